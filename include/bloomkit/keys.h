@@ -1,0 +1,166 @@
+/* Putting keys into a filter, looking them up and removing them. Conventions: see bloom.h.
+ *
+ * A key is a run of bytes, and gives the same answer in whichever form it comes:
+ *
+ *   one key      a batch       the key
+ *   (no suffix)  ManyStrings   a C string, without its NUL
+ *   Bytes        ManySlices    `size` bytes; the pointer may be NULL when there are none
+ *                ManyBytes     data[offsets[i] .. offsets[i + 1]), from count + 1 offsets, as in
+ *                ManyBytes32   Arrow's large and plain string arrays
+ *   U64          ManyU64       the integer's eight little-endian bytes
+ *   Digest       ManyDigests   a hash that you already have, standing in for the key
+ *
+ * A batch does what the single calls would, in order, several times faster, and writes 0 or 1 to
+ * each result. All its keys are checked before any is used. Batches of millions on a large filter
+ * borrow up to 160 MiB while they run, and work without it too. */
+#ifndef BLOOMKIT_KEYS_H
+#define BLOOMKIT_KEYS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "bloom_filter.h"
+#include "status.h"
+
+/* From BloomFilterOccurrences: more than the counters can tell. */
+#define BLOOM_UNBOUNDED UINT64_MAX
+
+BLOOM_BEGIN_DECLS
+
+typedef struct BloomSlice {
+  const void *data;
+  size_t size;
+} BloomSlice;
+
+/* A key's hash, used as it is, so all 64 bits of `low` must look random: part of a SHA-256 will do,
+ * while an ID or a weak hash belongs in the U64 calls. Only filters at very low rates read `high`;
+ * with a 64-bit hash set it to 0, and keys / 2^64 adds to the rate. */
+typedef struct BloomDigest {
+  uint64_t low;
+  uint64_t high;
+} BloomDigest;
+
+/* The digest that this filter takes for a key. Filters made from the same options share it, so one
+ * digest can probe them all. BLOOM_UNSUPPORTED for a classic filter. */
+BLOOM_API BloomStatus BloomFilterGetDigest(const BloomFilter *bf, const void *key, size_t size,
+                                           BloomDigest *digest);
+
+/* ---- Insert ----
+ * A filter of fixed size returns BLOOM_OK up to its declared number of distinct keys, and
+ * BLOOM_OVERFULL on every insert from 1.25 times that at the latest (a few keys later if it is
+ * tiny). A growing filter returns BLOOM_OVERFULL once it has failed to grow. Either way the key is
+ * stored. */
+
+BLOOM_API BloomStatus BloomFilterInsert(BloomFilter *bf, const char *str);
+BLOOM_API BloomStatus BloomFilterInsertBytes(BloomFilter *bf, const void *key, size_t size);
+BLOOM_API BloomStatus BloomFilterInsertU64(BloomFilter *bf, uint64_t key);
+BLOOM_API BloomStatus BloomFilterInsertDigest(BloomFilter *bf, const BloomDigest *digest);
+
+BLOOM_API BloomStatus BloomFilterInsertManyStrings(BloomFilter *bf, const char *const *strs,
+                                                   size_t count);
+BLOOM_API BloomStatus BloomFilterInsertManyBytes(BloomFilter *bf, const void *data,
+                                                 const uint64_t *offsets, size_t count);
+BLOOM_API BloomStatus BloomFilterInsertManyBytes32(BloomFilter *bf, const void *data,
+                                                   const uint32_t *offsets, size_t count);
+BLOOM_API BloomStatus BloomFilterInsertManySlices(BloomFilter *bf, const BloomSlice *keys,
+                                                  size_t count);
+BLOOM_API BloomStatus BloomFilterInsertManyU64(BloomFilter *bf, const uint64_t *keys, size_t count);
+BLOOM_API BloomStatus BloomFilterInsertManyDigests(BloomFilter *bf, const BloomDigest *digests,
+                                                   size_t count);
+
+/* ---- Look up: 0 is certainly absent, 1 is probably present ---- */
+
+BLOOM_API int BloomFilterIsExist(const BloomFilter *bf, const char *str);
+BLOOM_API int BloomFilterIsExistBytes(const BloomFilter *bf, const void *key, size_t size);
+BLOOM_API int BloomFilterIsExistU64(const BloomFilter *bf, uint64_t key);
+BLOOM_API int BloomFilterIsExistDigest(const BloomFilter *bf, const BloomDigest *digest);
+
+BLOOM_API BloomStatus BloomFilterIsExistManyStrings(const BloomFilter *bf, const char *const *strs,
+                                                    size_t count, uint8_t *results);
+BLOOM_API BloomStatus BloomFilterIsExistManyBytes(const BloomFilter *bf, const void *data,
+                                                  const uint64_t *offsets, size_t count,
+                                                  uint8_t *results);
+BLOOM_API BloomStatus BloomFilterIsExistManyBytes32(const BloomFilter *bf, const void *data,
+                                                    const uint32_t *offsets, size_t count,
+                                                    uint8_t *results);
+BLOOM_API BloomStatus BloomFilterIsExistManySlices(const BloomFilter *bf, const BloomSlice *keys,
+                                                   size_t count, uint8_t *results);
+BLOOM_API BloomStatus BloomFilterIsExistManyU64(const BloomFilter *bf, const uint64_t *keys,
+                                                size_t count, uint8_t *results);
+BLOOM_API BloomStatus BloomFilterIsExistManyDigests(const BloomFilter *bf,
+                                                    const BloomDigest *digests, size_t count,
+                                                    uint8_t *results);
+
+/* ---- Insert, and say whether the key was new ----
+ * Inserts as above. New means that it tested absent just before, so a key that a batch repeats is
+ * new at most once, and a false positive is not new.
+ *
+ * When threads race to insert one key into a concurrent filter, new means that this call set one
+ * of the key's bits. So, false positives aside, at least one of them is told new, and several may
+ * be; a call that starts after another has returned never is. */
+
+BLOOM_API BloomStatus BloomFilterInsertIsNew(BloomFilter *bf, const char *str, int *is_new);
+BLOOM_API BloomStatus BloomFilterInsertIsNewBytes(BloomFilter *bf, const void *key, size_t size,
+                                                  int *is_new);
+BLOOM_API BloomStatus BloomFilterInsertIsNewU64(BloomFilter *bf, uint64_t key, int *is_new);
+BLOOM_API BloomStatus BloomFilterInsertIsNewDigest(BloomFilter *bf, const BloomDigest *digest,
+                                                   int *is_new);
+
+BLOOM_API BloomStatus BloomFilterInsertIsNewManyStrings(BloomFilter *bf, const char *const *strs,
+                                                        size_t count, uint8_t *is_new);
+BLOOM_API BloomStatus BloomFilterInsertIsNewManyBytes(BloomFilter *bf, const void *data,
+                                                      const uint64_t *offsets, size_t count,
+                                                      uint8_t *is_new);
+BLOOM_API BloomStatus BloomFilterInsertIsNewManyBytes32(BloomFilter *bf, const void *data,
+                                                        const uint32_t *offsets, size_t count,
+                                                        uint8_t *is_new);
+BLOOM_API BloomStatus BloomFilterInsertIsNewManySlices(BloomFilter *bf, const BloomSlice *keys,
+                                                       size_t count, uint8_t *is_new);
+BLOOM_API BloomStatus BloomFilterInsertIsNewManyU64(BloomFilter *bf, const uint64_t *keys,
+                                                    size_t count, uint8_t *is_new);
+BLOOM_API BloomStatus BloomFilterInsertIsNewManyDigests(BloomFilter *bf, const BloomDigest *digests,
+                                                        size_t count, uint8_t *is_new);
+
+/* ---- Remove: counting filters only; other kinds give BLOOM_UNSUPPORTED ----
+ * Undoes one insert of the key. A key that tests absent gives BLOOM_NOT_FOUND and changes nothing;
+ * a batch goes on with its other keys, and says which it removed in `removed`, which may be NULL.
+ * A counter that reaches 15 sticks there, so inserts and matching removes never lose another key.
+ *
+ * Remove only what you inserted. No filter can tell a false positive from a key that it holds, and
+ * removing one takes counts from other keys, which may then test absent. */
+
+BLOOM_API BloomStatus BloomFilterRemove(BloomFilter *bf, const char *str);
+BLOOM_API BloomStatus BloomFilterRemoveBytes(BloomFilter *bf, const void *key, size_t size);
+BLOOM_API BloomStatus BloomFilterRemoveU64(BloomFilter *bf, uint64_t key);
+BLOOM_API BloomStatus BloomFilterRemoveDigest(BloomFilter *bf, const BloomDigest *digest);
+
+BLOOM_API BloomStatus BloomFilterRemoveManyStrings(BloomFilter *bf, const char *const *strs,
+                                                   size_t count, uint8_t *removed);
+BLOOM_API BloomStatus BloomFilterRemoveManyBytes(BloomFilter *bf, const void *data,
+                                                 const uint64_t *offsets, size_t count,
+                                                 uint8_t *removed);
+BLOOM_API BloomStatus BloomFilterRemoveManyBytes32(BloomFilter *bf, const void *data,
+                                                   const uint32_t *offsets, size_t count,
+                                                   uint8_t *removed);
+BLOOM_API BloomStatus BloomFilterRemoveManySlices(BloomFilter *bf, const BloomSlice *keys,
+                                                  size_t count, uint8_t *removed);
+BLOOM_API BloomStatus BloomFilterRemoveManyU64(BloomFilter *bf, const uint64_t *keys, size_t count,
+                                               uint8_t *removed);
+BLOOM_API BloomStatus BloomFilterRemoveManyDigests(BloomFilter *bf, const BloomDigest *digests,
+                                                   size_t count, uint8_t *removed);
+
+/* ---- Occurrences: counting filters only ----
+ * An upper bound on how often the key was inserted and not removed: 0 to 14, or BLOOM_UNBOUNDED. */
+
+BLOOM_API BloomStatus BloomFilterOccurrences(const BloomFilter *bf, const char *str,
+                                             uint64_t *at_most);
+BLOOM_API BloomStatus BloomFilterOccurrencesBytes(const BloomFilter *bf, const void *key,
+                                                  size_t size, uint64_t *at_most);
+BLOOM_API BloomStatus BloomFilterOccurrencesU64(const BloomFilter *bf, uint64_t key,
+                                                uint64_t *at_most);
+BLOOM_API BloomStatus BloomFilterOccurrencesDigest(const BloomFilter *bf, const BloomDigest *digest,
+                                                   uint64_t *at_most);
+
+BLOOM_END_DECLS
+
+#endif

@@ -1,0 +1,50 @@
+/* What calls return. The numbers never change. */
+#ifndef BLOOMKIT_STATUS_H
+#define BLOOMKIT_STATUS_H
+
+#include <stdint.h>
+
+#include "export.h"
+
+BLOOM_BEGIN_DECLS
+
+typedef int32_t BloomStatus;
+
+enum {
+  BLOOM_OK = 0,
+  /* No failure: the keys were stored, but the filter holds too many for its promised rate. */
+  BLOOM_OVERFULL = 1,
+  /* A key to remove is not in the filter. */
+  BLOOM_NOT_FOUND = 2,
+
+  BLOOM_NULL_ARGUMENT = 3,     /* a NULL pointer or an empty handle */
+  BLOOM_OUT_OF_RANGE = 4,      /* an index or range past the capacity */
+  BLOOM_INVALID_SIZE = 5,      /* no keys, bits, memory or hash functions where some are needed */
+  BLOOM_TOO_LARGE = 6,         /* past a stated limit */
+  BLOOM_INVALID_RATE = 7,      /* not from BLOOM_MIN_RATE up to, but excluding, 1 */
+  BLOOM_RATE_UNREACHABLE = 8,  /* a valid rate that this memory, hash or content cannot give */
+  BLOOM_INVALID_OFFSETS = 9,   /* a batch's offsets decrease */
+  BLOOM_INVALID_KEY = 10,      /* a key with a NUL byte, for C-string hash functions */
+  BLOOM_INVALID_OPTIONS = 11,  /* a bad struct_size, an unknown value or fields that conflict */
+  BLOOM_NO_MEMORY = 12,        /* allocation failed */
+  BLOOM_UNSUPPORTED = 13,      /* this kind of filter, or this CPU, cannot do that */
+  BLOOM_INCOMPATIBLE = 14,     /* two objects differ in size, seed, hash or kind */
+  BLOOM_READ_ONLY = 15,        /* a write to a mapping or a view */
+  BLOOM_BUFFER_TOO_SMALL = 16, /* the output does not fit */
+
+  /* The system refused. Its reason is in errno (on Windows, in GetLastError()). */
+  BLOOM_IO_ERROR = 17,
+  BLOOM_NOT_OUR_FILE = 18,  /* the bytes do not start as a bloomkit file does */
+  BLOOM_DAMAGED = 19,       /* cut short, altered or inconsistent */
+  BLOOM_NEWER_VERSION = 20, /* intact, but in a format version from a later release */
+  BLOOM_UNKNOWN_KIND = 21,  /* intact, but of a kind or hash that this release does not know */
+  BLOOM_WRONG_KIND = 22,    /* a bitmap opened as a filter, or a filter as a bitmap */
+  BLOOM_HASH_MISMATCH = 23  /* the hash given is not the one that the filter was built with */
+};
+
+/* A short English phrase for any value, in static storage; never NULL. */
+BLOOM_API const char *BloomStatusMessage(BloomStatus status);
+
+BLOOM_END_DECLS
+
+#endif
