@@ -1,0 +1,63 @@
+#include "kernels/prelude.h"
+
+#ifdef BLOOMKIT_X86_KERNELS
+#include <immintrin.h>
+
+BLOOMKIT_TARGET_BEGIN(
+    "avx512f,avx512dq,avx512bw,avx512vl,avx512vbmi2,avx512vpopcntdq,bmi,bmi2,popcnt")
+#include "kernels/generic.h"
+
+namespace bloomkit::core {
+namespace {
+
+// The masked intrinsics with every lane on are the plain instructions; GCC 12 warns of an
+// uninitialised value inside the plain intrinsics.
+constexpr __mmask8 kAllLanes = 0xff;
+
+struct Avx512 {
+  using Words = uint64_t __attribute__((vector_size(64)));
+  using HalfWords = uint32_t __attribute__((vector_size(32)));  // a Parquet block
+
+  static BLOOMKIT_INLINE Words Salt(uint64_t hash, Words salts) {
+    using Halves = uint32_t __attribute__((vector_size(64)));
+    return Words(Halves(salts) * static_cast<uint32_t>(hash));
+  }
+
+  static BLOOMKIT_INLINE Words MultiplyHalves(Words a, Words b) {
+    return Words(_mm512_maskz_mul_epu32(kAllLanes, __m512i(a), __m512i(b)));
+  }
+
+  static BLOOMKIT_INLINE Words PopCount(Words words) {
+    return Words(_mm512_popcnt_epi64(__m512i(words)));
+  }
+
+  static BLOOMKIT_INLINE uint8_t AnySet(Words words) {
+    return _mm512_test_epi64_mask(__m512i(words), __m512i(words));
+  }
+
+  static BLOOMKIT_INLINE uint8_t AnySet(HalfWords halves) {
+    return _mm256_test_epi32_mask(__m256i(halves), __m256i(halves));
+  }
+
+  // Packs the positions of the set bits into bytes, then widens them eight at a time.
+  static BLOOMKIT_INLINE void Decode(uint64_t word, uint64_t base, uint64_t *indexes) {
+    constexpr Words kPositions =
+        0x0706050403020100 + Words{0, 1, 2, 3, 4, 5, 6, 7} * 0x0808080808080808;
+    __m512i packed = _mm512_maskz_compress_epi8(word, __m512i(kPositions));
+    const uint64_t *end = indexes + std::popcount(word);
+    do {
+      const auto eight = Load<__m128i>(&packed);
+      Store(indexes, Words(_mm512_maskz_cvtepu8_epi64(kAllLanes, eight)) + base);
+      packed = _mm512_maskz_alignr_epi64(kAllLanes, packed, packed, 1);
+      indexes += 8;
+    } while (indexes < end);
+  }
+};
+
+}  // namespace
+
+constinit const Kernel kAvx512Kernel = MakeKernel<Avx512>("avx512");
+
+}  // namespace bloomkit::core
+BLOOMKIT_TARGET_END
+#endif

@@ -1,0 +1,43 @@
+// Builds a kernel from an Isa. See prelude.h for how to include it.
+#pragma once
+
+#include "kernels/block_loops.h"
+#include "kernels/word_loops.h"
+
+namespace bloomkit::core {
+namespace {
+
+template <class Isa, class Probe>
+constexpr BlockLoops MakeBlockLoops() {
+  return {.insert_one = InsertOne<Probe>,
+          .insert_one_is_new = InsertOneIsNew<Probe>,
+          .test_one = TestOne<Probe>,
+          .locate = Locate<Isa, Probe>,
+          .advance = Advance<Isa, Probe>,
+          .insert = Insert<Probe>,
+          .insert_is_new = InsertIsNew<Probe>,
+          .test = Test<Probe>,
+          .pass_rate = PassRate<Probe>,
+          .remove = nullptr,
+          .least_counter = nullptr};
+}
+
+// `Multiplier` is the Isa for 64-bit multiplication, which NEON is slower at than plain code.
+template <class Isa, class Multiplier = Isa>
+constexpr Kernel MakeKernel(const char *name) {
+  using Counters = Prober<Isa, CounterLayout<Isa>>;
+  Kernel kernel{.name = name,
+                .count = Count<Isa>,
+                .combine = Combine<Isa>,
+                .decode = Decode<Isa>,
+                .hash_integers = HashIntegers<Multiplier>,
+                .bits = MakeBlockLoops<Multiplier, Prober<Isa, BitLayout<Isa>>>(),
+                .counters = MakeBlockLoops<Multiplier, Counters>(),
+                .parquet = MakeBlockLoops<Multiplier, Prober<Isa, ParquetLayout<Isa>>>()};
+  kernel.counters.remove = Remove<Counters>;
+  kernel.counters.least_counter = LeastCounter;
+  return kernel;
+}
+
+}  // namespace
+}  // namespace bloomkit::core

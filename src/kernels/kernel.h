@@ -1,0 +1,122 @@
+// What a kernel offers, and which one runs. A kernel is the loops of word_loops.h and
+// block_loops.h, compiled for one instruction set; all of them give the same bits.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#if defined(__GNUC__) && defined(__x86_64__)
+#define BLOOMKIT_X86_KERNELS
+#elif defined(__GNUC__) && defined(__aarch64__) && defined(__AARCH64EL__)
+#define BLOOMKIT_NEON_KERNEL
+#endif
+
+namespace bloomkit::core {
+
+// A key's hash. `low` is its first probe, and `high`, which is 0 for a 64-bit hash, is mixed into
+// the later ones.
+struct Digest {
+  uint64_t low;
+  uint64_t high;
+};
+
+// A filter's table. A key probes `rounds` of its blocks.
+struct Blocks {
+  uint8_t *bytes;
+  uint32_t count;
+  uint32_t rounds;
+};
+
+// Some keys of a batch on their way through a table. Key i's probe for the wave's round r is at
+// index r * keys + i.
+struct Wave {
+  static constexpr size_t kMaxProbes = 256;
+
+  alignas(64) std::array<uint64_t, kMaxProbes> hashes;
+  std::array<uint64_t, kMaxProbes> highs;    // one for each key
+  std::array<uint64_t, kMaxProbes> offsets;  // of the blocks, in bytes
+  size_t keys;
+  size_t rounds;
+
+  size_t probes() const { return keys * rounds; }
+};
+
+// Works on the wave's probes while it prefetches those of `ahead`, which may be null, and writes
+// 0 or 1 for each key to `results`.
+using WaveLoop = void (*)(uint8_t *bytes, const Wave &wave, const Wave *ahead, uint8_t *results);
+
+// The loops for one layout of a block.
+struct BlockLoops {
+  void (*insert_one)(const Blocks &, Digest);
+  bool (*insert_one_is_new)(const Blocks &, Digest);
+  bool (*test_one)(const Blocks &, Digest);
+
+  // Completes a wave that has its first round's hashes.
+  void (*locate)(const Blocks &, Wave &);
+  // Moves a wave of one round on to the next. Keys that are not `alive` get block 0, so that they
+  // cost no cache miss.
+  void (*advance)(const Blocks &, Wave &, const uint8_t *alive);
+
+  WaveLoop insert;  // writes no results
+  WaveLoop insert_is_new;
+  WaveLoop test;  // for waves of one round
+
+  // The chance that a random probe passes.
+  double (*pass_rate)(const Blocks &);
+
+  // For counters only.
+  WaveLoop remove;
+  uint32_t (*least_counter)(const Blocks &, Digest);
+};
+
+enum class Layout : uint8_t { kBits, kCounters, kParquet, kAtomicBits };
+
+// A function of two words, a and b.
+enum class WordOp : uint8_t {
+  kFirst,
+  kNot,
+  kAnd,
+  kOr,
+  kXor,
+  kAndNot,
+  // On words of sixteen 4-bit counters:
+  kAddCounters,    // sticking at 15
+  kLeastCounters,  // the smaller of each pair
+  kUsedCounters,   // a bit for each counter that is not 0 in a or b
+  kStuckCounters,  // a bit for each of a's counters that is 15
+};
+
+struct Kernel {
+  const char *name;
+
+  // The set bits in op(a, b), over `words` words.
+  uint64_t (*count)(WordOp, const uint8_t *a, const uint8_t *b, size_t words);
+  // a = op(a, b)
+  void (*combine)(WordOp, uint8_t *a, const uint8_t *b, size_t words);
+  // Lists the set bits of whole words, from `word` up to `end`, while `room` has 64 entries left.
+  // Moves `word` on, and returns how many it listed.
+  size_t (*decode)(const uint8_t *bytes, size_t &word, size_t end, uint64_t *indexes, size_t room);
+
+  // XXH3_64bits_withSeed of each key's eight little-endian bytes.
+  void (*hash_integers)(const uint64_t *keys, size_t count, uint64_t seed, uint64_t *hashes);
+
+  BlockLoops bits;
+  BlockLoops counters;
+  BlockLoops parquet;
+};
+
+extern const Kernel kPortableKernel;
+extern const Kernel kAvx2Kernel;
+extern const Kernel kAvx512Kernel;
+extern const Kernel kNeonKernel;
+extern const BlockLoops kAtomicBitLoops;
+
+// The kernels that this CPU runs, best first; null past the last.
+const Kernel *AvailableKernel(size_t index);
+
+const Kernel &ActiveKernel();
+void SelectKernel(const Kernel &kernel);
+const BlockLoops &LoopsFor(Layout layout);
+
+}  // namespace bloomkit::core

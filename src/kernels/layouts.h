@@ -1,0 +1,153 @@
+// The layouts of a block: which cells a probe touches, and what it does to them. Part of generic.h.
+//
+// A block is split into lanes, and a probe takes one cell in each, by the top bits of the hash's
+// low half times the lane's salt. See Putze, Sanders and Singler, "Cache-, Hash- and
+// Space-Efficient Bloom Filters", 2007, and Apple, "Split block Bloom filters", 2021.
+#pragma once
+
+#include "kernels/counters.h"
+#include "kernels/vectors.h"
+
+namespace bloomkit::core {
+namespace {
+
+// Parquet's salts, which serve all the layouts.
+inline constexpr std::array<uint32_t, 8> kSalts{0x47b6137b, 0x44974d91, 0x8824ad5b, 0xa2b7289d,
+                                                0x705495c7, 0x2df1424b, 0x9efc4947, 0x5c6bfb31};
+
+// A salt for each word of a block, in its top half, so that the product's top bits are the word's.
+template <size_t kWordsPerLane>
+inline constexpr std::array<uint64_t, 8> kWordSalts = [] {
+  std::array<uint64_t, 8> salts{};
+  for (size_t i = 0; i < salts.size(); ++i) salts[i] = uint64_t{kSalts[i / kWordsPerLane]} << 32;
+  return salts;
+}();
+
+// Each layout handles its block a `Part` at a time, `at` bytes into it:
+//   Cells(hash, at)      the lowest bit of each cell that the probe takes
+//   Used(part)           has that bit set where the cell is in use
+//   Add(part, cells)     the part after an insert
+struct PlainBits {
+  template <class Part>
+  static BLOOMKIT_INLINE Part Used(Part part) {
+    return part;
+  }
+
+  template <class Part>
+  static BLOOMKIT_INLINE Part Add(Part part, Part cells) {
+    return part | cells;
+  }
+};
+
+// A cache line of 8 lanes, each of 64 bits.
+template <class Isa>
+struct BitLayout : PlainBits {
+  using Part = typename Isa::Words;
+  static constexpr size_t kBytes = 64;
+  static constexpr uint64_t kPositionBits = UINT64_MAX;
+
+  static BLOOMKIT_INLINE Part Cells(uint64_t hash, size_t at) {
+    return (Part{} + 1) << (Isa::Salt(hash, Load<Part>(&kWordSalts<1>[at / 8])) >> 58);
+  }
+
+  static BLOOMKIT_INLINE double PassRate(const uint8_t *block) {
+    double rate = 1;
+    for (size_t at = 0; at < kBytes; at += 8) rate *= std::popcount(LoadLittle(block + at)) / 64.0;
+    return rate;
+  }
+};
+
+// A cache line of 4 lanes, each of 32 counters. Eight lanes of 16 would need more than 5 times
+// the textbook bits at some rates.
+template <class Isa>
+struct CounterLayout {
+  using Part = typename Isa::Words;
+  static constexpr size_t kBytes = 64;
+  static constexpr uint64_t kPositionBits = UINT64_MAX;
+
+  static BLOOMKIT_INLINE Part Cells(uint64_t hash, size_t at) {
+    // A lane is two words, and the product's top bit picks one.
+    static constexpr std::array<uint64_t, 8> kIsFirstWord{1, 0, 1, 0, 1, 0, 1, 0};
+    const Part salted = Isa::Salt(hash, Load<Part>(&kWordSalts<2>[at / 8]));
+    return ((salted >> 63) ^ Load<Part>(&kIsFirstWord[at / 8])) << ((salted >> 57) & 60);
+  }
+
+  static BLOOMKIT_INLINE Part Used(Part part) { return CountersUsed(part); }
+
+  static BLOOMKIT_INLINE Part Add(Part part, Part cells) {
+    return part + (cells & ~CountersStuck(part));
+  }
+
+  // A false positive may probe one counter twice while it holds 1, hence the check for 0.
+  static BLOOMKIT_INLINE Part Subtract(Part part, Part cells) {
+    return part - (cells & ~CountersStuck(part) & CountersUsed(part));
+  }
+
+  static BLOOMKIT_INLINE double PassRate(const uint8_t *block) {
+    double rate = 1;
+    for (size_t at = 0; at < kBytes; at += 16) {
+      const uint64_t first = CountersUsed(LoadLittle(block + at)) & kCounterLowBits;
+      const uint64_t second = CountersUsed(LoadLittle(block + at + 8)) & kCounterLowBits;
+      rate *= std::popcount(first | second << 1) / 32.0;
+    }
+    return rate;
+  }
+};
+
+// Parquet's 8 lanes of 32 bits. Only the hash's top half picks the block.
+template <class Isa>
+struct ParquetLayout : PlainBits {
+  using Part = typename Isa::HalfWords;
+  static constexpr size_t kBytes = 32;
+  static constexpr uint64_t kPositionBits = UINT64_MAX << 32;
+
+  static BLOOMKIT_INLINE Part Cells(uint64_t hash, size_t at) {
+    return (Part{} + 1) << ((Load<Part>(&kSalts[at / 4]) * static_cast<uint32_t>(hash)) >> 27);
+  }
+
+  static BLOOMKIT_INLINE double PassRate(const uint8_t *block) {
+    double rate = 1;
+    for (size_t at = 0; at < kBytes; at += 4) {
+      rate *= std::popcount(LoadLittle<uint32_t>(block + at)) / 32.0;
+    }
+    return rate;
+  }
+};
+
+// One probe of one block. Both calls return 0 if all its cells were in use already.
+template <class Isa, class Layout>
+struct Prober : Layout {
+  using Part = typename Layout::Part;
+
+  static BLOOMKIT_INLINE uint8_t Test(const uint8_t *block, uint64_t hash) {
+    Part unused{};
+    BLOOMKIT_UNROLL
+    for (size_t at = 0; at < Layout::kBytes; at += sizeof(Part)) {
+      unused |= Layout::Cells(hash, at) & ~Layout::Used(LoadTable<Part>(block + at));
+    }
+    return Isa::AnySet(unused);
+  }
+
+  static BLOOMKIT_INLINE uint8_t Insert(uint8_t *block, uint64_t hash) {
+    Part unused{};
+    BLOOMKIT_UNROLL
+    for (size_t at = 0; at < Layout::kBytes; at += sizeof(Part)) {
+      const Part cells = Layout::Cells(hash, at);
+      const auto part = LoadTable<Part>(block + at);
+      unused |= cells & ~Layout::Used(part);
+      StoreTable(block + at, Layout::Add(part, cells));
+    }
+    return Isa::AnySet(unused);
+  }
+
+  static BLOOMKIT_INLINE void Remove(uint8_t *block, uint64_t hash) {
+    BLOOMKIT_UNROLL
+    for (size_t at = 0; at < Layout::kBytes; at += sizeof(Part)) {
+      StoreTable(block + at,
+                 Layout::Subtract(LoadTable<Part>(block + at), Layout::Cells(hash, at)));
+    }
+  }
+};
+
+}  // namespace
+}  // namespace bloomkit::core

@@ -1,0 +1,48 @@
+// Moving vectors to and from memory. Part of generic.h.
+#pragma once
+
+#include "kernels/prelude.h"
+
+namespace bloomkit::core {
+namespace {
+
+template <class Vector>
+inline constexpr size_t kWordsIn = sizeof(Vector) / sizeof(uint64_t);
+
+// From and to arrays of integers, in the machine's byte order.
+template <class Vector>
+BLOOMKIT_INLINE Vector Load(const void *from) {
+  Vector vector;
+  std::memcpy(&vector, from, sizeof vector);
+  return vector;
+}
+
+template <class Vector>
+BLOOMKIT_INLINE void Store(void *to, Vector vector) {
+  std::memcpy(to, &vector, sizeof vector);
+}
+
+// From and to a table. Only the portable kernel runs on big-endian machines.
+template <class Vector>
+BLOOMKIT_INLINE Vector LoadTable(const uint8_t *from) {
+  if constexpr (std::is_integral_v<Vector>) return LoadLittle<Vector>(from);
+  return Load<Vector>(from);
+}
+
+template <class Vector>
+BLOOMKIT_INLINE void StoreTable(uint8_t *to, Vector vector) {
+  if constexpr (std::is_integral_v<Vector>) return StoreLittle(to, vector);
+  Store(to, vector);
+}
+
+// Covers `words` words with step(Isa{}, i), a vector at a time, and the rest one by one.
+template <class Isa, class Step>
+BLOOMKIT_INLINE void ForEachVector(size_t words, const Step &step) {
+  constexpr size_t kWidth = kWordsIn<typename Isa::Words>;
+  size_t i = 0;
+  for (; i + kWidth <= words; i += kWidth) step(Isa{}, i);
+  for (; i < words; ++i) step(Scalar{}, i);
+}
+
+}  // namespace
+}  // namespace bloomkit::core

@@ -1,0 +1,53 @@
+// Reading, mapping and atomically replacing files. After BLOOM_IO_ERROR the system's own reason is
+// still in errno or GetLastError(): cleaning up never overwrites it.
+#pragma once
+
+#include <bloomkit/status.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "platform/function_ref.h"
+#include "platform/storage.h"
+
+namespace bloomkit::core {
+
+// An open file: a descriptor, or a HANDLE on Windows.
+class File {
+ public:
+  File() = default;
+  explicit File(intptr_t handle) : handle_(handle) {}
+  File(File &&other) noexcept : handle_(std::exchange(other.handle_, kClosed)) {}
+  File &operator=(File &&other) noexcept {
+    std::swap(handle_, other.handle_);
+    return *this;
+  }
+  ~File();
+
+  static File OpenToRead(const char *path);
+
+  bool is_open() const { return handle_ != kClosed; }
+  intptr_t handle() const { return handle_; }
+
+  // None for a pipe or a device.
+  std::optional<uint64_t> Size() const;
+
+  // The bytes moved, which may be fewer than asked; negative on failure.
+  int64_t Read(void *buffer, size_t size) const;
+  int64_t Write(const void *bytes, size_t size) const;
+
+  // The whole file, read-only. It stays mapped once the file is closed.
+  [[nodiscard]] BloomStatus Map(Storage &mapping) const;
+
+ private:
+  static constexpr intptr_t kClosed = -1;
+
+  intptr_t handle_ = kClosed;
+};
+
+// Has `write` fill a new file, which takes the place of `path` once it is complete and on disk.
+[[nodiscard]] BloomStatus ReplaceAtomically(const char *path,
+                                            FunctionRef<BloomStatus(const File &)> write);
+
+}  // namespace bloomkit::core

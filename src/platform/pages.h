@@ -1,0 +1,22 @@
+// Whole pages from the operating system. Only Storage uses these.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace bloomkit::core {
+
+// Zeroed pages that cost nothing until touched, huge where the size allows. Null on failure.
+uint8_t *AllocatePages(size_t size);
+void FreePages(uint8_t *pages, size_t size);
+
+// New pages with the first `kept` bytes of the old ones, which are freed. Null on failure, with
+// the old ones intact.
+uint8_t *ReallocatePages(uint8_t *pages, size_t size, size_t new_size, size_t kept);
+
+// Zeroes pages without touching the untouched ones, where the system can.
+void ZeroPages(uint8_t *pages, size_t size);
+
+void UnmapFile(uint8_t *mapping, size_t size);
+
+}  // namespace bloomkit::core

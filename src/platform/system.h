@@ -1,0 +1,17 @@
+// Threads and the clock, straight from the system: the standard ones need the C++ runtime.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "platform/function_ref.h"
+
+namespace bloomkit::core {
+
+// Runs task(0) .. task(count - 1) side by side, and waits for them. The calling thread takes task
+// 0, and any for which no thread can be started. `count` is at least 1.
+void RunInParallel(size_t count, FunctionRef<void(size_t)> task);
+
+uint64_t MonotonicNanoseconds();
+
+}  // namespace bloomkit::core
