@@ -1,0 +1,118 @@
+#include "bitmap/batches.h"
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+
+#include "bitmap/scheduler.h"
+
+namespace bloomkit::core {
+namespace {
+
+constexpr size_t kPrefetchDistance = 96;
+
+// Without branches or comparisons, so that it vectorises on any CPU.
+template <class Index>
+bool AllBelow(std::span<const Index> indexes, uint64_t size) {
+  if (size > std::numeric_limits<Index>::max()) return true;
+  uint64_t signs = 0;
+  for (const uint64_t index : indexes) signs |= index | (size - 1 - index);
+  return signs >> 63 == 0;
+}
+
+// Calls step(i) for each index, with its byte already on the way to the cache.
+template <class Index, class Step>
+BLOOMKIT_INLINE void Sweep(const Bits &bits, std::span<const Index> indexes, const Step &step) {
+  size_t i = 0;
+  if (bits.size() >= kPrefetchFromBits) {
+    // An integer sum, as a tested index may point far outside the bitmap.
+    const auto prefetch = [indexes, base = reinterpret_cast<uintptr_t>(bits.bytes())](size_t at) {
+      // NOLINTNEXTLINE(performance-no-int-to-ptr)
+      Prefetch(reinterpret_cast<const void *>(base + static_cast<uintptr_t>(indexes[at] / 8)));
+    };
+    const size_t lead = std::min(kPrefetchDistance, indexes.size());
+    for (size_t at = 0; at < lead; ++at) prefetch(at);
+    const size_t paired = indexes.size() - lead;
+    BLOOMKIT_UNROLL
+    for (; i < paired; ++i) {
+      prefetch(i + lead);
+      step(i);
+    }
+  }
+  for (; i < indexes.size(); ++i) step(i);
+}
+
+template <class Index>
+void SetDirectly(Bits &bits, std::span<const Index> indexes) {
+  Sweep(bits, indexes, [indexes, bytes = bits.bytes()](size_t i) {
+    bytes[indexes[i] / 8] |= Bits::ByteMask(indexes[i]);
+  });
+}
+
+template <class Index>
+void TestDirectly(const Bits &bits, std::span<const Index> indexes, uint8_t *results) {
+  Sweep(bits, indexes, [=, bytes = bits.bytes(), size = bits.size()](size_t i) {
+    const uint64_t index = indexes[i];
+    results[i] = index < size ? bytes[index / 8] >> index % 8 & 1 : 0;
+  });
+}
+
+// run(indexes, results) takes the caller's indexes and sorted 64-bit ones alike.
+template <class Index, class Run>
+void RunBatch(const Bits &bits, std::span<const Index> indexes, uint8_t *results, const Run &run) {
+  if (indexes.size() < kLargeBatch) return run(indexes, results);
+  // A test takes any index past the end as the first one that is.
+  const uint64_t last = bits.size() - (results == nullptr ? 1 : 0);
+  const auto shift = static_cast<unsigned>(std::bit_width(last >> kRegionBits));
+  Schedule({.keys = indexes.size(),
+            .table_bytes = bits.size() / 8,
+            .threads = 1,
+            .results = results,
+            .run =
+                [&](size_t first, size_t count) {
+                  run(indexes.subspan(first, count),
+                      results == nullptr ? nullptr : results + first);
+                },
+            .regions = static_cast<size_t>(last >> shift) + 1,
+            .region_shift = shift,
+            .probes_per_key = 1,
+            .make_probes =
+                [&](size_t first, size_t count, uint64_t *probes) {
+                  for (const uint64_t index : indexes.subspan(first, count)) {
+                    *probes++ = std::min(index, last);
+                  }
+                },
+            .run_probes = [&](const uint64_t *probes, size_t count,
+                              uint8_t *answers) { run(std::span(probes, count), answers); }});
+}
+
+}  // namespace
+
+template <class Index>
+BloomStatus SetMany(Bits &bits, std::span<const Index> indexes, uint8_t *was_set) {
+  if (!AllBelow(indexes, bits.size())) return BLOOM_OUT_OF_RANGE;
+  if (was_set == nullptr) {
+    RunBatch(bits, indexes, nullptr, [&](auto some, uint8_t *) { SetDirectly(bits, some); });
+    return BLOOM_OK;
+  }
+  Sweep(bits, indexes, [=, bytes = bits.bytes()](size_t i) {
+    const uint64_t index = indexes[i];
+    const uint8_t before = bytes[index / 8];
+    bytes[index / 8] = before | Bits::ByteMask(index);
+    was_set[i] = before >> index % 8 & 1;
+  });
+  return BLOOM_OK;
+}
+
+template <class Index>
+void TestMany(const Bits &bits, std::span<const Index> indexes, uint8_t *results) {
+  RunBatch(bits, indexes, results,
+           [&](auto some, uint8_t *answers) { TestDirectly(bits, some, answers); });
+}
+
+template BloomStatus SetMany(Bits &, std::span<const uint32_t>, uint8_t *);
+template BloomStatus SetMany(Bits &, std::span<const uint64_t>, uint8_t *);
+template void TestMany(const Bits &, std::span<const uint32_t>, uint8_t *);
+template void TestMany(const Bits &, std::span<const uint64_t>, uint8_t *);
+
+}  // namespace bloomkit::core

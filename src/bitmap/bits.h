@@ -1,0 +1,83 @@
+// The bitmap, which is also where every filter keeps its table.
+#pragma once
+
+#include <bloomkit/bitmap.h>
+#include <bloomkit/library.h>
+
+#include <span>
+
+#include "kernels/kernel.h"
+#include "platform/bytes.h"
+#include "platform/storage.h"
+
+namespace bloomkit::core {
+
+inline constexpr uint64_t kMaxBits = BLOOM_MAX_TABLE_BYTES * 8;
+
+// Smaller tables stay in the nearest caches, where prefetching only costs time.
+inline constexpr uint64_t kPrefetchFromBits = uint64_t{256} << 13;
+
+// Bit i is bit i % 8 of byte i / 8. Writable storage is whole words, with no bit set past the size.
+// Borrowed storage promises neither, so whatever reads the last word goes through Word().
+//
+// Callers check indexes, sizes and writability first.
+class Bits {
+ public:
+  Bits() = default;
+  Bits(Storage storage, uint64_t size);
+
+  static uint64_t BytesFor(uint64_t size) { return DivideUp(size, 64) * 8; }
+
+  [[nodiscard]] BloomStatus Resize(uint64_t size);
+  [[nodiscard]] BloomStatus CopyFrom(const Bits &from);  // into an empty one
+
+  uint64_t size() const { return size_; }
+  size_t words() const { return static_cast<size_t>(DivideUp(size_, 64)); }
+  size_t whole_words() const { return static_cast<size_t>(size_ / 64); }
+  bool writable() const { return storage_.writable(); }
+  uint8_t *bytes() { return storage_.data(); }
+  const uint8_t *bytes() const { return storage_.data(); }
+
+  // Bits past the size read as 0, and are dropped when written.
+  uint64_t Word(size_t word) const {
+    return word < whole_words() ? LoadLittle(bytes() + 8 * word) : PartialWord(word);
+  }
+  void SetWord(size_t word, uint64_t value);
+
+  bool Test(uint64_t index) const { return (bytes()[index / 8] & ByteMask(index)) != 0; }
+  void Set(uint64_t index) { bytes()[index / 8] |= ByteMask(index); }
+  void Unset(uint64_t index) { bytes()[index / 8] &= static_cast<uint8_t>(~ByteMask(index)); }
+  void Flip(uint64_t index) { bytes()[index / 8] ^= ByteMask(index); }
+
+  bool AtomicTest(uint64_t index) const;
+  bool AtomicAssign(uint64_t index, bool value);  // returns the old value
+
+  void Clear() { storage_.Zero(); }
+  void Fill() { AssignRange(0, size_, true); }
+  void AssignRange(uint64_t first, uint64_t length, bool value);
+  uint64_t CountRange(uint64_t first, uint64_t length) const;
+  uint64_t Count() const { return Count(WordOp::kFirst, *this); }
+
+  // The nearest bit that equals `value`, or BITMAP_NONE.
+  uint64_t Next(bool value, uint64_t from) const;
+  uint64_t Previous(bool value, uint64_t from) const;
+  size_t Decode(uint64_t &cursor, std::span<uint64_t> indexes) const;
+
+  // With a bitmap of the same size.
+  void Combine(WordOp op, const Bits &other);
+  uint64_t Count(WordOp op, const Bits &other) const;
+  // With one of any size: whether op(this, other) has a bit set within this one's size.
+  bool Any(WordOp op, const Bits &other) const;
+
+  static uint8_t ByteMask(uint64_t index) { return static_cast<uint8_t>(1U << index % 8); }
+
+ private:
+  uint64_t PartialWord(size_t word) const;
+  uint64_t CountInWord(WordOp op, const Bits &other, size_t word) const;
+  void ClearPadding();
+
+  Storage storage_;
+  uint64_t size_ = 0;
+};
+
+}  // namespace bloomkit::core

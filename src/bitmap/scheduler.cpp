@@ -1,0 +1,111 @@
+#include "bitmap/scheduler.h"
+
+#include <algorithm>
+#include <array>
+
+#include "bitmap/region_sorter.h"
+#include "platform/system.h"
+
+namespace bloomkit::core {
+namespace {
+
+// With a result byte each and some slack, this is the 160 MiB that the headers promise.
+constexpr size_t kScratchProbes = size_t{16} << 20;
+
+// Smaller tables sit in cache as they are.
+constexpr uint64_t kSortedTableFrom = uint64_t{16} << 20;
+
+// About what it costs to sort a probe and apply it, in nanoseconds.
+constexpr double kSortedWriteCost = 4.5;
+constexpr double kSortedReadCost = 6.0;
+
+// Sorting gains only when a pass brings more than one probe to a cache line.
+bool CanGainBySorting(const LargeBatch &batch, size_t keys, size_t scratch_probes) {
+  const uint64_t pass = std::min<uint64_t>(uint64_t{keys} * batch.probes_per_key, scratch_probes);
+  return batch.regions > 0 && batch.table_bytes >= kSortedTableFrom &&
+         pass >= std::max<uint64_t>(batch.table_bytes / kCacheLine, 4 * kLargeBatch);
+}
+
+// Runs the first keys directly, and says whether they waited for memory longer than sorting would
+// take. The best of several samples discounts page faults and interruptions.
+bool DirectIsSlow(const LargeBatch &batch, size_t &first) {
+  constexpr size_t kSampleKeys = 8192;
+  std::array<uint64_t, LargeBatch::kProbesAtOnce> probes{};
+  const size_t step = probes.size() / batch.probes_per_key;
+  uint64_t running = UINT64_MAX;
+  uint64_t hashing = UINT64_MAX;
+  for (int sample = 0; sample < 4; ++sample, first += kSampleKeys) {
+    const uint64_t start = MonotonicNanoseconds();
+    batch.run(first, kSampleKeys);
+    const uint64_t ran = MonotonicNanoseconds();
+    for (size_t i = 0; i + step <= kSampleKeys; i += step) {
+      batch.make_probes(first + i, step, probes.data());
+    }
+    running = std::min(running, ran - start);
+    hashing = std::min(hashing, MonotonicNanoseconds() - ran);
+  }
+  const double waiting = static_cast<double>(running) - static_cast<double>(hashing);
+  return waiting / static_cast<double>(kSampleKeys * batch.probes_per_key) >
+         (batch.results == nullptr ? kSortedWriteCost : kSortedReadCost);
+}
+
+void RunOnOneThread(const LargeBatch &batch, size_t first, size_t count, size_t scratch_probes) {
+  const size_t end = first + count;
+  RegionSorter sorter;
+  const bool sorts = CanGainBySorting(batch, count, scratch_probes) && DirectIsSlow(batch, first) &&
+                     sorter.Prepare(batch, first, end - first, scratch_probes) == BLOOM_OK;
+  if (!sorts) return batch.run(first, end - first);
+  while (!sorter.done()) {
+    sorter.SortPass();
+    for (size_t region = 0; region < batch.regions; ++region) sorter.RunRegion(region);
+    if (batch.results != nullptr) sorter.RestoreOrder();
+  }
+}
+
+// Each thread sorts its share of the keys, and then owns some regions, so no write needs a lock.
+BloomStatus WriteOnThreads(const LargeBatch &batch, size_t threads) {
+  constexpr size_t kMaxSorters = 16;
+  threads = std::min(threads, kMaxSorters);
+  std::array<RegionSorter, kMaxSorters> all;
+  const std::span sorters(all.data(), threads);
+  const size_t share = batch.keys / threads;
+  for (size_t i = 0; i < threads; ++i) {
+    const size_t count = i + 1 < threads ? share : batch.keys - i * share;
+    BLOOMKIT_TRY(sorters[i].Prepare(batch, i * share, count, kScratchProbes / threads));
+  }
+  while (!std::ranges::all_of(sorters, &RegionSorter::done)) {
+    RunInParallel(threads, [&](size_t thread) { sorters[thread].SortPass(); });
+    ShareKeys(batch.regions, threads, [&](size_t /*thread*/, size_t first, size_t count) {
+      for (size_t region = first; region < first + count; ++region) {
+        for (RegionSorter &sorter : sorters) sorter.RunRegion(region);
+      }
+    });
+  }
+  return BLOOM_OK;
+}
+
+}  // namespace
+
+size_t UsefulThreads(size_t keys, uint32_t threads) {
+  return std::max<size_t>(1, std::min<size_t>(threads, keys / (kLargeBatch / 2)));
+}
+
+void ShareKeys(size_t keys, size_t threads, FunctionRef<void(size_t, size_t, size_t)> run) {
+  RunInParallel(threads, [&](size_t thread) {
+    const auto first = static_cast<size_t>(uint64_t{keys} * thread / threads);
+    run(thread, first, static_cast<size_t>(uint64_t{keys} * (thread + 1) / threads) - first);
+  });
+}
+
+void Schedule(const LargeBatch &batch) {
+  const size_t threads = UsefulThreads(batch.keys, batch.threads);
+  if (batch.results != nullptr) {
+    return ShareKeys(batch.keys, threads, [&](size_t /*thread*/, size_t first, size_t count) {
+      RunOnOneThread(batch, first, count, kScratchProbes / threads);
+    });
+  }
+  if (threads > 1 && batch.regions > 0 && WriteOnThreads(batch, threads) == BLOOM_OK) return;
+  RunOnOneThread(batch, 0, batch.keys, kScratchProbes);
+}
+
+}  // namespace bloomkit::core

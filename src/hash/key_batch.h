@@ -1,0 +1,60 @@
+// A batch of keys in any of the forms that callers have them in.
+#pragma once
+
+#include <cstring>
+#include <variant>
+
+#include "hash/key_hasher.h"
+
+namespace bloomkit::core {
+
+struct StringKeys {
+  const char *const *strs;
+  BloomSlice operator[](size_t i) const { return {strs[i], std::strlen(strs[i])}; }
+};
+
+template <class Offset>
+struct ArrowKeys {
+  const void *data;
+  const Offset *offsets;
+  BloomSlice operator[](size_t i) const {
+    return {static_cast<const uint8_t *>(data) + offsets[i],
+            static_cast<size_t>(offsets[i + 1] - offsets[i])};
+  }
+};
+
+struct SliceKeys {
+  const BloomSlice *slices;
+  BloomSlice operator[](size_t i) const { return slices[i]; }
+};
+
+struct IntegerKeys {
+  const uint64_t *values;
+};
+
+struct DigestKeys {
+  const BloomDigest *digests;
+};
+
+// Keys that were hashed already. `highs` is null for a 64-bit hash.
+struct HashedKeys {
+  const uint64_t *lows;
+  const uint64_t *highs;
+};
+
+using KeyForm = std::variant<StringKeys, ArrowKeys<uint64_t>, ArrowKeys<uint32_t>, SliceKeys,
+                             IntegerKeys, DigestKeys, HashedKeys>;
+
+struct KeyBatch {
+  KeyForm form;
+  size_t count;
+
+  // Looks for NULLs and decreasing offsets.
+  [[nodiscard]] BloomStatus Check() const;
+
+  // The digests of `some` keys from `first`. Only a 128-bit hash writes `highs`.
+  void Hash(const KeyHasher &hasher, size_t first, size_t some, uint64_t *lows,
+            uint64_t *highs) const;
+};
+
+}  // namespace bloomkit::core
