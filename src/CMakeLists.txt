@@ -1,0 +1,70 @@
+# Header-only here, so the host's copy serves a cross build too.
+find_file(XXHASH_HEADER xxhash.h NO_CMAKE_FIND_ROOT_PATH HINTS /usr/include)
+if(NOT XXHASH_HEADER)
+  message(FATAL_ERROR "xxhash.h was not found: install xxHash 0.8 (libxxhash-dev on Debian), "
+                      "or set XXHASH_HEADER to it")
+endif()
+# Alone in a folder, so that the host's other headers stay out of such a build.
+set(XXHASH_INCLUDE_DIR ${PROJECT_BINARY_DIR}/xxhash CACHE INTERNAL "")
+configure_file(${XXHASH_HEADER} ${XXHASH_INCLUDE_DIR}/xxhash.h COPYONLY)
+
+find_package(Threads REQUIRED)
+
+if(WIN32)
+  set(platform_sources file_windows.cpp pages_windows.cpp system_windows.cpp)
+  set(system_libraries advapi32)
+else()
+  set(platform_sources file_posix.cpp pages_posix.cpp replace_posix.cpp system_posix.cpp)
+  set(system_libraries m ${CMAKE_THREAD_LIBS_INIT})
+endif()
+list(TRANSFORM platform_sources PREPEND platform/)
+
+file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)
+file(GLOB core_sources CONFIGURE_DEPENDS
+     bitmap/*.cpp filter/*.cpp format/*.cpp hash/*.cpp kernels/*.cpp)
+
+function(bloomkit_configure target)
+  target_include_directories(${target}
+    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+    PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_include_directories(${target} SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+  target_compile_definitions(${target} PRIVATE
+    BLOOM_BUILDING BLOOMKIT_VERSION="${PROJECT_VERSION}" _FILE_OFFSET_BITS=64 NOMINMAX)
+  # No exceptions or type information, so no C++ runtime.
+  target_compile_options(${target} PRIVATE
+    "$<IF:$<BOOL:${MSVC}>,/GR-,-fno-exceptions;-fno-rtti>")
+  set_target_properties(${target} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+endfunction()
+
+# Only the entry points differ between the two libraries, by how they are exported.
+add_library(bloomkit_core OBJECT ${core_sources} ${platform_sources} platform/storage.cpp)
+add_library(bloomkit SHARED ${api_sources} $<TARGET_OBJECTS:bloomkit_core>)
+add_library(bloomkit_static STATIC ${api_sources} $<TARGET_OBJECTS:bloomkit_core>)
+add_library(bloomkit::bloomkit ALIAS bloomkit)
+add_library(bloomkit::static ALIAS bloomkit_static)
+
+foreach(target bloomkit_core bloomkit bloomkit_static)
+  bloomkit_configure(${target})
+endforeach()
+
+target_link_libraries(bloomkit PRIVATE ${system_libraries})
+target_link_libraries(bloomkit_static PRIVATE ${system_libraries})
+target_compile_definitions(bloomkit_static PUBLIC BLOOM_STATIC)
+
+set_target_properties(bloomkit PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+set_target_properties(bloomkit_static PROPERTIES EXPORT_NAME static)
+if(NOT MSVC) # where the import library has this name
+  set_target_properties(bloomkit_static PROPERTIES OUTPUT_NAME bloomkit)
+endif()
+
+if(NOT WIN32 AND NOT APPLE)
+  # libc and libm alone; a hardened build can still pull libstdc++ in.
+  target_link_options(bloomkit PRIVATE LINKER:--as-needed -static-libgcc)
+endif()
+
+if(BLOOMKIT_COMMAND AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/CMakeLists.txt)
+  add_subdirectory(cli)
+endif()

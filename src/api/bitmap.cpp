@@ -1,0 +1,284 @@
+// bitmap.h.
+#include "api/handles.h"
+#include "bitmap/batches.h"
+
+using namespace bloomkit::core;
+
+namespace {
+
+BloomStatus CheckRange(uint64_t size, uint64_t first, uint64_t length) {
+  return first <= size && length <= size - first ? BLOOM_OK : BLOOM_OUT_OF_RANGE;
+}
+
+template <class Handle, class Action>
+BLOOMKIT_INLINE BloomStatus WithRange(Handle *bm, uint64_t first, uint64_t length,
+                                      const Action &action) {
+  return With(bm, [&](auto &bits) -> BloomStatus {
+    BLOOMKIT_TRY(CheckRange(bits.size(), first, length));
+    action(bits);
+    return BLOOM_OK;
+  });
+}
+
+template <class Handle, class Action>
+BloomStatus WithWords(Handle *bm, uint64_t first, const void *words, size_t count,
+                      const Action &action) {
+  BLOOMKIT_TRY(RequireArray(words, count));
+  return With(bm, [&](auto &bits) -> BloomStatus {
+    BLOOMKIT_TRY(CheckRange(bits.words(), first, count));
+    for (size_t i = 0; i < count; ++i) action(bits, static_cast<size_t>(first) + i, i);
+    return BLOOM_OK;
+  });
+}
+
+template <class Handle, class Action>
+BloomStatus WithPair(Handle *a, const Bitmap *b, const Action &action) {
+  const Bits *const other = Unwrap(b);
+  BLOOMKIT_TRY(Require(other));
+  return With(a, [&](auto &bits) -> BloomStatus {
+    if (bits.size() != other->size()) return BLOOM_INCOMPATIBLE;
+    action(bits, *other);
+    return BLOOM_OK;
+  });
+}
+
+BloomStatus Combine(WordOp op, Bitmap *into, const Bitmap *from) {
+  return WithPair(into, from, [&](Bits &bits, const Bits &other) { bits.Combine(op, other); });
+}
+
+BloomStatus Count(WordOp op, const Bitmap *a, const Bitmap *b, uint64_t *count) {
+  BLOOMKIT_TRY(Require(count));
+  return WithPair(a, b,
+                  [&](const Bits &bits, const Bits &other) { *count = bits.Count(op, other); });
+}
+
+template <class Predicate>
+int Compare(const Bitmap *a, const Bitmap *b, const Predicate &predicate) {
+  return Require(Unwrap(a), Unwrap(b)) == BLOOM_OK && predicate(*Unwrap(a), *Unwrap(b)) ? 1 : 0;
+}
+
+template <class Index>
+BloomStatus SetBatch(Bitmap *bm, const Index *indexes, size_t count, uint8_t *was_set) {
+  BLOOMKIT_TRY(RequireArray(indexes, count));
+  return With(bm, [&](Bits &bits) { return SetMany(bits, std::span(indexes, count), was_set); });
+}
+
+template <class Index>
+BloomStatus TestAndSetBatch(Bitmap *bm, const Index *indexes, size_t count, uint8_t *was_set) {
+  BLOOMKIT_TRY(RequireArray(was_set, count));
+  return SetBatch(bm, indexes, count, was_set);
+}
+
+template <class Index>
+BloomStatus TestBatch(const Bitmap *bm, const Index *indexes, size_t count, uint8_t *results) {
+  BLOOMKIT_TRY(RequireArray(indexes, count));
+  BLOOMKIT_TRY(RequireArray(results, count));
+  return With(bm, [&](const Bits &bits) { TestMany(bits, std::span(indexes, count), results); });
+}
+
+uint64_t Next(const Bitmap *bm, bool value, uint64_t from) {
+  return Get(
+      bm, [&](const Bits &bits) { return bits.Next(value, from); }, BITMAP_NONE);
+}
+
+uint64_t Previous(const Bitmap *bm, bool value, uint64_t from) {
+  return Get(
+      bm, [&](const Bits &bits) { return bits.Previous(value, from); }, BITMAP_NONE);
+}
+
+}  // namespace
+
+BloomStatus BitmapInit(Bitmap *bm, uint64_t capacity) {
+  return Construct(bm, [&](BitmapImpl &made) { return made.bits.Resize(capacity); });
+}
+
+BloomStatus BitmapCopy(Bitmap *copy, const Bitmap *from) {
+  if (copy != nullptr && copy == from) return BLOOM_INCOMPATIBLE;
+  return Construct(copy, [&](BitmapImpl &made) {
+    return With(from, [&](const Bits &bits) { return made.bits.CopyFrom(bits); });
+  });
+}
+
+BloomStatus BitmapViewBits(Bitmap *bm, const void *bits, uint64_t capacity) {
+  return Construct(bm, [&](BitmapImpl &made) -> BloomStatus {
+    BLOOMKIT_TRY(RequireArray(bits, capacity));
+    if (capacity > kMaxBits || capacity / 8 > PTRDIFF_MAX) return BLOOM_TOO_LARGE;
+    made.bits = Bits(Storage::Borrow(bits, static_cast<size_t>(DivideUp(capacity, 8))), capacity);
+    return BLOOM_OK;
+  });
+}
+
+void BitmapDestroy(Bitmap *bm) {
+  if (Unwrap(bm) != nullptr) Delete(std::exchange(bm->impl, nullptr));
+}
+
+BloomStatus BitmapResize(Bitmap *bm, uint64_t capacity) {
+  return With(bm, [&](Bits &bits) { return bits.Resize(capacity); });
+}
+
+uint64_t BitmapCapacity(const Bitmap *bm) {
+  return Get<uint64_t>(bm, [](const Bits &bits) { return bits.size(); });
+}
+
+BloomStatus BitmapSet(Bitmap *bm, uint64_t index) {
+  return WithRange(bm, index, 1, [&](Bits &bits) { bits.Set(index); });
+}
+
+BloomStatus BitmapUnset(Bitmap *bm, uint64_t index) {
+  return WithRange(bm, index, 1, [&](Bits &bits) { bits.Unset(index); });
+}
+
+BloomStatus BitmapFlip(Bitmap *bm, uint64_t index) {
+  return WithRange(bm, index, 1, [&](Bits &bits) { bits.Flip(index); });
+}
+
+int BitmapTest(const Bitmap *bm, uint64_t index) {
+  return Get<int>(bm, [&](const Bits &bits) { return index < bits.size() && bits.Test(index); });
+}
+
+BloomStatus BitmapTestAndSet(Bitmap *bm, uint64_t index, int *was_set) {
+  BLOOMKIT_TRY(Require(was_set));
+  return WithRange(bm, index, 1, [&](Bits &bits) {
+    *was_set = bits.Test(index) ? 1 : 0;
+    bits.Set(index);
+  });
+}
+
+BloomStatus BitmapAtomicSet(Bitmap *bm, uint64_t index) {
+  return WithRange(bm, index, 1, [&](Bits &bits) { bits.AtomicAssign(index, true); });
+}
+
+BloomStatus BitmapAtomicUnset(Bitmap *bm, uint64_t index) {
+  return WithRange(bm, index, 1, [&](Bits &bits) { bits.AtomicAssign(index, false); });
+}
+
+int BitmapAtomicTest(const Bitmap *bm, uint64_t index) {
+  return Get<int>(bm,
+                  [&](const Bits &bits) { return index < bits.size() && bits.AtomicTest(index); });
+}
+
+BloomStatus BitmapAtomicTestAndSet(Bitmap *bm, uint64_t index, int *was_set) {
+  BLOOMKIT_TRY(Require(was_set));
+  return WithRange(bm, index, 1,
+                   [&](Bits &bits) { *was_set = bits.AtomicAssign(index, true) ? 1 : 0; });
+}
+
+BloomStatus BitmapSetMany(Bitmap *bm, const uint64_t *indexes, size_t count) {
+  return SetBatch(bm, indexes, count, nullptr);
+}
+
+BloomStatus BitmapSetManyU32(Bitmap *bm, const uint32_t *indexes, size_t count) {
+  return SetBatch(bm, indexes, count, nullptr);
+}
+
+BloomStatus BitmapTestMany(const Bitmap *bm, const uint64_t *indexes, size_t count,
+                           uint8_t *results) {
+  return TestBatch(bm, indexes, count, results);
+}
+
+BloomStatus BitmapTestManyU32(const Bitmap *bm, const uint32_t *indexes, size_t count,
+                              uint8_t *results) {
+  return TestBatch(bm, indexes, count, results);
+}
+
+BloomStatus BitmapTestAndSetMany(Bitmap *bm, const uint64_t *indexes, size_t count,
+                                 uint8_t *was_set) {
+  return TestAndSetBatch(bm, indexes, count, was_set);
+}
+
+BloomStatus BitmapTestAndSetManyU32(Bitmap *bm, const uint32_t *indexes, size_t count,
+                                    uint8_t *was_set) {
+  return TestAndSetBatch(bm, indexes, count, was_set);
+}
+
+BloomStatus BitmapFill(Bitmap *bm) {
+  return With(bm, [](Bits &bits) { bits.Fill(); });
+}
+
+BloomStatus BitmapClear(Bitmap *bm) {
+  return With(bm, [](Bits &bits) { bits.Clear(); });
+}
+
+BloomStatus BitmapNot(Bitmap *bm) { return Combine(WordOp::kNot, bm, bm); }
+
+uint64_t BitmapCount(const Bitmap *bm) {
+  return Get<uint64_t>(bm, [](const Bits &bits) { return bits.Count(); });
+}
+
+BloomStatus BitmapSetRange(Bitmap *bm, uint64_t first, uint64_t length) {
+  return WithRange(bm, first, length, [&](Bits &bits) { bits.AssignRange(first, length, true); });
+}
+
+BloomStatus BitmapUnsetRange(Bitmap *bm, uint64_t first, uint64_t length) {
+  return WithRange(bm, first, length, [&](Bits &bits) { bits.AssignRange(first, length, false); });
+}
+
+BloomStatus BitmapCountRange(const Bitmap *bm, uint64_t first, uint64_t length, uint64_t *count) {
+  BLOOMKIT_TRY(Require(count));
+  return WithRange(bm, first, length,
+                   [&](const Bits &bits) { *count = bits.CountRange(first, length); });
+}
+
+uint64_t BitmapNextSet(const Bitmap *bm, uint64_t from) { return Next(bm, true, from); }
+uint64_t BitmapNextClear(const Bitmap *bm, uint64_t from) { return Next(bm, false, from); }
+uint64_t BitmapPreviousSet(const Bitmap *bm, uint64_t from) { return Previous(bm, true, from); }
+uint64_t BitmapPreviousClear(const Bitmap *bm, uint64_t from) { return Previous(bm, false, from); }
+
+BloomStatus BitmapDecode(const Bitmap *bm, uint64_t *cursor, uint64_t *indexes, size_t room,
+                         size_t *count) {
+  BLOOMKIT_TRY(Require(Unwrap(bm), cursor, indexes, count));
+  if (room == 0) return BLOOM_BUFFER_TOO_SMALL;
+  *count = Unwrap(bm)->Decode(*cursor, {indexes, room});
+  return BLOOM_OK;
+}
+
+BloomStatus BitmapAnd(Bitmap *into, const Bitmap *from) {
+  return Combine(WordOp::kAnd, into, from);
+}
+BloomStatus BitmapOr(Bitmap *into, const Bitmap *from) { return Combine(WordOp::kOr, into, from); }
+BloomStatus BitmapXor(Bitmap *into, const Bitmap *from) {
+  return Combine(WordOp::kXor, into, from);
+}
+BloomStatus BitmapAndNot(Bitmap *into, const Bitmap *from) {
+  return Combine(WordOp::kAndNot, into, from);
+}
+
+BloomStatus BitmapAndCount(const Bitmap *a, const Bitmap *b, uint64_t *count) {
+  return Count(WordOp::kAnd, a, b, count);
+}
+
+BloomStatus BitmapOrCount(const Bitmap *a, const Bitmap *b, uint64_t *count) {
+  return Count(WordOp::kOr, a, b, count);
+}
+
+BloomStatus BitmapXorCount(const Bitmap *a, const Bitmap *b, uint64_t *count) {
+  return Count(WordOp::kXor, a, b, count);
+}
+
+BloomStatus BitmapAndNotCount(const Bitmap *a, const Bitmap *b, uint64_t *count) {
+  return Count(WordOp::kAndNot, a, b, count);
+}
+
+int BitmapIsEqual(const Bitmap *a, const Bitmap *b) {
+  return Compare(a, b, [](const Bits &x, const Bits &y) {
+    return x.size() == y.size() && !x.Any(WordOp::kXor, y);
+  });
+}
+
+int BitmapIsSubset(const Bitmap *a, const Bitmap *b) {
+  return Compare(a, b, [](const Bits &x, const Bits &y) { return !x.Any(WordOp::kAndNot, y); });
+}
+
+int BitmapIntersects(const Bitmap *a, const Bitmap *b) {
+  return Compare(a, b, [](const Bits &x, const Bits &y) { return x.Any(WordOp::kAnd, y); });
+}
+
+BloomStatus BitmapImportWords(Bitmap *bm, uint64_t first, const uint64_t *words, size_t count) {
+  return WithWords(bm, first, words, count,
+                   [&](Bits &bits, size_t word, size_t i) { bits.SetWord(word, words[i]); });
+}
+
+BloomStatus BitmapExportWords(const Bitmap *bm, uint64_t first, uint64_t *words, size_t count) {
+  return WithWords(bm, first, words, count,
+                   [&](const Bits &bits, size_t word, size_t i) { words[i] = bits.Word(word); });
+}

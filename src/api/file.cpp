@@ -1,0 +1,168 @@
+// file.h.
+#include "api/options.h"
+#include "format/reader.h"
+#include "format/writer.h"
+
+using namespace bloomkit::core;
+
+namespace {
+
+template <class Handle>
+uint64_t SavedSize(const Handle *handle) {
+  return Get<uint64_t>(handle, [](const auto &object) { return Writer(object).size(); });
+}
+
+template <class Handle>
+BloomStatus Save(const Handle *handle, const char *path) {
+  BLOOMKIT_TRY(Require(Unwrap(handle), path));
+  return Writer(*Unwrap(handle)).SaveFile(path);
+}
+
+template <class Handle>
+BloomStatus SaveBuffer(const Handle *handle, void *buffer, size_t size) {
+  BLOOMKIT_TRY(Require(Unwrap(handle)));
+  BLOOMKIT_TRY(RequireArray(buffer, size));
+  return Writer(*Unwrap(handle)).SaveBuffer({static_cast<uint8_t *>(buffer), size});
+}
+
+template <class Handle>
+BloomStatus SaveStream(const Handle *handle, BloomWriter writer, void *context) {
+  BLOOMKIT_TRY(Require(Unwrap(handle), writer));
+  const auto write = [&](const void *bytes, size_t size) { return writer(bytes, size, context); };
+  return Writer(*Unwrap(handle)).SaveStream(write);
+}
+
+template <class Handle, class Read>
+BloomStatus Open(Handle *handle, const BloomOpenOptions *given, const Read &read) {
+  constexpr bool kIsBitmap = std::is_same_v<Handle, Bitmap>;
+  constexpr uint32_t kFlags = BLOOM_FLAG_SKIP_CHECKSUM | (kIsBitmap ? 0 : BLOOM_FLAG_CONCURRENT);
+  return Construct(handle, [&](auto &made) -> BloomStatus {
+    BloomOpenOptions options;
+    Settings settings;
+    BLOOMKIT_TRY(ReadStruct(given, options));
+    BLOOMKIT_TRY(ReadSettings(options, kFlags, settings));
+    if (options.reserved != 0) return BLOOM_INVALID_OPTIONS;
+    Reader reader(kIsBitmap, settings, (options.flags & BLOOM_FLAG_SKIP_CHECKSUM) == 0);
+    BLOOMKIT_TRY(read(reader));
+    if constexpr (kIsBitmap) {
+      reader.TakeBitmap(made.bits, made.mapping);
+      return BLOOM_OK;
+    } else {
+      return reader.TakeFilter(made);
+    }
+  });
+}
+
+template <class Handle>
+BloomStatus OpenPath(Handle *handle, BloomStatus (Reader::*open)(const char *), const char *path,
+                     const BloomOpenOptions *options) {
+  return Open(handle, options, [&](Reader &reader) {
+    BLOOMKIT_TRY(Require(path));
+    return (reader.*open)(path);
+  });
+}
+
+template <class Handle>
+BloomStatus OpenBytes(Handle *handle, BloomStatus (Reader::*open)(std::span<const uint8_t>),
+                      const void *bytes, size_t size, const BloomOpenOptions *options) {
+  return Open(handle, options, [&](Reader &reader) {
+    BLOOMKIT_TRY(RequireArray(bytes, size));
+    return (reader.*open)({static_cast<const uint8_t *>(bytes), size});
+  });
+}
+
+template <class Handle>
+BloomStatus OpenStream(Handle *handle, BloomReader read, void *context,
+                       const BloomOpenOptions *options) {
+  return Open(handle, options, [&](Reader &reader) {
+    BLOOMKIT_TRY(Require(read));
+    return reader.LoadStream(
+        [&](void *buffer, size_t size) { return read(buffer, size, context); });
+  });
+}
+
+}  // namespace
+
+BloomStatus BloomFileGetInfo(const char *path, BloomFileInfo *info) {
+  BLOOMKIT_TRY(Require(path));
+  return WriteStruct(info, [&](BloomFileInfo &ours) { return ReadFileInfo(path, ours); });
+}
+
+uint64_t BloomFilterSavedSize(const BloomFilter *bf) { return SavedSize(bf); }
+
+BloomStatus BloomFilterSave(const BloomFilter *bf, const char *path) { return Save(bf, path); }
+
+BloomStatus BloomFilterSaveBuffer(const BloomFilter *bf, void *buffer, size_t size) {
+  return SaveBuffer(bf, buffer, size);
+}
+
+BloomStatus BloomFilterSaveStream(const BloomFilter *bf, BloomWriter writer, void *context) {
+  return SaveStream(bf, writer, context);
+}
+
+BloomStatus BloomFilterLoad(BloomFilter *bf, const char *path) {
+  return OpenPath(bf, &Reader::LoadFile, path, nullptr);
+}
+
+BloomStatus BloomFilterLoadWithOptions(BloomFilter *bf, const char *path,
+                                       const BloomOpenOptions *options) {
+  return OpenPath(bf, &Reader::LoadFile, path, options);
+}
+
+BloomStatus BloomFilterLoadBuffer(BloomFilter *bf, const void *bytes, size_t size,
+                                  const BloomOpenOptions *options) {
+  return OpenBytes(bf, &Reader::LoadBuffer, bytes, size, options);
+}
+
+BloomStatus BloomFilterLoadStream(BloomFilter *bf, BloomReader reader, void *context,
+                                  const BloomOpenOptions *options) {
+  return OpenStream(bf, reader, context, options);
+}
+
+BloomStatus BloomFilterMap(BloomFilter *bf, const char *path, const BloomOpenOptions *options) {
+  return OpenPath(bf, &Reader::Map, path, options);
+}
+
+BloomStatus BloomFilterView(BloomFilter *bf, const void *bytes, size_t size,
+                            const BloomOpenOptions *options) {
+  return OpenBytes(bf, &Reader::View, bytes, size, options);
+}
+
+uint64_t BitmapSavedSize(const Bitmap *bm) { return SavedSize(bm); }
+
+BloomStatus BitmapSave(const Bitmap *bm, const char *path) { return Save(bm, path); }
+
+BloomStatus BitmapSaveBuffer(const Bitmap *bm, void *buffer, size_t size) {
+  return SaveBuffer(bm, buffer, size);
+}
+
+BloomStatus BitmapSaveStream(const Bitmap *bm, BloomWriter writer, void *context) {
+  return SaveStream(bm, writer, context);
+}
+
+BloomStatus BitmapLoad(Bitmap *bm, const char *path) {
+  return OpenPath(bm, &Reader::LoadFile, path, nullptr);
+}
+
+BloomStatus BitmapLoadWithOptions(Bitmap *bm, const char *path, const BloomOpenOptions *options) {
+  return OpenPath(bm, &Reader::LoadFile, path, options);
+}
+
+BloomStatus BitmapLoadBuffer(Bitmap *bm, const void *bytes, size_t size,
+                             const BloomOpenOptions *options) {
+  return OpenBytes(bm, &Reader::LoadBuffer, bytes, size, options);
+}
+
+BloomStatus BitmapLoadStream(Bitmap *bm, BloomReader reader, void *context,
+                             const BloomOpenOptions *options) {
+  return OpenStream(bm, reader, context, options);
+}
+
+BloomStatus BitmapMap(Bitmap *bm, const char *path, const BloomOpenOptions *options) {
+  return OpenPath(bm, &Reader::Map, path, options);
+}
+
+BloomStatus BitmapView(Bitmap *bm, const void *bytes, size_t size,
+                       const BloomOpenOptions *options) {
+  return OpenBytes(bm, &Reader::View, bytes, size, options);
+}

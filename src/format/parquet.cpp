@@ -1,0 +1,103 @@
+#include "format/parquet.h"
+
+#include <algorithm>
+
+#include "format/thrift.h"
+
+namespace bloomkit::core {
+namespace {
+
+// Field 1 is the bitset's size. Fields 2 to 4 are unions that name the algorithm, the hash and the
+// compression, and in each the only member so far is number 1.
+constexpr int64_t kSizeField = 1;
+constexpr int64_t kLastField = 4;
+
+bool ReadsAsFirstMember(ThriftReader &thrift) {
+  int members = 0;
+  bool first = false;
+  for (ThriftReader::Field field; thrift.NextField(field); members = std::min(members + 1, 2)) {
+    first = field.id == 1 && field.type == ThriftReader::kStruct;
+    thrift.SkipField(field.type);
+  }
+  return members == 1 && first;
+}
+
+BloomStatus FindBitset(std::span<const uint8_t> bytes, std::span<const uint8_t> &bitset) {
+  ThriftReader thrift(bytes);
+  int64_t size = 0;
+  std::array<bool, kLastField - kSizeField> named{};
+  bool known = true;
+  for (ThriftReader::Field field; thrift.NextField(field);) {
+    if (field.id == kSizeField && field.type == ThriftReader::kI32) {
+      size = thrift.ReadInteger();
+    } else if (field.id > kSizeField && field.id <= kLastField &&
+               field.type == ThriftReader::kStruct) {
+      known = ReadsAsFirstMember(thrift) && known;
+      named[static_cast<size_t>(field.id - kSizeField - 1)] = true;
+    } else {
+      thrift.SkipField(field.type);
+    }
+  }
+  if (!thrift.ok() || std::ranges::find(named, false) != named.end()) return BLOOM_DAMAGED;
+  if (!known) return BLOOM_UNKNOWN_KIND;
+  if (size <= 0 || size > INT32_MAX || size % GeometryOf(Layout::kParquet).bytes() != 0 ||
+      static_cast<uint64_t>(size) > thrift.rest().size()) {
+    return BLOOM_DAMAGED;
+  }
+  bitset = thrift.rest().first(static_cast<size_t>(size));
+  return BLOOM_OK;
+}
+
+struct Header {
+  std::array<uint8_t, 19> bytes{};
+  size_t size = 0;
+
+  explicit Header(uint64_t bitset_bytes) {
+    constexpr uint8_t kNextField = 1 << 4;
+    bytes[size++] = kNextField | ThriftReader::kI32;
+    uint64_t zigzag = 2 * bitset_bytes;
+    for (; zigzag >= 0x80; zigzag >>= 7) bytes[size++] = static_cast<uint8_t>(zigzag | 0x80);
+    bytes[size++] = static_cast<uint8_t>(zigzag);
+    for (int64_t field = kSizeField; field < kLastField; ++field) {
+      bytes[size++] = kNextField | ThriftReader::kStruct;  // the union
+      bytes[size++] = kNextField | ThriftReader::kStruct;  // its member, which is empty
+      size += 2;                                           // a stop for each
+    }
+    ++size;
+  }
+};
+
+}  // namespace
+
+BloomStatus OpenParquet(std::span<const uint8_t> bytes, bool copies, Filter *&filter) {
+  std::span<const uint8_t> bitset;
+  BLOOMKIT_TRY(FindBitset(bytes, bitset));
+  Bits view(Storage::Borrow(bitset.data(), bitset.size()), uint64_t{8} * bitset.size());
+  Blueprint blueprint{Kind::kParquet, HashFunction::kXxh64};
+  blueprint.shapes[0] = {.bits = view.size(), .rounds = 1};
+  Tables tables;
+  if (copies) {
+    BLOOMKIT_TRY(tables[0].CopyFrom(view));
+  } else {
+    tables[0] = std::move(view);
+  }
+  return Assemble(blueprint, {}, tables, filter);
+}
+
+uint64_t ParquetSize(const Filter &filter) {
+  const uint64_t bytes = TableBits(filter, 0).size() / 8;
+  return filter.kind == Kind::kParquet && bytes <= INT32_MAX ? Header(bytes).size + bytes : 0;
+}
+
+BloomStatus WriteParquet(const Filter &filter, std::span<uint8_t> buffer) {
+  const uint64_t size = ParquetSize(filter);
+  if (size == 0) return BLOOM_UNSUPPORTED;
+  if (buffer.size() < size) return BLOOM_BUFFER_TOO_SMALL;
+  const Bits &bits = TableBits(filter, 0);
+  const Header header(bits.size() / 8);
+  std::copy_n(bits.bytes(), bits.size() / 8,
+              std::copy_n(header.bytes.data(), header.size, buffer.data()));
+  return BLOOM_OK;
+}
+
+}  // namespace bloomkit::core

@@ -1,0 +1,30 @@
+# Labels: "suite" is the CMocka programs, which also run on other platforms and under sanitizers;
+# "threads" is those of them that TSan runs; "command" drives the bloomkit command.
+find_path(CMOCKA_INCLUDE_DIR cmocka.h)
+find_library(CMOCKA_LIBRARY cmocka)
+if(NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)
+  message(FATAL_ERROR "The tests need CMocka (libcmocka-dev on Debian). "
+                      "To build without them, pass -DBUILD_TESTING=OFF.")
+endif()
+find_package(Threads REQUIRED)
+
+add_library(test_support STATIC support/support.c)
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(test_support SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR})
+target_link_libraries(test_support PUBLIC ${CMOCKA_LIBRARY} Threads::Threads $<$<NOT:$<BOOL:${WIN32}>>:m>)
+
+# add_suite(NAME [STATIC] [LABELS ...] [SOURCES ...]): the CMocka program test_NAME.c.
+function(add_suite name)
+  cmake_parse_arguments(PARSE_ARGV 1 suite STATIC "" "LABELS;SOURCES")
+  add_executable(test_${name} test_${name}.c ${suite_SOURCES})
+  target_link_libraries(test_${name} PRIVATE test_support
+                        $<IF:$<BOOL:${suite_STATIC}>,bloomkit::static,bloomkit::bloomkit>)
+  add_test(NAME ${name} COMMAND test_${name})
+  set_tests_properties(${name} PROPERTIES LABELS "suite;${suite_LABELS}")
+endfunction()
+
+foreach(folder core files cli cpp abi examples)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
