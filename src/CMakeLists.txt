@@ -19,6 +19,14 @@ else()
 endif()
 list(TRANSFORM platform_sources PREPEND platform/)
 
+# A hardened build reports failed assertions through libstdc++, which a C program does not link.
+include(CheckCXXSymbolExists)
+check_cxx_symbol_exists(_GLIBCXX_ASSERTIONS cstddef BLOOMKIT_HAS_GLIBCXX_ASSERTIONS)
+set(static_libraries ${system_libraries})
+if(BLOOMKIT_HAS_GLIBCXX_ASSERTIONS)
+  list(APPEND static_libraries stdc++)
+endif()
+
 file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)
 file(GLOB core_sources CONFIGURE_DEPENDS
      bitmap/*.cpp filter/*.cpp format/*.cpp hash/*.cpp kernels/*.cpp)
@@ -50,7 +58,7 @@ foreach(target bloomkit_core bloomkit bloomkit_static)
 endforeach()
 
 target_link_libraries(bloomkit PRIVATE ${system_libraries})
-target_link_libraries(bloomkit_static PRIVATE ${system_libraries})
+target_link_libraries(bloomkit_static PRIVATE ${static_libraries})
 target_compile_definitions(bloomkit_static PUBLIC BLOOM_STATIC)
 
 set_target_properties(bloomkit PROPERTIES
