@@ -1,0 +1,250 @@
+// bloomkit.hpp: ownership, exceptions, and the same bits as the C calls give.
+#include <bloomkit/bloomkit.hpp>
+
+#include <functional>
+
+extern "C" {
+#include "support/support.h"
+}
+
+namespace {
+
+using bloomkit::Bitset;
+using bloomkit::Filter;
+
+template <class T>
+constexpr bool kMoveOnly =
+    std::is_nothrow_move_constructible_v<T> &&std::is_nothrow_move_assignable_v<T> &&
+    !std::is_copy_constructible_v<T> && !std::is_copy_assignable_v<T>;
+static_assert(kMoveOnly<Bitset> && kMoveOnly<Filter<int>> &&
+              kMoveOnly<Filter<int, std::hash<int>>>);
+
+constexpr int kKeys = 10000;  // a batch of several runs, the last one short
+constexpr double kRate = 0.01;
+
+// BLOOM_OK if the call throws nothing.
+BloomStatus Thrown(const std::function<void()> &call) {
+  try {
+    call();
+  } catch (const bloomkit::Error &error) {
+    return error.status();
+  } catch (const bloomkit::Overfull &) {
+    return BLOOM_OVERFULL;
+  }
+  return BLOOM_OK;
+}
+#define assert_throws(expression, status) assert_status(Thrown([&] { (void)(expression); }), status)
+
+std::string Saved(const BloomFilter *bf) {
+  std::string bytes(static_cast<size_t>(BloomFilterSavedSize(bf)), 0);
+  assert_ok(BloomFilterSaveBuffer(bf, bytes.data(), bytes.size()));
+  return bytes;
+}
+
+std::string LittleEndian(int64_t value) {
+  std::string bytes;
+  for (int shift = 0; shift < 64; shift += 8) bytes += static_cast<char>(value >> shift);
+  return bytes;
+}
+
+template <class MakeKey>
+auto Keys(MakeKey make_key, int first, int count) {
+  std::vector<decltype(make_key(0))> keys;
+  keys.reserve(static_cast<size_t>(count));
+  for (int i = first; i < first + count; ++i) keys.push_back(make_key(i));
+  return keys;
+}
+
+// Single calls and batches set the bits that C sets for bytes_of(key), and keep the rate.
+template <class AnyFilter, class MakeKey, class BytesOf>
+void CheckKeys(MakeKey make_key, BytesOf bytes_of) {
+  AnyFilter singly(kKeys, kRate), batched(kKeys, kRate), from_c(kKeys, kRate);
+  const auto keys = Keys(make_key, -kKeys / 2, kKeys);
+  for (const auto &key : keys) {
+    assert_ok(singly.set(key));
+    const std::string bytes = bytes_of(key);
+    assert_ok(BloomFilterInsertBytes(from_c.handle(), bytes.data(), bytes.size()));
+  }
+  assert_ok(batched.set(keys));
+  assert_true(Saved(singly.handle()) == Saved(from_c.handle()));
+  assert_true(Saved(batched.handle()) == Saved(from_c.handle()));
+
+  const auto probes = Keys(make_key, -kKeys / 2, 4 * kKeys);
+  std::vector<uint8_t> found(probes.size(), 2);
+  batched.test(probes, found);
+  for (size_t i = 0; i < probes.size(); ++i) assert_int_equal(found[i], batched.test(probes[i]));
+  assert_int_equal(std::count(found.begin(), found.begin() + kKeys, 1), kKeys);
+  const auto false_positives = std::count(found.begin() + kKeys, found.end(), 1);
+  assert_true(static_cast<double>(false_positives) < 1.25 * kRate * 3 * kKeys);
+}
+
+void StringsAreTheirBytes(void ** /*state*/) {
+  CheckKeys<Filter<std::string>>(
+      [](int i) { return i == 0 ? "" : std::string("\0\xff", 2) + std::to_string(i); },
+      std::identity());
+
+  Filter<std::string_view> views;
+  Filter<const char *> pointers;
+  views.set({"one", "two"});
+  pointers.set({"one", "two"});
+  assert_true(BloomFilterIsExist(views.handle(), "one") && views.test(std::string("two")));
+  assert_true(Saved(views.handle()) == Saved(pointers.handle()));
+}
+
+void IntegersAreTheirValues(void ** /*state*/) {
+  CheckKeys<Filter<uint64_t>>([](int i) { return static_cast<uint64_t>(i) << 40; },
+                              [](uint64_t key) { return LittleEndian(static_cast<int64_t>(key)); });
+  CheckKeys<Filter<int64_t>>([](int i) { return int64_t{i}; }, LittleEndian);
+  CheckKeys<Filter<int>>([](int i) { return i; }, LittleEndian);
+
+  Filter<char> letters;
+  letters.set('\xe9');
+  assert_true(BloomFilterIsExistU64(letters.handle(), 0xe9));
+}
+
+using Point = std::pair<int, int>;
+struct X {
+  int operator()(const Point &point) const { return point.first; }
+};
+struct Y {
+  int operator()(const Point &point) { return point.second; }  // not const, on purpose
+};
+
+void WeakFunctorsKeepTheRate(void ** /*state*/) {
+  CheckKeys<Filter<int, std::hash<int>>>(
+      [](int i) { return i * 1024; },
+      [](int key) { return LittleEndian(static_cast<int64_t>(std::hash<int>()(key))); });
+  // Either functor alone has a few hundred results.
+  CheckKeys<Filter<Point, X, Y>>(
+      [](int i) { return Point(i / 200, i % 200); },
+      [](Point key) { return LittleEndian(key.first) + LittleEndian(key.second); });
+}
+
+void FunctorsKeepTheirState(void ** /*state*/) {
+  const auto scaled = [factor = 3](int key) { return key * factor; };
+  Filter<int, decltype(scaled)> filter(100, kRate, scaled);
+  filter.set(5);
+  assert_true(BloomFilterIsExistU64(filter.handle(), 15));
+}
+
+void BitsetIsExact(void ** /*state*/) {
+  Bitset bits(100);
+  bits.set(0);
+  bits.set(std::vector<uint64_t>{64, 99, 99});
+  bits.reset(64);
+  assert_int_equal(bits.size(), 100);
+  assert_int_equal(bits.count(), 2);
+  assert_true(bits.test(0) && !bits.test(64) && !bits.test(100));
+  std::vector<uint8_t> found(3);
+  bits.test(std::vector<uint64_t>{99, 64, 0}, found);
+  assert_true(found == (std::vector<uint8_t>{1, 0, 1}));
+}
+
+void FailuresThrow(void ** /*state*/) {
+  Bitset bits(10);
+  Filter<int> filter(10, kRate);
+  std::array<uint8_t, 1> one_result{};
+  assert_throws(Bitset(UINT64_MAX), BLOOM_TOO_LARGE);
+  assert_throws(bits.set(10), BLOOM_OUT_OF_RANGE);
+  assert_throws(bits.reset(10), BLOOM_OUT_OF_RANGE);
+  assert_throws(bits.set(std::vector<uint64_t>{1, 10}), BLOOM_OUT_OF_RANGE);
+  assert_throws(bits.test(std::vector<uint64_t>{1, 2}, one_result), BLOOM_BUFFER_TOO_SMALL);
+  assert_int_equal(bits.count(), 0);
+  assert_throws(Filter<int>(10, 1.0), BLOOM_INVALID_RATE);
+  assert_throws(Filter<int>(BloomFilterOptions{}), BLOOM_INVALID_OPTIONS);
+  assert_throws(filter.test(std::vector{1, 2}, one_result), BLOOM_BUFFER_TOO_SMALL);
+  assert_throws(filter.merge(Filter<int>(kKeys, kRate)), BLOOM_INCOMPATIBLE);
+  assert_throws(filter.set(std::span<const int>()), BLOOM_OK);
+}
+
+void OverfullIsThrownOnceAllIsStored(void ** /*state*/) {
+  const auto keys = Keys([](int i) { return i; }, 0, kKeys);
+  Filter<int> filter(kKeys / 4, kRate), merged(kKeys / 4, kRate);
+  assert_throws(filter.set(keys), BLOOM_OVERFULL);
+  assert_throws(filter.set(-1), BLOOM_OVERFULL);
+  assert_throws(merged.merge(filter), BLOOM_OVERFULL);
+  for (int key = -1; key < kKeys; ++key) assert_true(merged.test(key));
+
+  filter.allow_overfull();
+  assert_status(filter.set(-2), BLOOM_OVERFULL);
+  assert_status(filter.set(keys), BLOOM_OVERFULL);
+}
+
+void OptionsChooseTheKind(void ** /*state*/) {
+  BloomFilterOptions options{};
+  options.struct_size = sizeof options;
+  options.kind = BLOOM_KIND_COUNTING;
+  options.keys = 100;
+  Filter<std::string> filter(options);
+  filter.set("key");
+  assert_ok(BloomFilterRemove(filter.handle(), "key"));
+  assert_false(filter.test("key"));
+}
+
+template <class Set>
+void CheckMoves(Set first, Set second) {
+  first.set(1);
+  second.set(2);
+  Set third = std::move(first);
+  second = std::move(third);
+  Set &same = second;
+  second = std::move(same);
+  assert_true(second.test(1) && !second.test(2));
+  // NOLINTBEGIN(bugprone-use-after-move,clang-analyzer-cplusplus.Move)
+  assert_false(first.test(1) || third.test(1) || third.test(2));
+  assert_throws(first.set(1), BLOOM_NULL_ARGUMENT);
+  // NOLINTEND(bugprone-use-after-move,clang-analyzer-cplusplus.Move)
+}
+
+void MovesLeaveTheSourceEmpty(void ** /*state*/) {
+  CheckMoves(Bitset(10), Bitset(10));
+  CheckMoves(Filter<int>(), Filter<int>());
+}
+
+void FilesRoundTrip(void ** /*state*/) {
+  const std::filesystem::path path = u8"wrapper-\u00e9.bloom";
+  Filter<Point, X, Y> points(100, kRate);
+  points.set({1, 2});
+  points.save(path);
+  const auto loaded = Filter<Point, X, Y>::load(path);
+  assert_true(loaded.test({1, 2}) && !loaded.test({2, 1}));
+  assert_throws(Bitset::load(path), BLOOM_WRONG_KIND);
+
+  Bitset bits(70);
+  bits.set(69);
+  bits.save(path);
+  assert_true(BitmapIsEqual(Bitset::load(path).handle(), bits.handle()));
+  assert_true(std::filesystem::remove(path));
+}
+
+void FileErrorsNameTheFileAndTheCause(void ** /*state*/) {
+  std::string message;
+  try {
+    Filter<int>::load("absent.bloom");
+  } catch (const bloomkit::Error &error) {
+    assert_status(error.status(), BLOOM_IO_ERROR);
+    message = error.what();
+  }
+  // Windows' ERROR_FILE_NOT_FOUND has the same number.
+  const std::string expected = "absent.bloom: " + std::system_category().message(ENOENT);
+  assert_string_equal(message.c_str(), expected.c_str());
+}
+
+}  // namespace
+
+int main() {
+  const CMUnitTest tests[] = {
+      cmocka_unit_test(StringsAreTheirBytes),
+      cmocka_unit_test(IntegersAreTheirValues),
+      cmocka_unit_test(WeakFunctorsKeepTheRate),
+      cmocka_unit_test(FunctorsKeepTheirState),
+      cmocka_unit_test(BitsetIsExact),
+      cmocka_unit_test(FailuresThrow),
+      cmocka_unit_test(OverfullIsThrownOnceAllIsStored),
+      cmocka_unit_test(OptionsChooseTheKind),
+      cmocka_unit_test(MovesLeaveTheSourceEmpty),
+      cmocka_unit_test(FilesRoundTrip),
+      cmocka_unit_test(FileErrorsNameTheFileAndTheCause),
+  };
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
+}
