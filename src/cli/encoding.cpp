@@ -1,0 +1,76 @@
+#include "encoding.h"
+
+#include <array>
+
+namespace bloomkit::cli {
+namespace {
+
+using namespace std::string_view_literals;
+
+struct Encoding {
+  const char *name;
+  std::string_view mark;
+  std::string_view line_feed;
+};
+
+// UTF-32 comes first, since it would pass for UTF-16.
+constexpr std::array<Encoding, 4> kWideEncodings{{{"UTF-32LE", "\xFF\xFE\0\0"sv, "\n\0\0\0"sv},
+                                                  {"UTF-32BE", "\0\0\xFE\xFF"sv, "\0\0\0\n"sv},
+                                                  {"UTF-16LE", "\xFF\xFE"sv, "\n\0"sv},
+                                                  {"UTF-16BE", "\xFE\xFF"sv, "\0\n"sv}}};
+
+std::string Advice(const std::string &encoding) {
+  return "this looks like " + encoding + " text; convert it with: iconv -f " + encoding +
+         " -t UTF-8";
+}
+
+bool IsText(char byte) { return (byte >= ' ' && byte <= '~') || (byte >= '\t' && byte <= '\r'); }
+
+// Keys may hold NULs, so it takes a pattern of them. In any script, line ends have one.
+bool IsUnmarked(std::string_view text, const Encoding &encoding) {
+  const size_t width = encoding.line_feed.size();
+  const size_t low = encoding.line_feed.find('\n');
+  size_t ascii = 0;       // characters that are one byte of text, padded with NULs
+  size_t line_feeds = 0;  // those of them that end a line
+  size_t strays = 0;      // others with a line feed there, as half the lines of plain text give
+  for (size_t at = 0; at + width <= text.size(); at += width) {
+    const std::string_view unit = text.substr(at, width);
+    const bool padded = unit.find_first_not_of('\0') == low && unit.find_last_not_of('\0') == low;
+    if (padded && IsText(unit[low])) ++ascii;
+    if (unit[low] == '\n') ++(padded ? line_feeds : strays);
+  }
+  return (ascii >= 2 && 2 * ascii > text.size() / width) ||
+         (line_feeds > strays / 2 && (line_feeds >= 3 || text.ends_with(encoding.line_feed)));
+}
+
+}  // namespace
+
+std::string DiagnoseStart(std::string_view head) {
+  constexpr size_t kSampleBytes = 1 << 16;
+  for (const Encoding &encoding : kWideEncodings) {
+    // Without the byte order in its name, iconv drops the mark.
+    if (head.starts_with(encoding.mark)) return Advice(std::string(encoding.name, 6));
+  }
+  if (head.starts_with("\x1F\x8B\x08")) return "this is compressed; pipe it through: gzip -dc";
+  const std::string_view sample = head.substr(0, kSampleBytes);
+  for (const Encoding &encoding : kWideEncodings) {
+    if (sample.find('\0') != sample.npos && IsUnmarked(sample, encoding)) {
+      return Advice(encoding.name);
+    }
+  }
+  if (head.find('\n') == head.npos && head.substr(0, head.size() - 1).find('\r') != head.npos) {
+    return R"(its lines end in CR alone; convert it with: tr '\r' '\n')";
+  }
+  return {};
+}
+
+std::string DiagnoseLine(std::string_view line) {
+  constexpr size_t kLeastCharacters = 3;
+  if (line.size() < 2 * kLeastCharacters) return {};
+  for (; line.size() >= 2; line.remove_suffix(2)) {
+    if (line.back() != '\0' || !IsText(line[line.size() - 2])) return {};
+  }
+  return Advice("UTF-16");
+}
+
+}  // namespace bloomkit::cli

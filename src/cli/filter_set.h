@@ -1,0 +1,40 @@
+// Lines, in a Bloom filter of any kind.
+#pragma once
+
+#include "key_set.h"
+
+namespace bloomkit::cli {
+
+// A zero means the library's default.
+BloomFilterOptions FilterOptions(uint32_t kind, uint64_t keys, double rate);
+
+const char *KindName(uint32_t kind);
+
+class FilterSet final : public KeySet {
+ public:
+  FilterSet(const std::string &name, const BloomFilterOptions &options);
+  FilterSet(const std::string &name, BloomFilter adopted) : KeySet(name), filter_(adopted) {}
+  ~FilterSet() override { BloomFilterDestroy(&filter_); }
+
+  void Insert(Batch &batch) override;
+  void Remove(Batch &batch) override;
+  void Test(Batch &batch) override;
+  void TestAndInsert(Batch &batch) override;
+  void Rehearse(Batch &batch) override;
+  void RequireRemovable() const override;
+  void RequireFitForDedupe(double rate) const override;
+  void Merge(KeySet &other) override;
+  void Describe(Report &report) const override;
+  void Save(const std::string &path) override;
+
+ private:
+  BloomFilterStats Stats() const;
+  void CheckInserted(BloomStatus status);
+  Error OverfullError(const std::string &path) const;
+
+  BloomFilter filter_{};
+  bool gained_keys_ = false;
+  std::unique_ptr<FilterSet> rehearsed_;  // one batch's keys
+};
+
+}  // namespace bloomkit::cli

@@ -1,0 +1,63 @@
+// What the verbs work on: a filter of lines or a bitmap of integers, and the file that it is for.
+#pragma once
+
+#include <bloomkit/bloom.h>
+
+#include <memory>
+#include <string>
+
+#include "batch.h"
+#include "report.h"
+
+namespace bloomkit::cli {
+
+enum class Access { kRead, kChange };
+
+class KeySet {
+ public:
+  static std::unique_ptr<KeySet> Open(const std::string &path, Access access);
+
+  KeySet(const KeySet &) = delete;
+  KeySet &operator=(const KeySet &) = delete;
+  virtual ~KeySet() = default;
+
+  // These may drop keys that are blank to them from the batch.
+  virtual void Insert(Batch &batch) = 0;
+  virtual void Remove(Batch &batch) = 0;
+  virtual void Test(Batch &batch) = 0;           // answers 1 for a key that may be present
+  virtual void TestAndInsert(Batch &batch) = 0;  // likewise, and so for a batch's own repeats
+  virtual void Rehearse(Batch &batch) = 0;       // answers as TestAndInsert, but changes nothing
+
+  virtual void RequireRemovable() const {}
+  // Throws unless the set can take any number of keys and lose no more than `rate` of them.
+  virtual void RequireFitForDedupe(double /*rate*/) const {}
+
+  virtual void Merge(KeySet &other) = 0;
+  virtual void Describe(Report &report) const = 0;
+
+  // Refuses a filter that inserts or merges have put over its rate.
+  virtual void Save(const std::string &path) = 0;
+
+  const std::string &name() const { return name_; }
+
+ protected:
+  explicit KeySet(std::string name) : name_(std::move(name)) {}
+
+  // `other` as the same type as this set, for a merge.
+  template <class Same>
+  Same &Peer(KeySet &other) const {
+    auto *const same = dynamic_cast<Same *>(&other);
+    if (same == nullptr) {
+      throw Error(other.name_, "cannot be merged with " + name_ + ", as only one is a bitmap");
+    }
+    return *same;
+  }
+
+ private:
+  std::string name_;
+};
+
+// Throws an Error about `subject` for any status but BLOOM_OK.
+void Check(BloomStatus status, const std::string &subject);
+
+}  // namespace bloomkit::cli

@@ -1,0 +1,106 @@
+#include "line_reader.h"
+
+#include "encoding.h"
+#include "text.h"
+
+namespace bloomkit::cli {
+namespace {
+
+// Small enough that lines are still in the cache when they are hashed and printed.
+constexpr size_t kReadBytes = size_t{256} << 10;
+
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+// The longest unfinished line: a mark, a key and a CR.
+constexpr size_t kMaxLineBytes = kByteOrderMark.size() + LineReader::kMaxKeyBytes + 1;
+
+}  // namespace
+
+// The buffer is left uninitialised, so that only long lines make much of it take memory.
+LineReader::LineReader(const Input &input)
+    : input_(input),
+      progress_(input.size()),
+      buffer_(new char[kMaxLineBytes + kReadBytes]),
+      batch_(new Batch),
+      next_(buffer_.get()),
+      whole_end_(next_),
+      end_(next_) {
+  batch_->source = input.name();
+}
+
+Batch *LineReader::Next() {
+  batch_->first_line = lines_ + 1;
+  if (next_ == whole_end_ && !Fill()) return nullptr;
+  batch_->text = next_;
+  batch_->after_mark = nullptr;
+  if (lines_ == 0 && std::string_view(next_, whole_end_).starts_with(kByteOrderMark)) {
+    batch_->after_mark = next_ += kByteOrderMark.size();
+  }
+  Split();
+  return batch_.get();
+}
+
+// Reads until the buffer has a whole line. Returns false if there is none left.
+bool LineReader::Fill() {
+  if (ended_) return false;
+  const auto kept = static_cast<size_t>(end_ - next_);
+  std::memmove(buffer_.get(), next_, kept);
+  batch_->text = whole_end_ = next_ = buffer_.get();
+  end_ = next_ + kept;
+
+  while (whole_end_ == next_ && !ended_ && end_ <= next_ + kMaxLineBytes) {
+    progress_.Show(bytes_read_);
+    const size_t size = input_.Read(end_, kReadBytes);
+    const size_t last = std::string_view(end_, size).rfind('\n');
+    if (last != std::string_view::npos) whole_end_ = end_ + last + 1;
+    end_ += size;
+    bytes_read_ += size;
+    ended_ = size == 0;
+  }
+  if (end_ == next_) return false;
+  if (lines_ == 0) RequireText({next_, end_});
+  if (whole_end_ == next_) {
+    if (!ended_) RequireShort(next_, static_cast<size_t>(end_ - next_));
+    *end_++ = '\n';
+    whole_end_ = end_;
+  }
+  return true;
+}
+
+void LineReader::Split() {
+  char *line = next_;
+  size_t count = 0;
+  size_t lines = 0;
+  for (; line < whole_end_ && lines < Batch::kMaxKeys; ++lines) {
+    auto *const end =
+        static_cast<char *>(std::memchr(line, '\n', static_cast<size_t>(whole_end_ - line)));
+    auto size = static_cast<size_t>(end - line);
+    if (size > 0 && static_cast<uint8_t>(end[-1]) <= '\r') size = TrimLineEnd(line, size);
+    if (size > kMaxKeyBytes) RequireShort(line, size);
+    batch_->keys[count] = {line, size};
+    count += size > 0 ? 1 : 0;
+    line = end + 1;
+  }
+  next_ = line;
+  lines_ += lines;
+  batch_->count = count;
+}
+
+size_t LineReader::TrimLineEnd(const char *line, size_t size) const {
+  if (line[size - 1] == '\r') return size - 1;
+  const std::string fault = DiagnoseLine({line, size});
+  if (!fault.empty()) throw batch_->ErrorAt(line, fault);
+  return size;
+}
+
+void LineReader::RequireText(std::string_view head) const {
+  const std::string fault = DiagnoseStart(head);
+  if (!fault.empty()) throw Error(input_.name(), fault);
+}
+
+void LineReader::RequireShort(const char *line, size_t size) const {
+  if (size <= kMaxKeyBytes) return;
+  throw batch_->ErrorAt(line, "longer than the limit of " + SizeText(kMaxKeyBytes));
+}
+
+}  // namespace bloomkit::cli

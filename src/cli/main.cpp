@@ -1,0 +1,46 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "error.h"
+#include "progress.h"
+#include "signals.h"
+#include "text.h"
+#include "verbs.h"
+
+using namespace bloomkit::cli;
+
+namespace {
+
+// A file opened later would take a closed stream's number, and be written to in its place. These
+// stand-ins are open the wrong way, so using them still fails.
+void OccupyClosedStreams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
+int Complain(std::string_view message) {
+  std::fprintf(stderr, "bloomkit: %s\n", Printable(message).c_str());
+  return static_cast<int>(Exit::kTrouble);
+}
+
+}  // namespace
+
+int main(int argc, char **argv) {
+  OccupyClosedStreams();
+  IgnoreWriteSignals();
+  try {
+    Options options;
+    const Verb verb = ParseArguments(argc, argv, options);
+    if (options.no_progress) Progress::Disable();
+    return static_cast<int>(verb(options));
+  } catch (const Stopped &stop) {
+    DieOf(stop.signal);
+  } catch (const std::bad_alloc &) {
+    return Complain("out of memory");
+  } catch (const std::exception &error) {
+    return Complain(error.what());
+  }
+}

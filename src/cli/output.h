@@ -1,0 +1,37 @@
+// Standard output. Nothing is held back, so lines in a live pipe go out as they come.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "batch.h"
+#include "descriptor.h"
+
+namespace bloomkit::cli {
+
+class Output {
+ public:
+  // Throws if standard output leads into this file, which is being read.
+  static void RequireApartFrom(const FileStatus &file, const std::string &name);
+
+  void Write(std::string_view text) const;
+
+  // Writes the lines whose answer is `wanted`.
+  void WriteLines(const Batch &batch, uint8_t wanted);
+
+  // Likewise, in pieces that a pipe takes whole or not at all. Even if it throws, `done` says how
+  // many of the batch's keys have been dealt with.
+  void WriteLinesInSteps(const Batch &batch, uint8_t wanted, size_t &done);
+
+  // Returns once what was written to a file is on its disk.
+  void Sync() const;
+
+ private:
+  void Flush();
+
+  const std::string name_ = "standard output";
+  const bool is_terminal_ = isatty(STDOUT_FILENO) != 0;
+  std::string pending_;
+};
+
+}  // namespace bloomkit::cli

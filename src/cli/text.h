@@ -1,0 +1,23 @@
+// Numbers and users' bytes, as text for people and for JSON.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace bloomkit::cli {
+
+std::string CountText(uint64_t count);  // 1,234,567
+std::string SizeText(uint64_t bytes);   // 1.18 MiB
+std::string NumberText(double number, int digits = 3);
+
+// Printable, in quotes, and cut short if it is long.
+std::string Quoted(std::string_view text);
+
+// With \xNN for each byte that could steer a terminal, cannot be seen or is not UTF-8.
+std::string Printable(std::string_view text);
+
+// A JSON string, with U+FFFD for each byte that is not UTF-8.
+std::string JsonString(std::string_view text);
+
+}  // namespace bloomkit::cli

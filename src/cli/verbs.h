@@ -1,0 +1,53 @@
+// The verbs, and what the command line gives them.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace bloomkit::cli {
+
+// As grep has them.
+enum class Exit { kSuccess = 0, kNoLines = 1, kTrouble = 2 };
+
+// A zero or an empty string was not given.
+struct Options {
+  std::string file;
+  std::vector<std::string> files;
+  std::string input = "-";
+  std::string output;
+  std::string state;
+  std::string text;  // for Print
+  uint64_t keys = 0;
+  uint64_t memory = 0;
+  double rate = 0;
+  bool counting = false;
+  bool integers = false;
+  bool invert = false;
+  bool count = false;
+  bool json = false;
+  bool no_progress = false;
+};
+
+using Verb = Exit (*)(const Options &);
+
+// writing_verbs.cpp
+Exit Build(const Options &options);
+Exit Add(const Options &options);
+Exit Remove(const Options &options);
+Exit Merge(const Options &options);
+
+// reading_verbs.cpp
+Exit Query(const Options &options);
+Exit List(const Options &options);
+Exit Info(const Options &options);
+Exit Plan(const Options &options);
+Exit Print(const Options &options);  // help, or the version
+
+// dedupe.cpp
+Exit Dedupe(const Options &options);
+
+// arguments.cpp: fills in the options, and returns the verb to run on them.
+Verb ParseArguments(int argc, const char *const *argv, Options &options);
+
+}  // namespace bloomkit::cli
