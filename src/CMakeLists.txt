@@ -31,6 +31,18 @@ file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)
 file(GLOB core_sources CONFIGURE_DEPENDS
      bitmap/*.cpp filter/*.cpp format/*.cpp hash/*.cpp kernels/*.cpp)
 
+# No exceptions or type information, so no C++ runtime. No fused multiply-adds, so that sizing
+# rounds alike on every CPU.
+if(MSVC)
+  set(compile_options /GR-)
+else()
+  set(compile_options -fno-exceptions -fno-rtti -ffp-contract=off)
+endif()
+if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # GCC spills AVX registers with aligned moves to a stack that it cannot align (GCC bug 54412).
+  list(APPEND compile_options -Wa,-muse-unaligned-vector-move)
+endif()
+
 function(bloomkit_configure target)
   target_include_directories(${target}
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
@@ -39,9 +51,7 @@ function(bloomkit_configure target)
   target_include_directories(${target} SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
   target_compile_definitions(${target} PRIVATE
     BLOOM_BUILDING BLOOMKIT_VERSION="${PROJECT_VERSION}" _FILE_OFFSET_BITS=64 NOMINMAX)
-  # No exceptions or type information, so no C++ runtime.
-  target_compile_options(${target} PRIVATE
-    "$<IF:$<BOOL:${MSVC}>,/GR-,-fno-exceptions;-fno-rtti>")
+  target_compile_options(${target} PRIVATE ${compile_options})
   set_target_properties(${target} PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 endfunction()
@@ -71,8 +81,15 @@ endif()
 if(NOT WIN32 AND NOT APPLE)
   # libc and libm alone; a hardened build can still pull libstdc++ in.
   target_link_options(bloomkit PRIVATE LINKER:--as-needed -static-libgcc)
+  set(version_script ${CMAKE_CURRENT_SOURCE_DIR}/bloomkit.map)
+  target_link_options(bloomkit PRIVATE "LINKER:--version-script,${version_script}")
+  set_target_properties(bloomkit PROPERTIES LINK_DEPENDS ${version_script})
+elseif(MINGW)
+  # bloomkit.dll, which needs none of MinGW's own DLLs.
+  set_target_properties(bloomkit PROPERTIES PREFIX "")
+  target_link_options(bloomkit PRIVATE -static)
 endif()
 
-if(BLOOMKIT_COMMAND AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/CMakeLists.txt)
+if(BLOOMKIT_COMMAND)
   add_subdirectory(cli)
 endif()
