@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cwchar>
+#include <string_view>
 
 #include "platform/compiler.h"
 #include "platform/file.h"
@@ -15,27 +16,66 @@ namespace {
 // Sharing deletion is what lets another process replace a file that this one has mapped.
 constexpr DWORD kShareAll = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
 constexpr DWORD kMaxPath = 32768;
-constexpr size_t kSuffixRoom = 64;
+constexpr size_t kSpareRoom = 64;  // for a prefix, or for the name of a draft
 
 BloomStatus Check(bool succeeded) { return succeeded ? BLOOM_OK : BLOOM_IO_ERROR; }
+
+// The calls that write a path return 0 on failure, and the room they need if they lack it.
+BloomStatus CheckLength(DWORD length) {
+  if (length >= kMaxPath - kSpareRoom) SetLastError(ERROR_FILENAME_EXCED_RANGE);
+  return Check(length > 0 && length < kMaxPath - kSpareRoom);
+}
 
 HANDLE Handle(const File &file) { return reinterpret_cast<HANDLE>(file.handle()); }
 
 DWORD OneTransfer(size_t size) { return static_cast<DWORD>(std::min<size_t>(size, 1U << 30)); }
 
+// Cleans up without losing the reason for a failure.
+template <class Cleanup>
+void KeepingLastError(const Cleanup &cleanup) {
+  const DWORD reason = GetLastError();
+  cleanup();
+  SetLastError(reason);
+}
+
 // A UTF-16 path, on the heap since the longest take 64 KiB.
 class WidePath {
  public:
   BloomStatus Allocate() {
-    const BloomStatus status = storage_.Resize((kMaxPath + kSuffixRoom) * sizeof(wchar_t));
+    const BloomStatus status = storage_.Resize((kMaxPath + kSpareRoom) * sizeof(wchar_t));
     if (status != BLOOM_OK) SetLastError(ERROR_NOT_ENOUGH_MEMORY);
     return status;
   }
 
+  // Absolute, and in the \\?\ form, which is not limited to 260 characters.
   BloomStatus FromUtf8(const char *path) {
+    WidePath given;
+    WidePath full;
+    for (WidePath *each : {&given, &full, this}) BLOOMKIT_TRY(each->Allocate());
+    BLOOMKIT_TRY(Check(
+        MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, given.text(), kMaxPath) > 0));
+    BLOOMKIT_TRY(CheckLength(GetFullPathNameW(given.text(), kMaxPath, full.text(), nullptr)));
+
+    std::wstring_view rest = full.text();
+    if (!rest.starts_with(LR"(\\)")) {
+      Append(LR"(\\?\)");
+    } else if (!rest.starts_with(LR"(\\?\)") && !rest.starts_with(LR"(\\.\)")) {
+      Append(LR"(\\?\UNC)");
+      rest.remove_prefix(1);
+    }
+    Append(rest);
+    return BLOOM_OK;
+  }
+
+  // A fresh name in the folder of `other`, whose own name may have no room for a suffix.
+  BloomStatus Beside(WidePath &other, const wchar_t *extension) {
     BLOOMKIT_TRY(Allocate());
-    return Check(MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, text(), kMaxPath) >
-                 0);
+    const std::wstring_view path = other.text();
+    Append({path.data(), path.rfind(L'\\') + 1});
+    std::swprintf(text() + std::wcslen(text()), kSpareRoom, L".bloomkit-%lx-%llx.%ls",
+                  GetCurrentThreadId(), static_cast<unsigned long long>(MonotonicNanoseconds()),
+                  extension);
+    return BLOOM_OK;
   }
 
   wchar_t *text() { return reinterpret_cast<wchar_t *>(storage_.data()); }
@@ -46,48 +86,49 @@ class WidePath {
   }
 
  private:
-  Storage storage_;
+  void Append(std::wstring_view more) { std::ranges::copy(more, text() + std::wcslen(text())); }
+
+  Storage storage_;  // starts zeroed, so the text is always terminated
 };
 
-// A draft that is born with the old file's access list, if there is an old file.
-File CreateDraft(WidePath &draft, WidePath &target) {
-  std::swprintf(draft.text(), kMaxPath + kSuffixRoom, L"%ls.%lx-%llx.tmp", target.text(),
-                GetCurrentThreadId(), static_cast<unsigned long long>(MonotonicNanoseconds()));
+// The draft is born with the old file's access list, so it is never open to more readers.
+File CreateDraft(WidePath &draft, const File &old) {
   SECURITY_ATTRIBUTES security{sizeof security, nullptr, FALSE};
-  GetNamedSecurityInfoW(target.text(), SE_FILE_OBJECT, DACL_SECURITY_INFORMATION, nullptr, nullptr,
+  if (old.is_open()) {
+    const DWORD reason =
+        GetSecurityInfo(Handle(old), SE_FILE_OBJECT, DACL_SECURITY_INFORMATION, nullptr, nullptr,
                         nullptr, nullptr, &security.lpSecurityDescriptor);
+    // Some file systems have no access lists.
+    if (reason != ERROR_SUCCESS && reason != ERROR_NOT_SUPPORTED) {
+      SetLastError(reason);
+      return {};
+    }
+  }
   File file = draft.Open(GENERIC_WRITE, CREATE_NEW, &security);
-  const DWORD reason = GetLastError();
-  LocalFree(security.lpSecurityDescriptor);
-  SetLastError(reason);
+  KeepingLastError([&] { LocalFree(security.lpSecurityDescriptor); });
   return file;
 }
 
-// A mapped file cannot be overwritten, only moved aside, which ReplaceFileW does.
+// An open or mapped file cannot be overwritten, only moved aside, which ReplaceFileW does.
 BloomStatus Publish(WidePath &draft, WidePath &target) {
   if (MoveFileExW(draft.text(), target.text(),
                   MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH)) {
     return BLOOM_OK;
   }
   WidePath aside;
-  BLOOMKIT_TRY(aside.Allocate());
-  std::swprintf(aside.text(), kMaxPath + kSuffixRoom, L"%ls.old", draft.text());
+  BLOOMKIT_TRY(aside.Beside(target, L"old"));
   if (ReplaceFileW(target.text(), draft.text(), aside.text(), 0, nullptr, nullptr)) {
     DeleteFileW(aside.text());
     return BLOOM_OK;
   }
-  const DWORD reason = GetLastError();
-  MoveFileExW(aside.text(), target.text(), 0);  // in case it failed halfway
-  SetLastError(reason);
+  KeepingLastError([&] { MoveFileExW(aside.text(), target.text(), 0); });  // if it failed halfway
   return BLOOM_IO_ERROR;
 }
 
 }  // namespace
 
 File::~File() {
-  const DWORD reason = GetLastError();
-  if (is_open()) CloseHandle(Handle(*this));
-  SetLastError(reason);
+  if (is_open()) KeepingLastError([&] { CloseHandle(Handle(*this)); });
 }
 
 File File::OpenToRead(const char *path) {
@@ -97,8 +138,9 @@ File File::OpenToRead(const char *path) {
 
 std::optional<uint64_t> File::Size() const {
   LARGE_INTEGER size;
-  if (GetFileType(Handle(*this)) != FILE_TYPE_DISK || !GetFileSizeEx(Handle(*this), &size))
+  if (GetFileType(Handle(*this)) != FILE_TYPE_DISK || !GetFileSizeEx(Handle(*this), &size)) {
     return {};
+  }
   return size.QuadPart;
 }
 
@@ -121,36 +163,39 @@ BloomStatus File::Map(Storage &mapping) const {
   BLOOMKIT_TRY(Check(section != nullptr));
   const File closer(reinterpret_cast<intptr_t>(section));
   void *const bytes = MapViewOfFile(section, FILE_MAP_READ, 0, 0, 0);
-  BLOOMKIT_TRY(Check(bytes != nullptr));
+  if (bytes == nullptr) {
+    return GetLastError() == ERROR_NOT_ENOUGH_MEMORY ? BLOOM_NO_MEMORY : BLOOM_IO_ERROR;
+  }
   mapping = Storage::AdoptMapping(bytes, static_cast<size_t>(size));
   return BLOOM_OK;
 }
 
 BloomStatus ReplaceAtomically(const char *path, FunctionRef<BloomStatus(const File &)> write) {
   WidePath target;
-  WidePath draft;
   BLOOMKIT_TRY(target.FromUtf8(path));
-  BLOOMKIT_TRY(draft.Allocate());
-  if (const File old = target.Open(GENERIC_WRITE, OPEN_EXISTING); old.is_open()) {
+  File old = target.Open(GENERIC_WRITE, OPEN_EXISTING);
+  if (old.is_open()) {
     if (!old.Size()) return write(old);
     // Follows symbolic links.
-    const DWORD length = GetFinalPathNameByHandleW(Handle(old), target.text(), kMaxPath, 0);
-    BLOOMKIT_TRY(Check(length > 0 && length < kMaxPath));
+    BLOOMKIT_TRY(CheckLength(GetFinalPathNameByHandleW(Handle(old), target.text(), kMaxPath, 0)));
+  } else {
+    // A folder, a read-only or locked file, or a link to nothing is not ours to replace.
+    bool absent = GetLastError() == ERROR_FILE_NOT_FOUND;
+    KeepingLastError(
+        [&] { absent = absent && GetFileAttributesW(target.text()) == INVALID_FILE_ATTRIBUTES; });
+    BLOOMKIT_TRY(Check(absent));
   }
 
-  BloomStatus status = BLOOM_OK;
-  {
-    const File file = CreateDraft(draft, target);
-    BLOOMKIT_TRY(Check(file.is_open()));
-    status = write(file);
-    if (status == BLOOM_OK) status = Check(FlushFileBuffers(Handle(file)) != 0);
-  }
+  WidePath draft;
+  BLOOMKIT_TRY(draft.Beside(target, L"tmp"));
+  File file = CreateDraft(draft, old);
+  BLOOMKIT_TRY(Check(file.is_open()));
+  old = File();  // neither file can be renamed over while we hold it open
+  BloomStatus status = write(file);
+  if (status == BLOOM_OK) status = Check(FlushFileBuffers(Handle(file)) != 0);
+  file = File();
   if (status == BLOOM_OK) status = Publish(draft, target);
-  if (status != BLOOM_OK) {
-    const DWORD reason = GetLastError();
-    DeleteFileW(draft.text());
-    SetLastError(reason);
-  }
+  if (status != BLOOM_OK) KeepingLastError([&] { DeleteFileW(draft.text()); });
   return status;
 }
 
