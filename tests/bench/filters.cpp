@@ -1,0 +1,178 @@
+// The plain filter against Boost.Bloom and libbloom.
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdio>
+
+#include "subjects.h"
+
+namespace {
+
+struct Operation {
+  const char *name;
+  double Times::*time;
+};
+constexpr std::array<Operation, 2> kOperations{
+    {{"insert", &Times::insert}, {"look-up", &Times::look_up}}};
+
+// Boost's fastest configuration for each operation, from a heat.
+template <class Keys>
+std::array<BoostMaker<Keys>, 2> FastestBoosts(const Workload<Keys> &workload, double rate,
+                                              double most_bits) {
+  const size_t count = workload.members.size();
+  const std::vector<BoostMaker<Keys>> makers = BoostConfigurations<Keys>(count, rate, most_bits);
+  std::vector<std::unique_ptr<Subject<Keys>>> subjects;
+  std::vector<Entry<Keys>> entries;
+  entries.reserve(makers.size());
+  for (const BoostMaker<Keys> make : makers) {
+    entries.push_back(
+        {subjects.emplace_back(make(count, rate, Pages::kStock)).get(), 4 * kSlowSample});
+  }
+  const std::vector<Times> times = RaceFilters(workload, rate, entries, 3);
+  const auto fastest = [&](double Times::*time) {
+    return makers[static_cast<size_t>(std::ranges::min_element(times, {}, time) - times.begin())];
+  };
+  return {fastest(&Times::insert), fastest(&Times::look_up)};
+}
+
+template <class Keys>
+std::string Accuracy(const Subject<Keys> &subject, size_t keys) {
+  return Format("%.1f", subject.bits() / static_cast<double>(keys)) +
+         Format(", %.2g", MeasureRate(subject));
+}
+
+class Comparison {
+ public:
+  explicit Comparison(double rate) : rate_(rate) {
+    PrintTable("Filters at a rate of " + Format("%g", rate),
+               {"work", "batch", "Boost", "ratio", "on huge pages", "libbloom", "ratio", "single",
+                "ratio", "our bits, rate", "Boost's", "Boost's setting"});
+  }
+
+  template <class Keys>
+  void Run(const Workload<Keys> &workload) {
+    const size_t count = workload.members.size();
+    Ours<Keys> batch(Options(count, rate_));
+    Ours<Keys> single(Options(count, rate_), 1);
+    const auto makers =
+        FastestBoosts(workload, rate_, rate_ > 1e-3 ? INFINITY : 1.25 * batch.bits());
+    std::vector<std::unique_ptr<Subject<Keys>>>
+        boosts;  // stock and huge, for each maker that differs
+    std::vector<Entry<Keys>> entries{{&batch}, {&single, 4 * kSlowSample}};
+    for (size_t i = 0; i < (makers[0] == makers[1] ? 1U : 2U); ++i) {
+      for (const Pages pages : {Pages::kStock, Pages::kHuge}) {
+        entries.push_back({boosts.emplace_back(makers[i](count, rate_, pages)).get()});
+      }
+    }
+    // libbloom counts its bits in an int.
+    const auto libbloom = batch.bits() < 2e9 ? MakeLibbloom<Keys>(count, rate_) : nullptr;
+    if (libbloom) entries.push_back({libbloom.get(), kSlowSample});
+
+    const std::vector<Times> times =
+        RaceFilters(workload, rate_, entries, count > 10'000'000 ? 3 : 9);
+    for (size_t i = 0; i < kOperations.size(); ++i) {
+      const auto time = [&](size_t entry) { return times[entry].*kOperations[i].time; };
+      const size_t boost = i == 0 ? 0 : boosts.size() - 2;
+      const double old = time(times.size() - 1);
+      PrintRow({workload.name + ", " + kOperations[i].name, Time(time(0)), Time(time(2 + boost)),
+                Note(boost_, time(2 + boost) / time(0)),
+                Note(huge_boost_, time(3 + boost) / time(0)), libbloom ? Time(old) : "too large",
+                libbloom ? Note(libbloom_, old / time(0)) : "", Time(time(1)),
+                libbloom ? Note(single_, old / time(1)) : "", Accuracy(batch, count),
+                Accuracy(*boosts[boost], count), boosts[boost]->name()});
+    }
+  }
+
+  void PrintMeans() const {
+    PrintRow({"geometric mean", "", "", Ratio(GeometricMean(boost_)),
+              Ratio(GeometricMean(huge_boost_)), "", Ratio(GeometricMean(libbloom_)), "",
+              Ratio(GeometricMean(single_)), "", "", ""});
+  }
+
+ private:
+  static std::string Note(std::vector<double> &ratios, double ratio) {
+    return Ratio(ratios.emplace_back(ratio));
+  }
+
+  double rate_;
+  std::vector<double> boost_, huge_boost_, libbloom_, single_;
+};
+
+void Compare(double rate, size_t most_keys) {
+  Comparison comparison(rate);
+  for (size_t count = 10'000; count <= most_keys; count *= 100)
+    comparison.Run(RandomIntegers(count));
+  comparison.Run(DictionaryWords());
+  comparison.Run(Urls(most_keys));
+  comparison.PrintMeans();
+}
+
+void RaceBoost(const Workload<Integers> &workload) {
+  const size_t count = workload.members.size();
+  Ours<Integers> ours(Options(count));
+  const auto makers = FastestBoosts(workload, 0.01, INFINITY);
+  const auto inserter = makers[0](count, 0.01, Pages::kStock);
+  const auto reader = makers[1](count, 0.01, Pages::kStock);
+  const auto times =
+      RaceFilters<Integers>(workload, 0.01, {{&ours}, {inserter.get()}, {reader.get()}}, 5);
+  PrintRow({workload.name, Time(times[0].insert), Ratio(times[1].insert / times[0].insert),
+            Time(times[0].look_up), Ratio(times[2].look_up / times[0].look_up)});
+}
+
+// Members 0, 1, 2 ..., and queries made by `query` from their position.
+template <class Query>
+Workload<Integers> Shaped(const std::string &name, size_t count, const Query &query) {
+  Workload<Integers> workload{name + ", " + Count(static_cast<double>(count)), {}, {}, {}};
+  for (size_t i = 0; i < count; ++i) {
+    workload.members.push_back(i);
+    workload.is_member.push_back(workload.queries.emplace_back(query(i)) < count ? 1 : 0);
+  }
+  return workload;
+}
+
+template <class Keys>
+void RaceBatchSizes(const Workload<Keys> &workload) {
+  const BloomFilterOptions options = Options(workload.members.size());
+  std::array<Ours<Keys>, 4> ours{Ours<Keys>(options, 1), Ours<Keys>(options, 8),
+                                 Ours<Keys>(options, 64), Ours<Keys>(options, 1000)};
+  std::vector<Entry<Keys>> entries;
+  entries.reserve(ours.size());
+  for (Ours<Keys> &subject : ours) entries.push_back({&subject, kSlowSample});
+  const std::vector<Times> times = RaceFilters(workload, 0.01, entries);
+  for (const auto &[name, time] : kOperations) {
+    const auto gain = [&, time = time](size_t i) { return Ratio(times[0].*time / times[i].*time); };
+    PrintRow({workload.name + ", " + name, Time(times[0].*time), gain(1), gain(2), gain(3)});
+  }
+}
+
+}  // namespace
+
+void BenchFilters(size_t most_keys) { Compare(0.01, most_keys); }
+
+void BenchStrictFilters(size_t most_keys) {
+  Compare(1e-4, most_keys);
+  Compare(1e-6, most_keys);
+}
+
+void BenchBatchSizes(size_t most_keys) {
+  PrintTable("Small batches against single calls",
+             {"work", "single", "8 keys", "64 keys", "1,000 keys"});
+  for (size_t count = 10'000; count <= most_keys; count *= 100)
+    RaceBatchSizes(RandomIntegers(count));
+  RaceBatchSizes(DictionaryWords());
+}
+
+void BenchKeyShapes(size_t most_keys) {
+  PrintTable("Other sizes and keys, against Boost",
+             {"keys", "insert", "ratio", "look-up", "ratio"});
+  for (const size_t count : {1'000U, 70'000U, 300'000U, 3'000'000U, 13'000'000U, 40'000'000U}) {
+    if (count <= most_keys) RaceBoost(RandomIntegers(count));
+  }
+  const size_t count = most_keys / 4;
+  RaceBoost(Shaped("sorted", count, [&](size_t i) { return count / 2 + i; }));
+  // Key k comes with a chance near 1 / k.
+  RaceBoost(Shaped("skewed look-ups", count, [&](size_t i) {
+    const double uniform = static_cast<double>(Scramble(i)) * 0x1p-64;
+    return static_cast<uint64_t>(std::pow(2 * static_cast<double>(count), uniform));
+  }));
+}

@@ -1,0 +1,41 @@
+// bloomkit beside its peers: bench [SECTION...] [--most-keys N] [--kernel NAME]
+#include <benchmark/benchmark.h>
+#include <bloomkit/bloom.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <array>
+#include <cstdio>
+
+#include "race.h"
+
+int main(int argc, char **argv) try {
+  const std::vector<std::pair<std::string, void (*)(size_t)>> sections{
+      {"floors", BenchFloors},      {"filters", BenchFilters},  {"strict", BenchStrictFilters},
+      {"batches", BenchBatchSizes}, {"shapes", BenchKeyShapes}, {"kinds", BenchKinds},
+      {"threads", BenchThreads},    {"bitmaps", BenchBitmaps},  {"files", BenchFiles}};
+  std::vector<std::string> chosen;
+  double most_keys = 1e8;
+  std::string kernel = BloomKernelName();
+  CLI::App app("bloomkit beside its peers");
+  app.add_option("sections", chosen, "What to run; all by default")->check(CLI::IsMember(sections));
+  app.add_option("--most-keys", most_keys, "Leave out larger cells")->check(CLI::Range(1e6, 1e8));
+  app.add_option("--kernel", kernel, "The kernel to run on");
+  CLI11_PARSE(app, argc, argv);
+  Require(BloomKernelSelect(kernel.c_str()) == BLOOM_OK, "this CPU has the kernel " + kernel);
+
+  std::string interleave = "--benchmark_enable_random_interleaving=true";
+  std::array<char *, 2> flags{argv[0], interleave.data()};
+  int flag_count = flags.size();
+  benchmark::Initialize(&flag_count, flags.data());
+
+  std::printf("Kernel %s. Times are medians, in ns for each item unless said.\n",
+              BloomKernelName());
+  for (const auto &[name, run] : sections) {
+    if (chosen.empty() || std::ranges::count(chosen, name) > 0) run(static_cast<size_t>(most_keys));
+  }
+  return 0;
+} catch (const std::exception &error) {
+  std::fprintf(stderr, "bench: %s\n", error.what());
+  return 1;
+}

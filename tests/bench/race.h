@@ -1,0 +1,40 @@
+// Timing contestants side by side with Google Benchmark, and printing tables of the results.
+#pragma once
+
+#include <functional>
+#include <initializer_list>
+#include <string>
+#include <vector>
+
+struct Contestant {
+  std::function<void()> run;
+  double items;                           // in one run
+  std::function<void()> reset = nullptr;  // before each run, untimed
+};
+
+// Each contestant's median time for one item, in nanoseconds, over interleaved repetitions.
+std::vector<double> Race(const std::vector<Contestant> &contestants, int repetitions = 7);
+
+// Ends the run if the sides of a race did not do the same work.
+void Require(bool condition, const std::string &what);
+
+double GeometricMean(const std::vector<double> &ratios);
+
+// Markdown, a row at a time.
+void PrintTable(const std::string &title, const std::vector<std::string> &columns);
+void PrintRow(const std::vector<std::string> &cells);
+std::string Format(const char *format, double value);
+inline std::string Time(double nanoseconds) { return Format("%.2f", nanoseconds); }
+inline std::string Ratio(double ratio) { return Format("%.2fx", ratio); }
+std::string Count(double count);  // as 1e6 or 3e5
+
+// The sections, in the order that they run. None has a table for more than `most_keys`.
+void BenchFloors(size_t most_keys);
+void BenchFilters(size_t most_keys);
+void BenchStrictFilters(size_t most_keys);
+void BenchBatchSizes(size_t most_keys);
+void BenchKeyShapes(size_t most_keys);
+void BenchKinds(size_t most_keys);
+void BenchThreads(size_t most_keys);
+void BenchBitmaps(size_t most_keys);
+void BenchFiles(size_t most_keys);
