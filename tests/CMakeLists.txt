@@ -23,7 +23,7 @@ function(add_suite name)
   set_tests_properties(${name} PROPERTIES LABELS "suite;${suite_LABELS}")
 endfunction()
 
-foreach(folder core files cli cpp abi examples)
+foreach(folder core files cli cpp abi examples fuzz languages)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

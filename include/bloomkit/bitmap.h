@@ -115,11 +115,11 @@ BLOOM_API int BitmapIntersects(const Bitmap *a, const Bitmap *b);
 
 /* ---- Words ----
  * Bit i is bit i % 64 of word i / 64, and there are (capacity + 63) / 64 words. Both calls copy
- * `count` words from word number `first`. Import drops bits past the capacity. */
+ * `count` words from number `first_word`. Import drops bits past the capacity. */
 
-BLOOM_API BloomStatus BitmapImportWords(Bitmap *bm, uint64_t first, const uint64_t *words,
+BLOOM_API BloomStatus BitmapImportWords(Bitmap *bm, uint64_t first_word, const uint64_t *words,
                                         size_t count);
-BLOOM_API BloomStatus BitmapExportWords(const Bitmap *bm, uint64_t first, uint64_t *words,
+BLOOM_API BloomStatus BitmapExportWords(const Bitmap *bm, uint64_t first_word, uint64_t *words,
                                         size_t count);
 
 BLOOM_END_DECLS

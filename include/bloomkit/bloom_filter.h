@@ -68,6 +68,7 @@ typedef struct BloomFilterOptions {
 
 /* ---- Life cycle ---- */
 
+/* BLOOM_INVALID_SIZE if a kind of fixed size has neither `keys` nor `max_bytes`, as with NULL. */
 BLOOM_API BloomStatus BloomFilterInitWithOptions(BloomFilter *bf,
                                                  const BloomFilterOptions *options);
 
@@ -121,8 +122,8 @@ typedef struct BloomFilterStats {
   uint32_t stages; /* 1, unless the filter has grown */
   uint64_t byte_size;
   uint64_t seed;
-  uint64_t capacity;       /* distinct keys that its present size is for; 0 if none was promised */
-  double promised_rate;    /* 0 if none was promised */
+  uint64_t capacity;       /* the plan's `keys`, over all stages; 0 if no rate was promised */
+  double promised_rate;    /* the options' `rate`, or what followed from them; 0 if none */
   double fill;             /* the share of bits or counters that are not zero */
   double estimated_keys;   /* distinct keys; for a full table, the most that it can tell */
   double present_rate;     /* the chance that an absent key tests present now */

@@ -8,6 +8,9 @@
 #define BLOOM_API __declspec(dllexport)
 #elif defined(_WIN32)
 #define BLOOM_API __declspec(dllimport)
+#elif defined(__ELF__) && __GNUC__ >= 6 && !defined(__clang__)
+/* Skipping the PLT saves a jump, which shows in calls of a few nanoseconds. */
+#define BLOOM_API __attribute__((visibility("default"), noplt))
 #elif defined(__GNUC__)
 #define BLOOM_API __attribute__((visibility("default")))
 #else

@@ -4,10 +4,13 @@
  * Save replaces the file atomically, and returns once the new one is on disk. After a failure or a
  * kill the old file is whole, and a process that has it mapped carries on. An existing file keeps
  * its permissions, and a symbolic link is followed. A pipe or a device is simply written to.
+ * If only the last step fails, syncing the directory, BLOOM_IO_ERROR comes with the new file in
+ * place.
  *
  * Load makes a writable object in memory of its own. Map and View copy nothing, and are read-only:
- * writes give BLOOM_READ_ONLY, and Copy gives a writable twin. A viewed buffer, at any address,
- * must outlive the object; a mapped file may be replaced, but not changed in place.
+ * writes, and BLOOM_FLAG_CONCURRENT, give BLOOM_READ_ONLY, and Copy gives a writable twin. A viewed
+ * buffer, at any address, must outlive the object; a mapped file may be replaced, but not changed
+ * in place.
  *
  * A file or buffer must hold one object and nothing more. Opening one gives BLOOM_NOT_OUR_FILE,
  * BLOOM_DAMAGED, BLOOM_NEWER_VERSION, BLOOM_UNKNOWN_KIND, BLOOM_WRONG_KIND or BLOOM_HASH_MISMATCH
@@ -50,6 +53,9 @@ typedef struct BloomFileInfo {
   /* "bitmap", "blocked", "growing", "counting", "classic", "parquet" or a later release's kind;
    * always printable ASCII, with a NUL after it. */
   char kind[16];
+  /* Likewise: "xxh3-64", "xxh3-128", "xxh64", "caller", "strings", a later one, or "" for a bitmap.
+   */
+  char hash[16];
 } BloomFileInfo;
 
 /* Says what a file holds, from its header alone. It succeeds on a kind or a version that this

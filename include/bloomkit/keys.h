@@ -95,9 +95,9 @@ BLOOM_API BloomStatus BloomFilterIsExistManyDigests(const BloomFilter *bf,
  * Inserts as above. New means that it tested absent just before, so a key that a batch repeats is
  * new at most once, and a false positive is not new.
  *
- * When threads race to insert one key into a concurrent filter, new means that this call set one
- * of the key's bits. So, false positives aside, at least one of them is told new, and several may
- * be; a call that starts after another has returned never is. */
+ * When threads race to insert one key into a concurrent filter, new means that this call found one
+ * of the key's bits clear. So, false positives aside, at least one of them is told new, and several
+ * may be; a call that starts after another has returned never is. */
 
 BLOOM_API BloomStatus BloomFilterInsertIsNew(BloomFilter *bf, const char *str, int *is_new);
 BLOOM_API BloomStatus BloomFilterInsertIsNewBytes(BloomFilter *bf, const void *key, size_t size,

@@ -273,12 +273,14 @@ int BitmapIntersects(const Bitmap *a, const Bitmap *b) {
   return Compare(a, b, [](const Bits &x, const Bits &y) { return x.Any(WordOp::kAnd, y); });
 }
 
-BloomStatus BitmapImportWords(Bitmap *bm, uint64_t first, const uint64_t *words, size_t count) {
-  return WithWords(bm, first, words, count,
+BloomStatus BitmapImportWords(Bitmap *bm, uint64_t first_word, const uint64_t *words,
+                              size_t count) {
+  return WithWords(bm, first_word, words, count,
                    [&](Bits &bits, size_t word, size_t i) { bits.SetWord(word, words[i]); });
 }
 
-BloomStatus BitmapExportWords(const Bitmap *bm, uint64_t first, uint64_t *words, size_t count) {
-  return WithWords(bm, first, words, count,
+BloomStatus BitmapExportWords(const Bitmap *bm, uint64_t first_word, uint64_t *words,
+                              size_t count) {
+  return WithWords(bm, first_word, words, count,
                    [&](const Bits &bits, size_t word, size_t i) { words[i] = bits.Word(word); });
 }

@@ -1,65 +1,58 @@
 // keys.h: the calls that take one key.
+#include <optional>
+
 #include "api/one_key.h"
 
 using namespace bloomkit::core;
 
 namespace {
 
+// Each form of key, or nothing where a pointer is missing.
+BLOOMKIT_INLINE std::optional<BloomSlice> KeyOf(const void *key, size_t size) {
+  if (key == nullptr && size > 0) return {};
+  return BloomSlice{key, size};
+}
+
+BLOOMKIT_INLINE std::optional<BloomSlice> KeyOf(const char *str) {
+  return str == nullptr ? std::nullopt : KeyOf(str, std::strlen(str));
+}
+
+BLOOMKIT_INLINE std::optional<uint64_t> KeyOf(uint64_t key) { return key; }
+
+BLOOMKIT_INLINE std::optional<BloomDigest> KeyOf(const BloomDigest *digest) {
+  return digest == nullptr ? std::nullopt : std::optional(*digest);
+}
+
 template <class Key>
-BLOOMKIT_INLINE int IsExist(const BloomFilter *bf, Key key) {
+BLOOMKIT_INLINE int IsExist(const BloomFilter *bf, std::optional<Key> key) {
   const Filter *const filter = Unwrap(bf);
-  if (filter == nullptr || !key.given()) return 0;
-  return Dispatch(
-      *filter, key, [](const auto &kind, Digest digest) -> int { return kind.Test(digest); },
-      [](const ClassicFilter &classic, const KeyBatch &batch) -> int {
-        uint8_t found = 0;
-        classic.TestMany(batch, &found);
-        return found;
-      });
+  return filter == nullptr || !key ? 0 : TestOne(*filter, *key);
 }
 
 template <class Key>
-BLOOMKIT_INLINE BloomStatus Insert(BloomFilter *bf, Key key) {
-  if (!key.given()) return BLOOM_NULL_ARGUMENT;
-  return With(bf, [key](Filter &filter) {
-    return Dispatch(
-        filter, key, [](auto &kind, Digest digest) { return kind.Insert(digest); },
-        [](ClassicFilter &classic, const KeyBatch &batch) {
-          return classic.InsertMany(batch, nullptr);
-        });
-  });
+BLOOMKIT_INLINE BloomStatus Insert(BloomFilter *bf, std::optional<Key> key) {
+  if (!key) return BLOOM_NULL_ARGUMENT;
+  return With(bf, [&](Filter &filter) { return InsertOne(filter, *key); });
 }
 
 template <class Key>
-BLOOMKIT_INLINE BloomStatus InsertIsNew(BloomFilter *bf, Key key, int *is_new) {
-  if (!key.given() || is_new == nullptr) return BLOOM_NULL_ARGUMENT;
-  const auto on_digest = [is_new](auto &kind, Digest digest) {
-    bool fresh = false;
-    const BloomStatus status = kind.InsertIsNew(digest, fresh);
-    *is_new = fresh ? 1 : 0;
-    return status;
-  };
-  const auto on_classic = [is_new](ClassicFilter &classic, const KeyBatch &batch) -> BloomStatus {
-    uint8_t fresh = 0;
-    BLOOMKIT_TRY(classic.InsertMany(batch, &fresh));
-    *is_new = fresh;
-    return BLOOM_OK;
-  };
-  return With(bf, [&](Filter &filter) { return Dispatch(filter, key, on_digest, on_classic); });
+BLOOMKIT_INLINE BloomStatus InsertIsNew(BloomFilter *bf, std::optional<Key> key, int *is_new) {
+  if (!key || is_new == nullptr) return BLOOM_NULL_ARGUMENT;
+  return With(bf, [&](Filter &filter) { return InsertOneIsNew(filter, *key, is_new); });
 }
 
 template <class Key>
-BloomStatus Remove(BloomFilter *bf, Key key) {
-  if (!key.given()) return BLOOM_NULL_ARGUMENT;
-  return WithCounting(bf,
-                      [&](SizedFilter &filter) { return filter.RemoveMany(key.batch(), nullptr); });
+BloomStatus Remove(BloomFilter *bf, std::optional<Key> key) {
+  if (!key) return BLOOM_NULL_ARGUMENT;
+  return WithCounting(
+      bf, [&](SizedFilter &filter) { return filter.RemoveMany(BatchOf(*key), nullptr); });
 }
 
 template <class Key>
-BloomStatus Occurrences(const BloomFilter *bf, Key key, uint64_t *at_most) {
-  if (!key.given() || at_most == nullptr) return BLOOM_NULL_ARGUMENT;
+BloomStatus Occurrences(const BloomFilter *bf, std::optional<Key> key, uint64_t *at_most) {
+  if (!key || at_most == nullptr) return BLOOM_NULL_ARGUMENT;
   return WithCounting(bf, [&](const SizedFilter &filter) {
-    *at_most = filter.Occurrences(key.Hash(filter.hasher));
+    *at_most = filter.Occurrences(filter.hasher(*key));
     return BLOOM_OK;
   });
 }
@@ -71,90 +64,78 @@ BloomStatus BloomFilterGetDigest(const BloomFilter *bf, const void *key, size_t 
   BLOOMKIT_TRY(RequireArray(key, size));
   BLOOMKIT_TRY(Require(Unwrap(bf), digest));
   if (Unwrap(bf)->kind == Kind::kClassic) return BLOOM_UNSUPPORTED;
-  const auto [low, high] = Unwrap(bf)->hasher({key, size});
+  const auto [low, high] = Unwrap(bf)->hasher(BloomSlice{key, size});
   *digest = {low, high};
   return BLOOM_OK;
 }
 
-BloomStatus BloomFilterInsert(BloomFilter *bf, const char *str) {
-  return Insert(bf, OneString{str});
-}
+BloomStatus BloomFilterInsert(BloomFilter *bf, const char *str) { return Insert(bf, KeyOf(str)); }
 
 BloomStatus BloomFilterInsertBytes(BloomFilter *bf, const void *key, size_t size) {
-  return Insert(bf, OneSlice{{key, size}});
+  return Insert(bf, KeyOf(key, size));
 }
 
-BloomStatus BloomFilterInsertU64(BloomFilter *bf, uint64_t key) {
-  return Insert(bf, OneInteger{key});
-}
+BloomStatus BloomFilterInsertU64(BloomFilter *bf, uint64_t key) { return Insert(bf, KeyOf(key)); }
 
 BloomStatus BloomFilterInsertDigest(BloomFilter *bf, const BloomDigest *digest) {
-  return Insert(bf, OneDigest{digest});
+  return Insert(bf, KeyOf(digest));
 }
 
-int BloomFilterIsExist(const BloomFilter *bf, const char *str) {
-  return IsExist(bf, OneString{str});
-}
+int BloomFilterIsExist(const BloomFilter *bf, const char *str) { return IsExist(bf, KeyOf(str)); }
 
 int BloomFilterIsExistBytes(const BloomFilter *bf, const void *key, size_t size) {
-  return IsExist(bf, OneSlice{{key, size}});
+  return IsExist(bf, KeyOf(key, size));
 }
 
-int BloomFilterIsExistU64(const BloomFilter *bf, uint64_t key) {
-  return IsExist(bf, OneInteger{key});
-}
+int BloomFilterIsExistU64(const BloomFilter *bf, uint64_t key) { return IsExist(bf, KeyOf(key)); }
 
 int BloomFilterIsExistDigest(const BloomFilter *bf, const BloomDigest *digest) {
-  return IsExist(bf, OneDigest{digest});
+  return IsExist(bf, KeyOf(digest));
 }
 
 BloomStatus BloomFilterInsertIsNew(BloomFilter *bf, const char *str, int *is_new) {
-  return InsertIsNew(bf, OneString{str}, is_new);
+  return InsertIsNew(bf, KeyOf(str), is_new);
 }
 
 BloomStatus BloomFilterInsertIsNewBytes(BloomFilter *bf, const void *key, size_t size,
                                         int *is_new) {
-  return InsertIsNew(bf, OneSlice{{key, size}}, is_new);
+  return InsertIsNew(bf, KeyOf(key, size), is_new);
 }
 
 BloomStatus BloomFilterInsertIsNewU64(BloomFilter *bf, uint64_t key, int *is_new) {
-  return InsertIsNew(bf, OneInteger{key}, is_new);
+  return InsertIsNew(bf, KeyOf(key), is_new);
 }
 
 BloomStatus BloomFilterInsertIsNewDigest(BloomFilter *bf, const BloomDigest *digest, int *is_new) {
-  return InsertIsNew(bf, OneDigest{digest}, is_new);
+  return InsertIsNew(bf, KeyOf(digest), is_new);
 }
 
-BloomStatus BloomFilterRemove(BloomFilter *bf, const char *str) {
-  return Remove(bf, OneString{str});
-}
+BloomStatus BloomFilterRemove(BloomFilter *bf, const char *str) { return Remove(bf, KeyOf(str)); }
 
 BloomStatus BloomFilterRemoveBytes(BloomFilter *bf, const void *key, size_t size) {
-  return Remove(bf, OneSlice{{key, size}});
+  return Remove(bf, KeyOf(key, size));
 }
 
-BloomStatus BloomFilterRemoveU64(BloomFilter *bf, uint64_t key) {
-  return Remove(bf, OneInteger{key});
-}
+BloomStatus BloomFilterRemoveU64(BloomFilter *bf, uint64_t key) { return Remove(bf, KeyOf(key)); }
 
 BloomStatus BloomFilterRemoveDigest(BloomFilter *bf, const BloomDigest *digest) {
-  return Remove(bf, OneDigest{digest});
+  return Remove(bf, KeyOf(digest));
 }
 
 BloomStatus BloomFilterOccurrences(const BloomFilter *bf, const char *str, uint64_t *at_most) {
-  return Occurrences(bf, OneString{str}, at_most);
+  return Occurrences(bf, KeyOf(str), at_most);
 }
 
 BloomStatus BloomFilterOccurrencesBytes(const BloomFilter *bf, const void *key, size_t size,
                                         uint64_t *at_most) {
-  return Occurrences(bf, OneSlice{{key, size}}, at_most);
+  return Occurrences(bf, KeyOf(key, size), at_most);
 }
 
 BloomStatus BloomFilterOccurrencesU64(const BloomFilter *bf, uint64_t key, uint64_t *at_most) {
-  return Occurrences(bf, OneInteger{key}, at_most);
+  return Occurrences(bf, KeyOf(key), at_most);
 }
 
 BloomStatus BloomFilterOccurrencesDigest(const BloomFilter *bf, const BloomDigest *digest,
                                          uint64_t *at_most) {
-  return Occurrences(bf, OneDigest{digest}, at_most);
+  return Occurrences(bf, KeyOf(digest), at_most);
 }

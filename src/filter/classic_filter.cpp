@@ -34,8 +34,8 @@ class CStrings {
   BloomSlice Bytes(size_t i) {
     const auto bytes = [&]<class Form>(Form keys) -> BloomSlice {
       if constexpr (std::is_same_v<Form, IntegerKeys>) {
-        return (integer_ = IntegerKey(keys.values[i])).slice();
-      } else if constexpr (requires { keys[i]; }) {
+        return {&(integer_ = LittleEndian(keys[i])), sizeof integer_};
+      } else if constexpr (requires { keys[i].data; }) {
         return keys[i];
       }
       return {};
@@ -44,7 +44,7 @@ class CStrings {
   }
 
   KeyForm form_;
-  IntegerKey integer_{0};
+  uint64_t integer_ = 0;
   std::array<char, 512> small_;
   Storage large_;
 };

@@ -23,8 +23,6 @@ struct Filter {
         hash_check(blueprint.hash_check),
         rate(blueprint.rate) {}
 
-  bool wide_hash() const { return hasher.function == HashFunction::kXxh3Wide; }
-
   Kind kind;
   bool writable;
   bool concurrent;

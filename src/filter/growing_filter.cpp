@@ -53,11 +53,10 @@ class GrowingFilter::Chunk {
   }
 
  private:
-  bool wide() const { return hasher_.function == HashFunction::kXxh3Wide; }
   size_t Position(size_t i) const { return moved_ ? positions_[i] : i; }
 
   KeyBatch First(size_t some) const {
-    return {HashedKeys{lows_.data(), wide() ? highs_.data() : nullptr}, some};
+    return {HashedKeys{lows_.data(), hasher_.wide() ? highs_.data() : nullptr}, some};
   }
 
   template <class Wanted>
@@ -65,7 +64,7 @@ class GrowingFilter::Chunk {
     size_t kept = 0;
     for (size_t i = 0, count = count_; i < count; ++i) {
       lows_[kept] = lows_[i];
-      if (wide()) highs_[kept] = highs_[i];
+      if (hasher_.wide()) highs_[kept] = highs_[i];
       positions_[kept] = static_cast<uint16_t>(Position(i));
       kept += wanted(i) ? 1U : 0U;
     }
@@ -98,12 +97,12 @@ TableShape GrowingFilter::Shape(size_t table) const {
   return {stage.table.bits().size(), stage.capacity, stage.keys, stage.table.rounds()};
 }
 
-// Newest first, since most keys are in the largest stages.
-bool GrowingFilter::IsInFirst(size_t stages, Digest digest) const {
-  while (stages-- > 0) {
-    if (stages_[stages].table.Test(digest)) return true;
-  }
-  return false;
+// All of them, as a branch after each would be mispredicted, and keep cache misses from
+// overlapping.
+int GrowingFilter::IsInFirst(size_t stages, Digest digest) const {
+  int found = 0;
+  while (stages-- > 0) found |= stages_[stages].table.Test(digest);
+  return found;
 }
 
 BloomStatus GrowingFilter::Grow() {
@@ -122,17 +121,17 @@ void GrowingFilter::CountNewKeys(uint64_t keys) {
 }
 
 BloomStatus GrowingFilter::Insert(Digest digest) {
-  bool is_new = false;
+  int is_new = 0;
   return InsertIsNew(digest, is_new);
 }
 
-BloomStatus GrowingFilter::InsertIsNew(Digest digest, bool &is_new) {
+BloomStatus GrowingFilter::InsertIsNew(Digest digest, int &is_new) {
   const bool full = newest().room() == 0;
-  is_new = !IsInFirst(full ? stage_count_ : stage_count_ - 1, digest);
-  if (!is_new) return status_;
+  is_new = 1 - IsInFirst(full ? stage_count_ : stage_count_ - 1, digest);
+  if (is_new == 0) return status_;
   if (full) Grow();
   is_new = newest().table.InsertIsNew(digest);
-  CountNewKeys(is_new ? 1 : 0);
+  CountNewKeys(static_cast<uint64_t>(is_new));
   return status_;
 }
 

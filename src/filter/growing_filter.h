@@ -13,12 +13,12 @@ class GrowingFilter : public Filter {
   size_t table_count() const { return stage_count_; }
   TableShape Shape(size_t table) const;
   const Bits &TableBits(size_t table) const { return stages_[table].table.bits(); }
-  Survey TakeSurvey(size_t table) const { return stages_[table].table.TakeSurvey(wide_hash()); }
+  Survey TakeSurvey(size_t table) const { return stages_[table].table.TakeSurvey(hasher.wide()); }
   bool IsOverfull() const { return status_ == BLOOM_OVERFULL; }
 
-  bool Test(Digest digest) const { return IsInFirst(stage_count_, digest); }
+  int Test(Digest digest) const { return IsInFirst(stage_count_, digest); }
   BloomStatus Insert(Digest digest);
-  BloomStatus InsertIsNew(Digest digest, bool &is_new);
+  BloomStatus InsertIsNew(Digest digest, int &is_new);
 
   void TestMany(const KeyBatch &batch, uint8_t *results) const;
   BloomStatus InsertMany(const KeyBatch &batch, uint8_t *is_new);
@@ -37,7 +37,7 @@ class GrowingFilter : public Filter {
   class Chunk;
 
   Stage &newest() { return stages_[stage_count_ - 1]; }
-  bool IsInFirst(size_t stages, Digest digest) const;
+  int IsInFirst(size_t stages, Digest digest) const;
   void InsertChunk(Chunk &chunk, uint8_t *is_new);
   void CountNewKeys(uint64_t keys);
   BloomStatus Grow();

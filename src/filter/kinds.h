@@ -19,7 +19,8 @@ BLOOMKIT_INLINE auto &As(Base &filter) {
 // and VisitFixed for one that is not growing.
 template <class Base, class Visitor>
 BLOOMKIT_INLINE decltype(auto) VisitHashed(Base &filter, const Visitor &visit) {
-  if (filter.kind == Kind::kGrowing) return visit(As<GrowingFilter>(filter));
+  if (filter.kind == Kind::kGrowing) [[unlikely]]
+    return visit(As<GrowingFilter>(filter));
   return visit(As<SizedFilter>(filter));
 }
 

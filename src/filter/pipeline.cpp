@@ -10,9 +10,6 @@ namespace {
 constexpr size_t kWavesInFlight = 3;
 constexpr size_t kProbesInFlightWave = 64;
 
-// The processor overlaps this many cache misses by itself.
-constexpr size_t kFewKeys = 16;
-
 constexpr size_t kVectorKeys = 8;
 
 struct Slot {
@@ -26,7 +23,7 @@ struct Slot {
 template <class Work>
 BLOOMKIT_INLINE void Circulate(const Pipeline &pipeline, Keys keys, size_t rounds,
                                const Work &work) {
-  const bool prefetches = pipeline.prefetches && keys.count > kFewKeys;
+  const bool prefetches = pipeline.prefetches;
   const size_t probes = prefetches ? kProbesInFlightWave : Wave::kMaxProbes;
   const size_t width =
       rounds == 1 ? probes : std::max(kVectorKeys, probes / rounds / kVectorKeys * kVectorKeys);
@@ -67,7 +64,7 @@ BLOOMKIT_INLINE void Circulate(const Pipeline &pipeline, Keys keys, size_t round
 
 void Pipeline::Load(Wave &wave, Keys keys) const {
   wave.keys = keys.count;
-  if (blocks.rounds > 1 && keys.hasher.function != HashFunction::kXxh3Wide) {
+  if (blocks.rounds > 1 && !keys.hasher.wide()) {
     std::fill_n(wave.highs.data(), keys.count, 0);
   }
   keys.batch.Hash(keys.hasher, keys.first, keys.count, wave.hashes.data(), wave.highs.data());

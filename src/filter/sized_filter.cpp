@@ -21,7 +21,7 @@ TableShape SizedFilter::Shape(size_t /*table*/) const {
 double SizedFilter::Room() const {
   constexpr double kPlenty = 0x1p60;
   if (capacity_ == 0) return kPlenty;
-  const double limit = OverfullFrom(table_.design(wide_hash()), capacity_);
+  const double limit = OverfullFrom(table_.design(hasher.wide()), capacity_);
   return std::min(kPlenty, limit - table_.SampleKeys());
 }
 
@@ -34,6 +34,22 @@ BloomStatus SizedFilter::MeasureFill() {
     status_.store(room < 0 ? BLOOM_OVERFULL : BLOOM_OK, std::memory_order_relaxed);
   }
   return status_.load(std::memory_order_relaxed);
+}
+
+BloomStatus SizedFilter::CountInserts(size_t inserts) {
+  const auto spent = static_cast<int64_t>(inserts);
+  int64_t left = countdown_.load(std::memory_order_relaxed) - spent;
+  if (concurrent) {
+    left = countdown_.fetch_sub(spent, std::memory_order_relaxed) - spent;
+  } else {
+    countdown_.store(left, std::memory_order_relaxed);
+  }
+  return left < 0 ? MeasureFill() : status_.load(std::memory_order_relaxed);
+}
+
+BloomStatus SizedFilter::InsertAndCount(Digest digest) {
+  table_.Insert(digest);
+  return CountInserts(1);
 }
 
 void SizedFilter::ForgetFill() {
@@ -94,11 +110,11 @@ BloomStatus SizedFilter::Shrink(double new_rate) {
   const Survey survey = TakeSurvey(0);
   if (survey.rate > new_rate) return BLOOM_RATE_UNREACHABLE;
   const auto keys = std::max<uint64_t>(1, static_cast<uint64_t>(std::ceil(survey.keys)));
-  if (const auto blocks = FewestBlocksByFolding(table_.design(wide_hash()), keys, new_rate)) {
+  if (const auto blocks = FewestBlocksByFolding(table_.design(hasher.wide()), keys, new_rate)) {
     BLOOMKIT_TRY(table_.Fold(*blocks));
   }
   rate = new_rate;
-  capacity_ = std::clamp(CapacityOf(table_.design(wide_hash()), rate),
+  capacity_ = std::clamp(CapacityOf(table_.design(hasher.wide()), rate),
                          std::min(keys, table_.bits().size()), table_.bits().size());
   ForgetFill();
   return BLOOM_OK;

@@ -14,19 +14,20 @@ class SizedFilter : public Filter {
   static size_t table_count() { return 1; }
   TableShape Shape(size_t /*table*/) const;
   const Bits &TableBits(size_t /*table*/) const { return table_.bits(); }
-  Survey TakeSurvey(size_t /*table*/) const { return table_.TakeSurvey(wide_hash()); }
+  Survey TakeSurvey(size_t /*table*/) const { return table_.TakeSurvey(hasher.wide()); }
   bool IsOverfull() const { return Room() < 0; }
 
-  bool Test(Digest digest) const { return table_.Test(digest); }
+  int Test(Digest digest) const { return table_.Test(digest); }
 
   BloomStatus Insert(Digest digest) {
-    table_.Insert(digest);
-    return CountInserts(1);
+    if (CountQuietInsert()) [[likely]]
+      return table_.Insert(digest);
+    return InsertAndCount(digest);
   }
 
-  BloomStatus InsertIsNew(Digest digest, bool &is_new) {
+  BloomStatus InsertIsNew(Digest digest, int &is_new) {
     is_new = table_.InsertIsNew(digest);
-    return CountInserts(1);
+    return CountQuietInsert() ? BLOOM_OK : CountInserts(1);
   }
 
   void TestMany(const KeyBatch &batch, uint8_t *results) const {
@@ -48,16 +49,16 @@ class SizedFilter : public Filter {
  private:
   // Inserts cannot cheaply tell a new key from a repeat, so they only count down to the first
   // moment that the table could be overfull. Its fill is measured then, which sets a new count.
-  BloomStatus CountInserts(size_t inserts) {
-    const auto spent = static_cast<int64_t>(inserts);
-    int64_t left = 0;
-    if (concurrent) [[unlikely]] {
-      left = countdown_.fetch_sub(spent, std::memory_order_relaxed) - spent;
-    } else {
-      left = countdown_.load(std::memory_order_relaxed) - spent;
-      countdown_.store(left, std::memory_order_relaxed);
-    }
-    return left < 0 ? MeasureFill() : status_.load(std::memory_order_relaxed);
+  BloomStatus CountInserts(size_t inserts);
+  BloomStatus InsertAndCount(Digest digest);
+
+  // The usual case of CountInserts(1), in which the answer is BLOOM_OK.
+  bool CountQuietInsert() {
+    const int64_t left = countdown_.load(std::memory_order_relaxed);
+    if (left <= 0 || concurrent || status_.load(std::memory_order_relaxed) != BLOOM_OK)
+      return false;
+    countdown_.store(left - 1, std::memory_order_relaxed);
+    return true;
   }
 
   BloomStatus MeasureFill();

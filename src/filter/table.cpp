@@ -8,6 +8,7 @@ namespace bloomkit::core {
 
 Table::Table(Layout layout, Bits bits, uint32_t rounds)
     : blocks_{bits.bytes(), static_cast<uint32_t>(bits.size() / GeometryOf(layout).bits()), rounds},
+      one_key_(rounds == 1 ? LoopsFor(layout).one_round : LoopsFor(layout).any_rounds),
       loops_(&LoopsFor(layout)),
       layout_(layout),
       bits_(std::move(bits)) {}

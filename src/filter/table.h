@@ -27,9 +27,9 @@ class Table {
   bool prefetches() const { return bits_.size() >= kPrefetchFromBits; }
   Design design(bool wide_hash) const { return {layout_, blocks_.count, rounds(), wide_hash}; }
 
-  bool Test(Digest digest) const { return loops_->test_one(blocks_, digest); }
-  void Insert(Digest digest) { loops_->insert_one(blocks_, digest); }
-  bool InsertIsNew(Digest digest) { return loops_->insert_one_is_new(blocks_, digest); }
+  int Test(Digest digest) const { return one_key_.test(blocks_, digest); }
+  int InsertIsNew(Digest digest) { return one_key_.insert_is_new(blocks_, digest); }
+  BloomStatus Insert(Digest digest) { return one_key_.insert(blocks_, digest); }  // BLOOM_OK
   uint32_t LeastCounter(Digest digest) const { return loops_->least_counter(blocks_, digest); }
 
   void TestMany(Keys keys, uint8_t *results, uint32_t threads = 1) const;
@@ -59,6 +59,7 @@ class Table {
   [[nodiscard]] BloomStatus InsertIntoCopies(Keys keys, size_t threads);
 
   Blocks blocks_{};
+  OneKeyCalls one_key_{};
   const BlockLoops *loops_ = nullptr;
   Layout layout_ = Layout::kBits;
   Bits bits_;

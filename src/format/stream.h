@@ -6,8 +6,8 @@
 #include <optional>
 #include <span>
 
-#include "hash/xxh.h"
 #include "platform/function_ref.h"
+#include "platform/xxh.h"
 
 namespace bloomkit::core {
 

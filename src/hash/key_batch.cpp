@@ -5,101 +5,85 @@
 namespace bloomkit::core {
 namespace {
 
-BloomStatus Present(bool present) { return present ? BLOOM_OK : BLOOM_NULL_ARGUMENT; }
-
-BloomStatus CheckKeys(StringKeys keys, size_t count) {
-  return Present(keys.strs != nullptr &&
-                 std::find(keys.strs, keys.strs + count, nullptr) == keys.strs + count);
+void PrefetchLater(const void *array, size_t bytes) {
+  for (size_t at = 0; at < bytes; at += kCacheLine) PrefetchPast(array, at + kKeyBytesAhead);
 }
 
-template <class Offset>
-BloomStatus CheckKeys(ArrowKeys<Offset> keys, size_t count) {
-  BLOOMKIT_TRY(Present(keys.offsets != nullptr));
-  // No object has 2^63 bytes, so a sign bit marks a bad offset; and this vectorises on any CPU.
-  uint64_t signs = keys.offsets[0];
-  for (size_t i = 1; i <= count; ++i) {
-    signs |= keys.offsets[i] | (uint64_t{keys.offsets[i]} - keys.offsets[i - 1]);
-  }
-  const uint64_t end = keys.offsets[count];
-  if (signs >> 63 != 0 || end > PTRDIFF_MAX) return BLOOM_INVALID_OFFSETS;
-  return Present(keys.data != nullptr || end == 0);
-}
-
-BloomStatus CheckKeys(SliceKeys keys, size_t count) {
-  const auto missing = [](BloomSlice key) { return key.data == nullptr && key.size > 0; };
-  return Present(keys.slices != nullptr && std::none_of(keys.slices, keys.slices + count, missing));
-}
-
-BloomStatus CheckKeys(IntegerKeys keys, size_t /*count*/) {
-  return Present(keys.values != nullptr);
-}
-BloomStatus CheckKeys(DigestKeys keys, size_t /*count*/) {
-  return Present(keys.digests != nullptr);
-}
-BloomStatus CheckKeys(HashedKeys /*keys*/, size_t /*count*/) { return BLOOM_OK; }
-
-// Where a run of a batch's digests goes.
+// A run of a batch's keys, and where their digests go.
 struct Run {
   const KeyHasher &hasher;
+  size_t total;  // of the batch
   size_t first;
   size_t count;
   uint64_t *lows;
   uint64_t *highs;
-
-  void Put(size_t i, Digest digest) const {
-    lows[i] = digest.low;
-    if (hasher.function == HashFunction::kXxh3Wide) highs[i] = digest.high;
-  }
 };
 
 template <class Keys>
-void HashKeys(Keys keys, const Run &run) {
-  if (run.hasher.function != HashFunction::kXxh3) {
-    for (size_t i = 0; i < run.count; ++i) run.Put(i, run.hasher(keys[run.first + i]));
-    return;
+void HashOneByOne(Keys keys, const Run &run) {
+  for (size_t i = 0; i < run.count; ++i) {
+    const auto key = keys[run.first + i];
+    if constexpr (requires { key.data; }) PrefetchPast(key.data, kKeyBytesAhead);
+    const Digest digest = run.hasher(key);
+    run.lows[i] = digest.low;
+    if (run.hasher.wide()) run.highs[i] = digest.high;
   }
-  for (size_t i = 0; i < run.count; ++i) run.lows[i] = run.hasher.Xxh3(keys[run.first + i]);
 }
 
-// Random probes crowd the hardware's prefetches out, so the keys to come are asked for by hand.
-void PrefetchLater(const uint64_t *values, size_t count) {
-  constexpr uintptr_t kDistance = 4096;
-  for (size_t i = 0; i < count; i += kCacheLine / sizeof(uint64_t)) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): it may point past the array
-    Prefetch(reinterpret_cast<const void *>(reinterpret_cast<uintptr_t>(values + i) + kDistance));
+template <class Keys>
+void HashKeys(Keys keys, const Run &run) {
+  HashOneByOne(keys, run);
+}
+
+template <class Offset>
+void HashKeys(ArrowKeys<Offset> keys, const Run &run) {
+  const auto hash_packed = ActiveKernel().hash_packed;
+  if (run.hasher.function != HashFunction::kXxh3 || hash_packed == nullptr) {
+    return HashOneByOne(keys, run);
+  }
+  constexpr size_t kGroup = 64;
+  std::array<uint64_t, kGroup + 1> widened;
+  for (size_t first = run.first, end = first + run.count; first < end; first += kGroup) {
+    PackedKeys group{static_cast<const uint8_t *>(keys.data), widened.data(),
+                     std::min(kGroup, end - first), keys.offsets[0], keys.offsets[run.total]};
+    if constexpr (std::is_same_v<Offset, uint64_t>) {
+      group.offsets = keys.offsets + first;
+    } else {
+      std::copy_n(keys.offsets + first, group.count + 1, widened.data());
+    }
+    PrefetchLater(keys.offsets + first, group.count * sizeof(Offset));
+    uint64_t *const hashes = run.lows + (first - run.first);
+    uint64_t rest =
+        UINT64_MAX >> (kGroup - group.count) & ~hash_packed(group, run.hasher.seed, hashes);
+    for (; rest != 0; rest &= rest - 1) {
+      const auto i = static_cast<size_t>(std::countr_zero(rest));
+      hashes[i] = run.hasher.Xxh3(keys[first + i]);
+    }
   }
 }
 
 void HashKeys(IntegerKeys keys, const Run &run) {
   const uint64_t *values = keys.values + run.first;
-  PrefetchLater(values, run.count);
-  if (run.hasher.function == HashFunction::kXxh3) {
-    return ActiveKernel().hash_integers(values, run.count, run.hasher.seed, run.lows);
-  }
-  for (size_t i = 0; i < run.count; ++i) run.Put(i, run.hasher(IntegerKey(values[i]).slice()));
-}
-
-void HashKeys(DigestKeys keys, const Run &run) {
-  const BloomDigest *digests = keys.digests + run.first;
-  for (size_t i = 0; i < run.count; ++i) run.Put(i, {digests[i].low, digests[i].high});
+  PrefetchLater(values, run.count * sizeof *values);
+  if (run.hasher.function != HashFunction::kXxh3) return HashOneByOne(keys, run);
+  ActiveKernel().hash_integers(values, run.count, run.hasher.seed, run.lows);
 }
 
 void HashKeys(HashedKeys keys, const Run &run) {
-  PrefetchLater(keys.lows + run.first, run.count);
+  PrefetchLater(keys.lows + run.first, run.count * sizeof *keys.lows);
   std::copy_n(keys.lows + run.first, run.count, run.lows);
   if (keys.highs != nullptr) std::copy_n(keys.highs + run.first, run.count, run.highs);
 }
 
 }  // namespace
 
-BloomStatus KeyBatch::Check() const {
-  if (count == 0) return BLOOM_OK;
-  return std::visit([&](auto keys) { return CheckKeys(keys, count); }, form);
-}
-
 void KeyBatch::Hash(const KeyHasher &hasher, size_t first, size_t some, uint64_t *lows,
                     uint64_t *highs) const {
-  std::visit([&](auto keys) { HashKeys(keys, Run{hasher, first, some, lows, highs}); }, form);
+  std::visit(
+      [&](auto keys) {
+        HashKeys(keys, Run{hasher, count, first, some, lows, highs});
+      },
+      form);
 }
 
 }  // namespace bloomkit::core

@@ -30,10 +30,12 @@ struct SliceKeys {
 
 struct IntegerKeys {
   const uint64_t *values;
+  uint64_t operator[](size_t i) const { return values[i]; }
 };
 
 struct DigestKeys {
   const BloomDigest *digests;
+  BloomDigest operator[](size_t i) const { return digests[i]; }
 };
 
 // Keys that were hashed already. `highs` is null for a 64-bit hash.
@@ -48,9 +50,6 @@ using KeyForm = std::variant<StringKeys, ArrowKeys<uint64_t>, ArrowKeys<uint32_t
 struct KeyBatch {
   KeyForm form;
   size_t count;
-
-  // Looks for NULLs and decreasing offsets.
-  [[nodiscard]] BloomStatus Check() const;
 
   // The digests of `some` keys from `first`. Only a 128-bit hash writes `highs`.
   void Hash(const KeyHasher &hasher, size_t first, size_t some, uint64_t *lows,

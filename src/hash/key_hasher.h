@@ -6,9 +6,9 @@
 
 #include <span>
 
-#include "hash/xxh.h"
 #include "kernels/kernel.h"
 #include "platform/bytes.h"
+#include "platform/xxh.h"
 
 namespace bloomkit::core {
 
@@ -20,27 +20,37 @@ enum class HashFunction : uint8_t {
   kStrings,   // a classic filter's BloomHash functions, which make no digest
 };
 
-// An integer as the key that it stands for.
-class IntegerKey {
- public:
-  explicit IntegerKey(uint64_t value) { StoreLittle(bytes_.data(), value); }
-  BloomSlice slice() const { return {bytes_.data(), bytes_.size()}; }
-
- private:
-  std::array<uint8_t, 8> bytes_{};
-};
-
+// A key is a BloomSlice, a uint64_t or a BloomDigest.
 struct KeyHasher {
   HashFunction function = HashFunction::kXxh3;
   uint64_t seed = 0;
   BloomKeyHash caller_hash = nullptr;
   void *caller_context = nullptr;
 
-  BLOOMKIT_INLINE uint64_t Xxh3(BloomSlice key) const {
-    return XXH3_64bits_withSeed(key.data, key.size, seed);
+  bool wide() const { return function == HashFunction::kXxh3Wide; }
+
+  Digest operator()(BloomSlice key) const {
+    if (function == HashFunction::kXxh3) return {Xxh3(key), 0};
+    return wide() ? Wide(key) : Rare(key);
+  }
+  Digest operator()(uint64_t key) const {
+    if (function == HashFunction::kXxh3) return {Xxh3(key), 0};
+    key = LittleEndian(key);
+    return (*this)(BloomSlice{&key, sizeof key});
+  }
+  Digest operator()(BloomDigest key) const { return {key.low, wide() ? key.high : 0}; }
+
+  // The same, for those who know that the function is kXxh3.
+  uint64_t Xxh3(BloomSlice key) const;
+  static uint64_t Xxh3(BloomDigest key) { return key.low; }
+  BLOOMKIT_FLATTEN uint64_t Xxh3(uint64_t key) const {
+    key = LittleEndian(key);
+    return XXH3_64bits_withSeed(&key, sizeof key, seed);
   }
 
-  Digest operator()(BloomSlice key) const;
+ private:
+  Digest Wide(BloomSlice key) const;
+  Digest Rare(BloomSlice key) const;
 };
 
 // A number that tells the caller's functions from others by their answers on some fixed keys, and

@@ -9,7 +9,7 @@ BLOOMKIT_TARGET_BEGIN("avx2,bmi,bmi2,popcnt")
 namespace bloomkit::core {
 namespace {
 
-struct Avx2 {
+struct Avx2 : Scalar {
   using Words = uint64_t __attribute__((vector_size(32)));
   using HalfWords = uint32_t __attribute__((vector_size(32)));
 
@@ -40,8 +40,34 @@ struct Avx2 {
     return _mm256_testz_si256(__m256i(vector), __m256i(vector)) == 0 ? 1 : 0;
   }
 
-  static BLOOMKIT_INLINE void Decode(uint64_t word, uint64_t base, uint64_t *indexes) {
-    Scalar::Decode(word, base, indexes);
+  static BLOOMKIT_INLINE uint8_t NonZeroLanes(Words words) {
+    return static_cast<uint8_t>(_mm256_movemask_pd(__m256d(words == 0)) ^ 15);
+  }
+
+  struct Pairs {
+    Words low, high;
+  };
+
+  static BLOOMKIT_INLINE Pairs LoadPairs(const uint8_t *data, const uint64_t *offsets,
+                                         ptrdiff_t shift) {
+    const auto pair = [=](size_t lane) { return Load<__m128i>(data + offsets[lane] + shift); };
+    const __m256i even = _mm256_set_m128i(pair(2), pair(0));
+    const __m256i odd = _mm256_set_m128i(pair(3), pair(1));
+    return {Words(_mm256_unpacklo_epi64(even, odd)), Words(_mm256_unpackhi_epi64(even, odd))};
+  }
+
+  // The difference's sign bit is the comparison.
+  static BLOOMKIT_INLINE uint8_t LanesAbove(Words words, uint64_t limit) {
+    return static_cast<uint8_t>(_mm256_movemask_pd(__m256d(limit - words)));
+  }
+
+  static BLOOMKIT_INLINE Words IfAbove(Words words, uint64_t limit, Words a, Words b) {
+    return Words(_mm256_blendv_pd(__m256d(b), __m256d(a), __m256d(limit - words)));
+  }
+
+  static BLOOMKIT_INLINE Words SwapBytes(Words words) {
+    const Words order = 0x0001020304050607 + Words{0, 1, 0, 1} * 0x0808080808080808;
+    return Words(_mm256_shuffle_epi8(__m256i(words), __m256i(order)));
   }
 };
 

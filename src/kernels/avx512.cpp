@@ -39,14 +39,48 @@ struct Avx512 {
     return _mm256_test_epi32_mask(__m256i(halves), __m256i(halves));
   }
 
+  static BLOOMKIT_INLINE uint8_t NonZeroLanes(Words words) { return AnySet(words); }
+
+  struct Pairs {
+    Words low, high;
+  };
+
+  static BLOOMKIT_INLINE Pairs LoadPairs(const uint8_t *data, const uint64_t *offsets,
+                                         ptrdiff_t shift) {
+    const auto pair = [=](size_t lane) { return Load<__m128i>(data + offsets[lane] + shift); };
+    const auto four_pairs = [=](size_t lane) {
+      __m512i pairs = _mm512_inserti32x4(_mm512_castsi128_si512(pair(lane)), pair(lane + 2), 1);
+      pairs = _mm512_inserti32x4(pairs, pair(lane + 4), 2);
+      return _mm512_inserti32x4(pairs, pair(lane + 6), 3);
+    };
+    const __m512i even = four_pairs(0);
+    const __m512i odd = four_pairs(1);
+    return {Words(_mm512_maskz_unpacklo_epi64(kAllLanes, even, odd)),
+            Words(_mm512_maskz_unpackhi_epi64(kAllLanes, even, odd))};
+  }
+
+  static BLOOMKIT_INLINE uint8_t LanesAbove(Words words, uint64_t limit) {
+    return _mm512_cmpgt_epu64_mask(__m512i(words), __m512i(Words{} + limit));
+  }
+
+  static BLOOMKIT_INLINE Words IfAbove(Words words, uint64_t limit, Words a, Words b) {
+    return Words(_mm512_mask_mov_epi64(__m512i(b), LanesAbove(words, limit), __m512i(a)));
+  }
+
+  static BLOOMKIT_INLINE Words SwapBytes(Words words) {
+    const Words order = 0x0001020304050607 + Words{0, 1, 0, 1, 0, 1, 0, 1} * 0x0808080808080808;
+    return Words(_mm512_shuffle_epi8(__m512i(words), __m512i(order)));
+  }
+
   // Packs the positions of the set bits into bytes, then widens them eight at a time.
   static BLOOMKIT_INLINE void Decode(uint64_t word, uint64_t base, uint64_t *indexes) {
     constexpr Words kPositions =
         0x0706050403020100 + Words{0, 1, 2, 3, 4, 5, 6, 7} * 0x0808080808080808;
-    __m512i packed = _mm512_maskz_compress_epi8(word, __m512i(kPositions));
+    // Merging, as on Zen the zeroing form waits for the register's old value.
+    __m512i packed = _mm512_mask_compress_epi8(__m512i(kPositions), word, __m512i(kPositions));
     const uint64_t *end = indexes + std::popcount(word);
     do {
-      const auto eight = Load<__m128i>(&packed);
+      const auto eight = _mm512_maskz_extracti32x4_epi32(kAllLanes, packed, 0);
       Store(indexes, Words(_mm512_maskz_cvtepu8_epi64(kAllLanes, eight)) + base);
       packed = _mm512_maskz_alignr_epi64(kAllLanes, packed, packed, 1);
       indexes += 8;

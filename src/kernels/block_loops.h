@@ -33,32 +33,33 @@ BLOOMKIT_INLINE Words OffsetsOf(uint32_t block_count, Words hashes) {
 
 // ---- One key ----
 
-template <class Probe>
-BLOOMKIT_INLINE bool InsertOneIsNew(const Blocks &table, Digest digest) {
+template <class Probe, bool kOneRound>
+BLOOMKIT_INLINE int InsertOneIsNew(const Blocks &table, Digest digest) {
   const Blocks blocks = table;  // a store to the bytes could otherwise change it
   uint8_t unused = Probe::Insert(BlockOf<Probe>(blocks, digest.low), digest.low);
-  for (uint32_t round = 1; round < blocks.rounds; ++round) {
+  for (uint32_t round = 1; !kOneRound && round < blocks.rounds; ++round) {
     digest.low = NextHash(digest.low, digest.high);
     unused |= Probe::Insert(BlockOf<Probe>(blocks, digest.low), digest.low);
   }
-  return unused != 0;
+  return unused != 0 ? 1 : 0;
 }
 
-template <class Probe>
-void InsertOne(const Blocks &blocks, Digest digest) {
-  InsertOneIsNew<Probe>(blocks, digest);
+template <class Probe, bool kOneRound>
+int InsertOne(const Blocks &blocks, Digest digest) {
+  InsertOneIsNew<Probe, kOneRound>(blocks, digest);
+  return 0;
 }
 
-template <class Probe>
-bool TestOne(const Blocks &blocks, Digest digest) {
+template <class Probe, bool kOneRound>
+int TestOne(const Blocks &blocks, Digest digest) {
   uint8_t unused = Probe::Test(BlockOf<Probe>(blocks, digest.low), digest.low);
-  for (uint32_t round = 1; round < blocks.rounds; ++round) {
+  for (uint32_t round = 1; !kOneRound && round < blocks.rounds; ++round) {
     // Not sooner: two cache misses that overlap cost less than a mispredicted branch between them.
     if (round == 2 && unused != 0) break;
     digest.low = NextHash(digest.low, digest.high);
     unused |= Probe::Test(BlockOf<Probe>(blocks, digest.low), digest.low);
   }
-  return unused == 0;
+  return unused == 0 ? 1 : 0;
 }
 
 uint32_t LeastCounter(const Blocks &blocks, Digest digest) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/block_loops.h"
+#include "kernels/hash_loops.h"
 #include "kernels/word_loops.h"
 
 namespace bloomkit::core {
@@ -9,17 +10,17 @@ namespace {
 
 template <class Isa, class Probe>
 constexpr BlockLoops MakeBlockLoops() {
-  return {.insert_one = InsertOne<Probe>,
-          .insert_one_is_new = InsertOneIsNew<Probe>,
-          .test_one = TestOne<Probe>,
-          .locate = Locate<Isa, Probe>,
-          .advance = Advance<Isa, Probe>,
-          .insert = Insert<Probe>,
-          .insert_is_new = InsertIsNew<Probe>,
-          .test = Test<Probe>,
-          .pass_rate = PassRate<Probe>,
-          .remove = nullptr,
-          .least_counter = nullptr};
+  return {
+      .one_round = {InsertOne<Probe, true>, InsertOneIsNew<Probe, true>, TestOne<Probe, true>},
+      .any_rounds = {InsertOne<Probe, false>, InsertOneIsNew<Probe, false>, TestOne<Probe, false>},
+      .locate = Locate<Isa, Probe>,
+      .advance = Advance<Isa, Probe>,
+      .insert = Insert<Probe>,
+      .insert_is_new = InsertIsNew<Probe>,
+      .test = Test<Probe>,
+      .pass_rate = PassRate<Probe>,
+      .remove = nullptr,
+      .least_counter = nullptr};
 }
 
 // `Multiplier` is the Isa for 64-bit multiplication, which NEON is slower at than plain code.
@@ -31,9 +32,11 @@ constexpr Kernel MakeKernel(const char *name) {
                 .combine = Combine<Isa>,
                 .decode = Decode<Isa>,
                 .hash_integers = HashIntegers<Multiplier>,
+                .hash_packed = nullptr,
                 .bits = MakeBlockLoops<Multiplier, Prober<Isa, BitLayout<Isa>>>(),
                 .counters = MakeBlockLoops<Multiplier, Counters>(),
                 .parquet = MakeBlockLoops<Multiplier, Prober<Isa, ParquetLayout<Isa>>>()};
+  if constexpr (!std::is_same_v<Multiplier, Scalar>) kernel.hash_packed = HashPacked<Multiplier>;
   kernel.counters.remove = Remove<Counters>;
   kernel.counters.least_counter = LeastCounter;
   return kernel;

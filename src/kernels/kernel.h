@@ -1,5 +1,5 @@
-// What a kernel offers, and which one runs. A kernel is the loops of word_loops.h and
-// block_loops.h, compiled for one instruction set; all of them give the same bits.
+// What a kernel offers, and which one runs. A kernel is the loops that generic.h gathers,
+// compiled for one instruction set; all of them give the same bits.
 #pragma once
 
 #include <array>
@@ -46,11 +46,17 @@ struct Wave {
 // 0 or 1 for each key to `results`.
 using WaveLoop = void (*)(uint8_t *bytes, const Wave &wave, const Wave *ahead, uint8_t *results);
 
+// They answer 0 or 1 in an int, as the C API does, so that it can jump to them and need not return.
+struct OneKeyCalls {
+  int (*insert)(const Blocks &, Digest);  // always 0
+  int (*insert_is_new)(const Blocks &, Digest);
+  int (*test)(const Blocks &, Digest);
+};
+
 // The loops for one layout of a block.
 struct BlockLoops {
-  void (*insert_one)(const Blocks &, Digest);
-  bool (*insert_one_is_new)(const Blocks &, Digest);
-  bool (*test_one)(const Blocks &, Digest);
+  OneKeyCalls one_round;
+  OneKeyCalls any_rounds;
 
   // Completes a wave that has its first round's hashes.
   void (*locate)(const Blocks &, Wave &);
@@ -87,6 +93,19 @@ enum class WordOp : uint8_t {
   kStuckCounters,  // a bit for each of a's counters that is 15
 };
 
+// Up to 64 keys of a batch in Arrow's layout. The bytes of the whole batch, from offset `begin` to
+// offset `end`, may be read.
+struct PackedKeys {
+  const uint8_t *data;
+  const uint64_t *offsets;
+  size_t count;
+  uint64_t begin;
+  uint64_t end;
+};
+
+// Random probes crowd the hardware's prefetches out, so the keys to come are asked for by hand.
+inline constexpr uintptr_t kKeyBytesAhead = 4096;
+
 struct Kernel {
   const char *name;
 
@@ -100,6 +119,9 @@ struct Kernel {
 
   // XXH3_64bits_withSeed of each key's eight little-endian bytes.
   void (*hash_integers)(const uint64_t *keys, size_t count, uint64_t seed, uint64_t *hashes);
+  // The same for keys of any bytes, as far as vectors can do it: returns a bit for each key that it
+  // has hashed. Null if they cannot.
+  uint64_t (*hash_packed)(const PackedKeys &, uint64_t seed, uint64_t *hashes);
 
   BlockLoops bits;
   BlockLoops counters;

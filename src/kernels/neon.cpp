@@ -8,8 +8,7 @@
 namespace bloomkit::core {
 namespace {
 
-// It needs no MultiplyHalves, as Scalar does its 64-bit multiplication.
-struct Neon {
+struct Neon : Scalar {
   using Words = uint64_t __attribute__((vector_size(16)));
   using HalfWords = uint32_t __attribute__((vector_size(16)));
 
@@ -26,8 +25,8 @@ struct Neon {
     return vmaxvq_u32(uint32x4_t(vector)) != 0 ? 1 : 0;
   }
 
-  static BLOOMKIT_INLINE void Decode(uint64_t word, uint64_t base, uint64_t *indexes) {
-    Scalar::Decode(word, base, indexes);
+  static BLOOMKIT_INLINE uint8_t NonZeroLanes(Words words) {
+    return static_cast<uint8_t>(vaddvq_u64(uint64x2_t(Words(words != 0) & Words{1, 2})));
   }
 };
 

@@ -5,25 +5,26 @@ namespace bloomkit::core {
 namespace {
 
 struct AtomicProber : BitLayout<Scalar> {
+  // A bit for each lane whose cell is clear.
   static uint8_t Test(const uint8_t *block, uint64_t hash) {
-    uint64_t unused = 0;
+    uint64_t present = 0;
     BLOOMKIT_UNROLL
-    for (size_t at = 0; at < kBytes; at += 8) {
-      unused |= LittleEndian(Cells(hash, at)) & ~AtomicWord(block + at).load();
+    for (size_t at = kBytes; at > 0; at -= 8) {
+      const uint64_t lane = LittleEndian(AtomicWord(block + at - 8).load());
+      present = 2 * present + ((lane & Cells(hash, at - 8)) != 0 ? 1 : 0);
     }
-    return Scalar::AnySet(unused);
+    return static_cast<uint8_t>(~present);
   }
 
-  // Looking first keeps the cache line shared between cores when the key is a repeat.
+  // Locked instructions are dear, so only the missing bits get one; and a repeated key leaves the
+  // cache line shared between the cores.
   static uint8_t Insert(uint8_t *block, uint64_t hash) {
-    if (Test(block, hash) == 0) return 0;
-    uint64_t unused = 0;
-    BLOOMKIT_UNROLL
-    for (size_t at = 0; at < kBytes; at += 8) {
-      const uint64_t cell = LittleEndian(Cells(hash, at));
-      unused |= cell & ~AtomicWord(block + at).fetch_or(cell);
+    const uint8_t missing = Test(block, hash);
+    for (unsigned lanes = missing; lanes != 0; lanes &= lanes - 1) {
+      const size_t at = 8 * static_cast<size_t>(std::countr_zero(lanes));
+      AtomicWord(block + at).fetch_or(LittleEndian(Cells(hash, at)));
     }
-    return Scalar::AnySet(unused);
+    return missing;
   }
 };
 

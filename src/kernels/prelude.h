@@ -4,13 +4,19 @@
 // there has internal linkage, and everything shared is included out here, so no AVX copy of a
 // common inline function can leak into baseline code, as it could with a per-file -mavx2.
 //
-// An Isa gives:
+// An Isa gives these, or inherits Scalar's:
 //   Words, HalfWords      vectors of 64-bit and of 32-bit lanes, which may be plain integers
 //   Salt(hash, salts)     hash * salts, where the low half of each salt is 0
 //   MultiplyHalves(a, b)  the 64-bit products of the lanes' low halves
 //   PopCount(words)       for each lane
 //   AnySet(vector)        a byte that is 0 only if all lanes are
+//   NonZeroLanes(words)   a bit for each lane
 //   Decode(word, base, indexes)  base plus each set bit's position; may write all 64 entries
+// and, if its vectors multiply faster than plain code:
+//   LoadPairs(data, offsets, shift)  the two words at each lane's data + offset + shift
+//   LanesAbove(words, limit)         a bit for each lane; all are below 2^63
+//   IfAbove(words, limit, a, b)      a in those lanes, and b in the others
+//   SwapBytes(words)
 #pragma once
 
 #include <algorithm>
@@ -22,6 +28,7 @@
 #include "kernels/kernel.h"
 #include "platform/bytes.h"
 #include "platform/compiler.h"
+#include "platform/xxh.h"
 
 #define BLOOMKIT_PRAGMA(text) _Pragma(#text)
 
@@ -53,6 +60,8 @@ struct Scalar {
   }
 
   static BLOOMKIT_INLINE uint8_t AnySet(Words word) { return word != 0 ? 1 : 0; }
+
+  static BLOOMKIT_INLINE uint8_t NonZeroLanes(Words word) { return AnySet(word); }
 
   // Writes four at a time whether they exist or not, as the exact count is unpredictable. See
   // Langdale and Lemire, "Parsing Gigabytes of JSON per Second", 2019.

@@ -1,4 +1,4 @@
-// Loops over runs of words: counting, combining, decoding and hashing. Part of generic.h.
+// Loops over runs of words: counting, combining and decoding. Part of generic.h.
 #pragma once
 
 #include "kernels/counters.h"
@@ -68,42 +68,34 @@ void Combine(WordOp op, uint8_t *a, const uint8_t *b, size_t words) {
   });
 }
 
+// A bit for each of up to 64 words.
 template <class Isa>
-size_t Decode(const uint8_t *bytes, size_t &next, size_t end, uint64_t *indexes, size_t room) {
-  using Words = typename Isa::Words;
-  constexpr size_t kWidth = kWordsIn<Words>;
-  size_t listed = 0;
-  size_t i = next;
-  while (i < end && room - listed >= 64) {
-    if (i % kWidth == 0 && i + kWidth <= end && Isa::AnySet(Load<Words>(bytes + 8 * i)) == 0) {
-      i += kWidth;
-      continue;
-    }
-    const uint64_t word = LoadLittle(bytes + 8 * i);
-    Isa::Decode(word, uint64_t{64} * i++, indexes + listed);
-    listed += static_cast<size_t>(std::popcount(word));
-  }
-  next = i;
-  return listed;
+BLOOMKIT_INLINE uint64_t NonZeroWords(const uint8_t *words, size_t count) {
+  uint64_t mask = 0;
+  const auto step = [&]<class Step>(Step, size_t i) {
+    mask |= uint64_t{Step::NonZeroLanes(Load<typename Step::Words>(words + 8 * i))} << i;
+  };
+  count == 64 ? ForEachVector<Isa>(64, step) : ForEachVector<Scalar>(count, step);
+  return mask;
 }
 
-// XXH3's case for 8 bytes of input, from its specification, on many keys at once.
+// Visits only the words that have a bit set, found 64 at a time.
 template <class Isa>
-void HashIntegers(const uint64_t *keys, size_t count, uint64_t seed, uint64_t *hashes) {
-  constexpr uint64_t kSecret = 0xc73ab174c5ecd5a2;
-  constexpr uint64_t kPrime = 0x9fb21c651e98df25;
-  const uint64_t swapped = (seed & 0xff) << 56 | (seed & 0xff00) << 40 | (seed & 0xff0000) << 24 |
-                           (seed & 0xff000000) << 8;
-  const uint64_t flip = kSecret - (seed ^ swapped);
-  ForEachVector<Isa>(count, [=]<class Step>(Step, size_t i) {
-    auto hash = Load<typename Step::Words>(keys + i);
-    hash = (hash << 32 | hash >> 32) ^ flip;
-    hash ^= (hash << 49 | hash >> 15) ^ (hash << 24 | hash >> 40);
-    hash *= kPrime;
-    hash ^= (hash >> 35) + 8;
-    hash *= kPrime;
-    Store(hashes + i, hash ^ hash >> 28);
-  });
+size_t Decode(const uint8_t *bytes, size_t &next, size_t end, uint64_t *indexes, size_t room) {
+  size_t listed = 0;
+  for (size_t first = next; first < end; first += 64) {
+    const uint8_t *const words = bytes + 8 * first;
+    const size_t count = std::min<size_t>(64, end - first);
+    for (uint64_t used = NonZeroWords<Isa>(words, count); used != 0; used &= used - 1) {
+      const size_t i = first + static_cast<size_t>(std::countr_zero(used));
+      if (room - listed < 64) return next = i, listed;
+      const uint64_t word = LoadLittle(bytes + 8 * i);
+      Isa::Decode(word, uint64_t{64} * i, indexes + listed);
+      listed += static_cast<size_t>(std::popcount(word));
+    }
+  }
+  next = std::max(next, end);
+  return listed;
 }
 
 }  // namespace

@@ -7,10 +7,12 @@
 #include <intrin.h>
 #define BLOOMKIT_INLINE __forceinline
 #define BLOOMKIT_NOINLINE __declspec(noinline)
+#define BLOOMKIT_FLATTEN
 #define BLOOMKIT_UNROLL
 #else
 #define BLOOMKIT_INLINE inline __attribute__((always_inline))
 #define BLOOMKIT_NOINLINE __attribute__((noinline))
+#define BLOOMKIT_FLATTEN __attribute__((flatten))
 #define BLOOMKIT_UNROLL _Pragma("GCC unroll 8")
 #endif
 
@@ -30,6 +32,12 @@ BLOOMKIT_INLINE void Prefetch(const void *address) {
 #else
   _mm_prefetch(static_cast<const char *>(address), _MM_HINT_T0);
 #endif
+}
+
+// As a number, since it may lie outside the object, where a pointer may not point.
+BLOOMKIT_INLINE void PrefetchPast(const void *address, uintptr_t bytes) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  Prefetch(reinterpret_cast<const void *>(reinterpret_cast<uintptr_t>(address) + bytes));
 }
 
 // The top half of the 128-bit product: scales a hash to [0, range).
