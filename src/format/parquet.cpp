@@ -12,34 +12,36 @@ namespace {
 constexpr int64_t kSizeField = 1;
 constexpr int64_t kLastField = 4;
 
-bool ReadsAsFirstMember(ThriftReader &thrift) {
-  int members = 0;
-  bool first = false;
-  for (ThriftReader::Field field; thrift.NextField(field); members = std::min(members + 1, 2)) {
-    first = field.id == 1 && field.type == ThriftReader::kStruct;
-    thrift.SkipField(field.type);
-  }
-  return members == 1 && first;
+// A union has exactly one member.
+BloomStatus ReadUnion(ThriftReader &thrift) {
+  ThriftReader::Field field;
+  if (!thrift.NextField(field)) return BLOOM_DAMAGED;
+  const ThriftReader::Field member = field;
+  thrift.SkipField(member.type);
+  if (thrift.NextField(field)) return BLOOM_DAMAGED;
+  if (member.id != 1) return BLOOM_UNKNOWN_KIND;
+  return member.type == ThriftReader::kStruct ? BLOOM_OK : BLOOM_DAMAGED;
 }
 
 BloomStatus FindBitset(std::span<const uint8_t> bytes, std::span<const uint8_t> &bitset) {
   ThriftReader thrift(bytes);
   int64_t size = 0;
-  std::array<bool, kLastField - kSizeField> named{};
-  bool known = true;
+  std::array<BloomStatus, kLastField - kSizeField> unions{};
+  unions.fill(BLOOM_DAMAGED);  // each is required
   for (ThriftReader::Field field; thrift.NextField(field);) {
     if (field.id == kSizeField && field.type == ThriftReader::kI32) {
       size = thrift.ReadInteger();
     } else if (field.id > kSizeField && field.id <= kLastField &&
                field.type == ThriftReader::kStruct) {
-      known = ReadsAsFirstMember(thrift) && known;
-      named[static_cast<size_t>(field.id - kSizeField - 1)] = true;
+      const BloomStatus status = ReadUnion(thrift);
+      if (status == BLOOM_DAMAGED) return status;
+      unions[static_cast<size_t>(field.id - kSizeField - 1)] = status;
     } else {
       thrift.SkipField(field.type);
     }
   }
-  if (!thrift.ok() || std::ranges::find(named, false) != named.end()) return BLOOM_DAMAGED;
-  if (!known) return BLOOM_UNKNOWN_KIND;
+  if (!thrift.ok() || std::ranges::count(unions, BLOOM_DAMAGED) > 0) return BLOOM_DAMAGED;
+  for (const BloomStatus status : unions) BLOOMKIT_TRY(status);
   if (size <= 0 || size > INT32_MAX || size % GeometryOf(Layout::kParquet).bytes() != 0 ||
       static_cast<uint64_t>(size) > thrift.rest().size()) {
     return BLOOM_DAMAGED;

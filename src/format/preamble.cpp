@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <string_view>
 
 #include "bitmap/bits.h"
@@ -86,6 +87,12 @@ std::string_view NameAt(const Encoded &bytes, size_t at) {
   return {name, static_cast<size_t>(std::find(name, name + kNameBytes, '\0') - name)};
 }
 
+// Callers may print a name that they do not know.
+bool IsPrintable(std::string_view name) {
+  return name.size() < kNameBytes &&
+         std::ranges::all_of(name, [](char c) { return c >= ' ' && c <= '~'; });
+}
+
 template <class Enum>
 BloomStatus DecodeName(std::string_view name, const Names &names, Enum &value) {
   const auto index = static_cast<size_t>(std::ranges::find(names, name) - names.begin());
@@ -102,11 +109,10 @@ BloomStatus ReadHeader(Source &source, Encoded &bytes) {
   if (magic == 0 || !std::equal(bytes.data(), &bytes[magic], kMagic.data())) {
     return BLOOM_NOT_OUR_FILE;
   }
-  const std::string_view kind = NameAt(bytes, kKindAt);
   const bool intact = status == BLOOM_OK &&
                       LoadLittle(&bytes[kHeaderChecksumAt]) == HeaderChecksum(bytes) &&
-                      LoadLittle<uint32_t>(&bytes[kVersionAt]) > 0 && kind.size() < kNameBytes &&
-                      std::ranges::all_of(kind, [](char c) { return c >= ' ' && c <= '~'; });
+                      LoadLittle<uint32_t>(&bytes[kVersionAt]) > 0 &&
+                      IsPrintable(NameAt(bytes, kKindAt)) && IsPrintable(NameAt(bytes, kHashAt));
   return intact ? BLOOM_OK : BLOOM_DAMAGED;
 }
 
@@ -120,6 +126,7 @@ BloomStatus DecodeHeader(const Encoded &bytes, Preamble &preamble) {
   blueprint.seed = LoadLittle(&bytes[kSeedAt]);
   blueprint.hash_check = LoadLittle(&bytes[kHashCheckAt]);
   blueprint.rate = std::bit_cast<double>(LoadLittle(&bytes[kRateAt]));
+  if (std::signbit(blueprint.rate)) return BLOOM_DAMAGED;  // -0.0 would pass for 0
   blueprint.table_count = LoadLittle<uint32_t>(&bytes[kTableCountAt]);
   return blueprint.table_count <= kMaxTables ? BLOOM_OK : BLOOM_DAMAGED;
 }
@@ -171,6 +178,7 @@ BloomStatus ReadFileInfo(Source &source, BloomFileInfo &info) {
   info = {};
   info.version = LoadLittle<uint32_t>(&bytes[kVersionAt]);
   std::ranges::copy(NameAt(bytes, kKindAt), &info.kind[0]);
+  std::ranges::copy(NameAt(bytes, kHashAt), &info.hash[0]);
   return BLOOM_OK;
 }
 

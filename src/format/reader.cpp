@@ -53,13 +53,16 @@ BloomStatus Reader::LoadFile(const char *path) {
   const auto read = [&](void *buffer, size_t size) { return file.Read(buffer, size); };
   BLOOMKIT_TRY(LoadStream(read, file.Size()));
   uint8_t extra = 0;  // a pipe has no size to check beforehand
-  return read(&extra, 1) > 0 ? BLOOM_DAMAGED : BLOOM_OK;
+  const int64_t moved = read(&extra, 1);
+  if (moved < 0) return BLOOM_IO_ERROR;
+  return moved == 0 ? BLOOM_OK : BLOOM_DAMAGED;
 }
 
 BloomStatus Reader::View(std::span<const uint8_t> bytes) {
   const MemoryReader read{bytes};
   Source source(read, bytes.size(), false);
   BLOOMKIT_TRY(Begin(source));
+  if (settings_.concurrent) return BLOOM_READ_ONLY;
   const size_t summed = bytes.size() - kChecksumBytes;
   if (verifies_ && LoadLittle(&bytes[summed]) != XXH3_64bits(bytes.data(), summed)) {
     return BLOOM_DAMAGED;
@@ -71,7 +74,7 @@ BloomStatus Reader::View(std::span<const uint8_t> bytes) {
     tables_[i] = Bits(Storage::Borrow(next, size), shape.bits);
     next += size;
   }
-  return settings_.concurrent ? BLOOM_READ_ONLY : BLOOM_OK;
+  return BLOOM_OK;
 }
 
 BloomStatus Reader::Map(const char *path) {

@@ -28,7 +28,8 @@ File::~File() {
 }
 
 File File::OpenToRead(const char *path) {
-  return File(static_cast<int>(RetryInterrupted([&] { return open(path, O_RDONLY | O_CLOEXEC); })));
+  const auto open_path = [&] { return open(path, O_RDONLY | O_NOCTTY | O_CLOEXEC); };
+  return File(static_cast<int>(RetryInterrupted(open_path)));
 }
 
 std::optional<uint64_t> File::Size() const {
@@ -46,8 +47,13 @@ int64_t File::Write(const void *bytes, size_t size) const {
 }
 
 BloomStatus File::Map(Storage &mapping) const {
-  // With no size, mmap is asked all the same, so that errno says why it cannot.
-  const uint64_t size = Size().value_or(1);
+  struct stat status {};
+  if (fstat(static_cast<int>(handle_), &status) != 0) return BLOOM_IO_ERROR;
+  if (!S_ISREG(status.st_mode)) {
+    errno = S_ISDIR(status.st_mode) ? EISDIR : ENODEV;
+    return BLOOM_IO_ERROR;
+  }
+  const auto size = static_cast<uint64_t>(status.st_size);
   if (size == 0) return BLOOM_OK;
   if (size > PTRDIFF_MAX) return BLOOM_NO_MEMORY;
   void *const bytes =

@@ -80,21 +80,33 @@ BloomStatus CopyAccessList([[maybe_unused]] const char *from, [[maybe_unused]] c
     return Check(fsetxattr(Descriptor(to), kAttribute, list.data(), static_cast<size_t>(size), 0) ==
                  0);
   }
-  if (errno != ENODATA && errno != ENOTSUP) return BLOOM_IO_ERROR;
-  fremovexattr(Descriptor(to), kAttribute);  // one inherited from the directory
-#endif
+  const auto has_none = [] { return errno == ENODATA || errno == ENOTSUP; };
+  // The draft may have inherited one from the directory.
+  return Check(has_none() && (fremovexattr(Descriptor(to), kAttribute) == 0 || has_none()));
+#else
   return BLOOM_OK;
+#endif
 }
 
 BloomStatus CopyPermissions(const char *from, const struct stat &old, const File &to) {
   mode_t mode = old.st_mode & 07777;
-  // Only root may give a file away. Another group must not gain what the old one was allowed.
-  if (fchown(Descriptor(to), old.st_uid, old.st_gid) != 0 &&
-      fchown(Descriptor(to), static_cast<uid_t>(-1), old.st_gid) != 0) {
-    mode &= ~mode_t{S_IRWXG} | (mode & S_IRWXO) << 3;
+  // Only root may give a file away. Another owner or group must not gain what the old one had.
+  if (fchown(Descriptor(to), old.st_uid, old.st_gid) != 0) {
+    mode &= ~mode_t{S_ISUID | S_ISGID};
+    if (fchown(Descriptor(to), static_cast<uid_t>(-1), old.st_gid) != 0) {
+      mode &= ~mode_t{S_IRWXG} | (mode & S_IRWXO) << 3;
+    }
   }
   BLOOMKIT_TRY(CopyAccessList(from, to));
-  return Check(fchmod(Descriptor(to), mode) == 0);
+  // A file system with one mode for all its files, such as FAT, may refuse even to set that one.
+  struct stat now {};
+  BLOOMKIT_TRY(Check(fstat(Descriptor(to), &now) == 0));
+  return Check((now.st_mode & 07777) == mode || fchmod(Descriptor(to), mode) == 0);
+}
+
+BloomStatus WriteInPlace(const char *path, FunctionRef<BloomStatus(const File &)> write) {
+  const File file(open(path, O_WRONLY | O_TRUNC | O_NOCTTY | O_CLOEXEC));
+  return file.is_open() ? write(file) : BLOOM_IO_ERROR;
 }
 
 // The new file. Where the system allows, it has no name until it is complete, so that a kill
@@ -102,9 +114,9 @@ BloomStatus CopyPermissions(const char *from, const struct stat &old, const File
 class Draft {
  public:
   explicit Draft(const File &directory) : directory_(Descriptor(directory)) {
-    std::snprintf(name_.data(), name_.size(), ".bloomkit-%x-%" PRIx64 "-%" PRIxPTR,
-                  static_cast<unsigned>(getpid()), MonotonicNanoseconds(),
-                  reinterpret_cast<uintptr_t>(this) >> 12 & 0xffffff);
+    // The descriptor tells apart threads that save at the same instant.
+    std::snprintf(name_.data(), name_.size(), ".bloomkit-%d-%d-%" PRIx64, getpid(), directory_,
+                  MonotonicNanoseconds());
   }
   Draft(const Draft &) = delete;
   Draft &operator=(const Draft &) = delete;
@@ -155,13 +167,14 @@ BloomStatus ReplaceAtomically(const char *path, FunctionRef<BloomStatus(const Fi
   struct stat old {};
   const bool exists = stat(path, &old) == 0;
   if (!exists && errno != ENOENT) return BLOOM_IO_ERROR;
-  if (exists && !S_ISREG(old.st_mode)) {
-    const File stream(open(path, O_WRONLY | O_CLOEXEC));
-    return stream.is_open() ? write(stream) : BLOOM_IO_ERROR;
-  }
+  if (exists && !S_ISREG(old.st_mode)) return WriteInPlace(path, write);
 
   Path target{};
   BLOOMKIT_TRY(FollowLinks(path, target));
+  // /dev/fd/N can lead to a file that has no name to replace; its link's text is then no path.
+  if (exists && old.st_nlink == 0 && access(target.data(), F_OK) != 0) {
+    return WriteInPlace(path, write);
+  }
   const File directory = OpenDirectoryOf(target);
   BLOOMKIT_TRY(Check(directory.is_open()));
 
