@@ -1,0 +1,176 @@
+/* A file's bytes depend on its contents alone, and are those that docs/format.md shows. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "files/fixtures/forge.h"
+#include "files/fixtures/ways.h"
+
+/* A growing filter's stages depend on the order of its keys, so it gets them in order. */
+static void HistoryLeavesNoTrace(void **state) {
+  (void)state;
+  FOR_EACH_SAMPLE(sample) {
+    const bool counting = strcmp(sample->kind, "counting") == 0;
+    const bool growing = strcmp(sample->kind, "growing") == 0;
+    Object object = MakeSample(sample);
+    const Bytes bytes = Saved(&object);
+    AddKeys(&object, kSampleKeys, 2000);
+    assert_ok(IsBitmap(sample) ? BitmapClear(&object.bitmap) : BloomFilterClear(&object.filter));
+    for (size_t i = kSampleKeys; !growing && i-- > 0;) AddKeys(&object, i, i + 1);
+    AddKeys(&object, 0, counting ? 3 : kSampleKeys);
+    for (size_t i = 0; counting && i < 3; ++i) {
+      assert_ok(BloomFilterRemove(&object.filter, KeyNumber(i).text));
+    }
+    AssertSavesAs(&object, bytes);
+    DestroyObject(&object);
+    free(bytes.data);
+  }
+}
+
+static void SettingsLeaveNoTrace(void **state) {
+  (void)state;
+  Sample concurrent = *SampleNamed("blocked");
+  const Bytes bytes = SavedSample(&concurrent);
+  concurrent.options.flags = BLOOM_FLAG_CONCURRENT;
+  concurrent.options.threads = 2;
+  Object objects[] = {MakeSample(&concurrent),
+                      MustOpen(kByBuffer, &concurrent, bytes, BLOOM_FLAG_CONCURRENT)};
+  for (size_t i = 0; i < COUNT_OF(objects); ++i) {
+    BloomFilterStats stats = {.struct_size = sizeof stats};
+    assert_ok(BloomFilterGetStats(&objects[i].filter, &stats));
+    assert_int_equal(stats.flags, BLOOM_FLAG_CONCURRENT);
+    AssertSavesAs(&objects[i], bytes);
+    DestroyObject(&objects[i]);
+  }
+  free(bytes.data);
+}
+
+static void RawBitsSaveWithoutWhatFollowsThem(void **state) {
+  (void)state;
+  const Bytes ones = NewBytes(10);
+  memset(ones.data, 0xff, ones.size);
+  Object owned = {.sample = SampleNamed("bitmap")};
+  Object view = owned;
+  assert_ok(BitmapInit(&owned.bitmap, 67));
+  assert_ok(BitmapFill(&owned.bitmap));
+  assert_ok(BitmapViewBits(&view.bitmap, ones.data + 1, 67));
+  const Bytes bytes = Saved(&owned);
+  AssertSavesAs(&view, bytes);
+  DestroyObject(&view);
+  DestroyObject(&owned);
+  free(bytes.data);
+  free(ones.data);
+}
+
+static void ATablesPaddingIsIgnored(void **state) {
+  (void)state;
+  const Sample *sample = SampleNamed("bitmap");
+  const Bytes bytes = SavedSample(sample);
+  const Bytes padded = SavedSample(sample);
+  for (size_t bit = (size_t)sample->options.bits; bit < 1024; ++bit) {
+    padded.data[kOneTableAt + bit / 8] |= (uint8_t)(1 << bit % 8);
+  }
+  Reseal(padded.data, padded.size);
+  FOR_EACH_WAY(way) {
+    Object object = MustOpen(way, sample, padded, 0);
+    assert_int_equal(BitmapCount(&object.bitmap), kSampleKeys);
+    AssertSavesAs(&object, bytes);
+    DestroyObject(&object);
+  }
+  free(padded.data);
+  free(bytes.data);
+}
+
+static void NoSecretIsWritten(void **state) {
+  (void)state;
+  const Sample *sample = SampleNamed("blocked-caller");
+  const Bytes bytes = SavedSample(sample);
+  for (size_t at = 0; at + 8 <= bytes.size; ++at) {
+    assert_true(GetLittle(bytes.data + at, 8) != *(uint64_t *)sample->options.hash_context);
+  }
+  free(bytes.data);
+}
+
+/* ---- The page's test vectors ---- */
+
+static void TheVectorsOfProbesHold(void **state) {
+  (void)state;
+  static const struct {
+    const char *sample;
+    BloomDigest digest;
+    uint32_t rounds;
+    size_t cells[16]; /* in a table of 1,536 bits */
+  } kVectors[] = {
+      {"blocked",
+       {0x9555e8555c62dcfd, 0},
+       2,
+       {512, 615, 648, 715, 803, 836, 927, 1017, 59, 95, 142, 244, 261, 365, 419, 488}},
+      {"blocked-wide",
+       {0xc779cfaa5e523818, 0xb5e9c1ad071b3e7f},
+       2,
+       {1085, 1127, 1198, 1278, 1285, 1398, 1448, 1519, 33, 114, 159, 204, 314, 368, 398, 484}},
+      {"counting", {0x9555e8555c62dcfd, 0}, 2, {128, 179, 196, 229, 29, 47, 71, 122}},
+      {"parquet", {0x26c7827d889f6da3, 0}, 1, {20, 41, 74, 103, 137, 191, 220, 251}},
+  };
+  for (size_t v = 0; v < COUNT_OF(kVectors); ++v) {
+    const Sample *sample = SampleNamed(kVectors[v].sample);
+    const size_t cell_bits = strcmp(sample->kind, "counting") == 0 ? 4 : 1;
+    uint8_t file[kOneTableAt + 1536 / 8 + kChecksumBytes] = {0};
+    const Bytes bytes = SavedSample(sample);
+    memcpy(file, bytes.data, kOneTableAt);
+    PutLittle(file + kSeedAt, 8, 0);
+    PutLittle(file + kBitsAt, 8, 1536);
+    PutLittle(file + kRoundsAt, 4, kVectors[v].rounds);
+    Reseal(file, sizeof file);
+
+    Object object = MustOpen(kByBuffer, sample, (Bytes){file, sizeof file}, 0);
+    BloomDigest digest;
+    assert_ok(BloomFilterGetDigest(&object.filter, "hello", 5, &digest));
+    assert_memory_equal(&digest, &kVectors[v].digest, sizeof digest);
+    assert_ok(BloomFilterInsert(&object.filter, "hello"));
+    for (size_t i = 0; i < kVectors[v].rounds * (cell_bits == 4 ? 4 : 8); ++i) {
+      const size_t bit = kVectors[v].cells[i] * cell_bits;
+      file[kOneTableAt + bit / 8] |= (uint8_t)(1 << bit % 8);
+    }
+    Reseal(file, sizeof file);
+    AssertSavesAs(&object, (Bytes){file, sizeof file});
+    DestroyObject(&object);
+    free(bytes.data);
+  }
+}
+
+static void TheVectorOfTheHashCheckHolds(void **state) {
+  (void)state;
+  const Bytes bytes = SavedSample(SampleNamed("classic"));
+  assert_int_equal(GetLittle(bytes.data + kHashCheckAt, 8), 0x127683d78c51b129);
+  free(bytes.data);
+}
+
+static void TheVectorOfABitmapHolds(void **state) {
+  (void)state;
+  uint8_t file[264] = "\211BLOOM\r\n\1\0\0\0\1\0\0\0bitmap";
+  PutLittle(file + kDirectoryChecksumAt, 8, 0xa97110171ca4279e);
+  PutLittle(file + kHeaderChecksumAt, 8, 0x759b13b9a3765bdf);
+  file[kBitsAt] = 10;
+  file[kOneTableAt] = 0x09;
+  file[kOneTableAt + 1] = 0x02;
+  PutLittle(file + 256, 8, 0xc724618e2edd8dbe);
+  Object object = MustOpen(kByBuffer, SampleNamed("bitmap"), (Bytes){file, sizeof file}, 0);
+  uint64_t word = 0;
+  assert_ok(BitmapExportWords(&object.bitmap, 0, &word, 1));
+  assert_int_equal(word, 1 << 0 | 1 << 3 | 1 << 9);
+  DestroyObject(&object);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(HistoryLeavesNoTrace),
+      cmocka_unit_test(SettingsLeaveNoTrace),
+      cmocka_unit_test(RawBitsSaveWithoutWhatFollowsThem),
+      cmocka_unit_test(ATablesPaddingIsIgnored),
+      cmocka_unit_test(NoSecretIsWritten),
+      cmocka_unit_test(TheVectorsOfProbesHold),
+      cmocka_unit_test(TheVectorOfTheHashCheckHolds),
+      cmocka_unit_test(TheVectorOfABitmapHolds),
+  };
+  return RUN_ON_EACH_KERNEL(tests);
+}

@@ -1,0 +1,263 @@
+/* What is saved comes back, by every way in and out. */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "files/fixtures/forge.h"
+#include "files/fixtures/streams.h"
+#include "files/fixtures/ways.h"
+
+static BloomFilterStats StatsOf(const BloomFilter *filter) {
+  BloomFilterStats stats = {.struct_size = sizeof stats};
+  assert_ok(BloomFilterGetStats(filter, &stats));
+  return stats;
+}
+
+static void AssertWritesAreRefused(Object *object, const Object *other) {
+  const uint64_t key = 1;
+  BloomFilter *bf = &object->filter;
+  Bitmap *bm = &object->bitmap;
+  int flag = 0;
+  const BloomStatus of_filter[] = {BloomFilterInsert(bf, "key"),
+                                   BloomFilterInsertIsNewU64(bf, key, &flag),
+                                   BloomFilterInsertManyU64(bf, &key, 1),
+                                   BloomFilterRemove(bf, "key"),
+                                   BloomFilterClear(bf),
+                                   BloomFilterFill(bf),
+                                   BloomFilterMerge(bf, &other->filter),
+                                   BloomFilterIntersect(bf, &other->filter),
+                                   BloomFilterShrink(bf, 0.5)};
+  const BloomStatus of_bitmap[COUNT_OF(of_filter)] = {BitmapSet(bm, key),
+                                                      BitmapAtomicTestAndSet(bm, key, &flag),
+                                                      BitmapSetMany(bm, &key, 1),
+                                                      BitmapUnsetRange(bm, 0, 9),
+                                                      BitmapClear(bm),
+                                                      BitmapNot(bm),
+                                                      BitmapResize(bm, 5),
+                                                      BitmapXor(bm, &other->bitmap),
+                                                      BitmapImportWords(bm, 0, &key, 1)};
+  for (size_t i = 0; i < COUNT_OF(of_filter); ++i) {
+    assert_status(IsBitmap(object->sample) ? of_bitmap[i] : of_filter[i], BLOOM_READ_ONLY);
+  }
+}
+
+static void EveryWayInGivesAnEqualObject(void **state) {
+  (void)state;
+  FOR_EACH_SAMPLE(sample) {
+    Object original = MakeSample(sample);
+    const Bytes bytes = Saved(&original);
+    FOR_EACH_WAY(way) {
+      Object opened = MustOpen(way, sample, bytes, 0);
+      if (IsReadOnly(way)) AssertWritesAreRefused(&opened, &original);
+      AssertSavesAs(&opened, bytes);
+      if (IsBitmap(sample)) {
+        assert_true(BitmapIsEqual(&opened.bitmap, &original.bitmap));
+      } else {
+        BloomFilterStats expected = StatsOf(&original.filter);
+        if (IsReadOnly(way)) expected.flags |= BLOOM_FLAG_READ_ONLY;
+        const BloomFilterStats stats = StatsOf(&opened.filter);
+        assert_memory_equal(&stats, &expected, sizeof stats);
+      }
+      DestroyObject(&opened);
+    }
+    AssertSavesAs(&original, bytes);
+    DestroyObject(&original);
+    free(bytes.data);
+  }
+}
+
+static void EveryWayOutGivesTheSameBytes(void **state) {
+  (void)state;
+  static const size_t kSteps[] = {1, 7, 64, SIZE_MAX};
+  FOR_EACH_SAMPLE(sample) {
+    Object object = MakeSample(sample);
+    const Bytes bytes = Saved(&object);
+    assert_ok(CALL(Save, &object, "saved.bloom"));
+    assert_true(FileHolds("saved.bloom", bytes));
+    for (size_t i = 0; i < COUNT_OF(kSteps); ++i) {
+      const Bytes out = NewBytes(bytes.size);
+      MemoryStream stream = {.bytes = out.data, .size = out.size, .step = kSteps[i]};
+      assert_ok(CALL(SaveStream, &object, WriteMemory, &stream));
+      assert_true(SameBytes(out, bytes));
+      free(out.data);
+    }
+    DestroyObject(&object);
+    free(bytes.data);
+  }
+  assert_int_equal(remove("saved.bloom"), 0);
+}
+
+static void ASaveTakesOnlyItsShareOfABuffer(void **state) {
+  (void)state;
+  FOR_EACH_SAMPLE(sample) {
+    Object object = MakeSample(sample);
+    const Bytes bytes = Saved(&object);
+    const Bytes out = NewBytes(bytes.size + 1);
+    const uint8_t untouched = out.data[0];
+    assert_status(CALL(SaveBuffer, &object, out.data, bytes.size - 1), BLOOM_BUFFER_TOO_SMALL);
+    assert_int_equal(out.data[0], untouched);
+    assert_ok(CALL(SaveBuffer, &object, out.data, out.size));
+    assert_memory_equal(out.data, bytes.data, bytes.size);
+    assert_int_equal(out.data[bytes.size], untouched);
+    DestroyObject(&object);
+    free(out.data);
+    free(bytes.data);
+  }
+}
+
+/* A mapping or a view does so through its copy. */
+static void AnOpenedObjectGoesOnAsIfNeverSaved(void **state) {
+  (void)state;
+  enum { kMoreKeys = 1500 };
+  FOR_EACH_SAMPLE(sample) {
+    Object original = MakeSample(sample);
+    const Bytes before = Saved(&original);
+    AddKeys(&original, kSampleKeys, kMoreKeys);
+    const Bytes after = Saved(&original);
+    assert_int_equal(after.size > before.size, strcmp(sample->kind, "growing") == 0);
+    FOR_EACH_WAY(way) {
+      Object opened = MustOpen(way, sample, before, 0);
+      if (IsReadOnly(way)) {
+        Object source = opened;
+        assert_ok(IsBitmap(sample) ? BitmapCopy(&opened.bitmap, &source.bitmap)
+                                   : BloomFilterCopy(&opened.filter, &source.filter));
+        DestroyObject(&source);
+      }
+      AddKeys(&opened, kSampleKeys, kMoreKeys);
+      AssertSavesAs(&opened, after);
+      DestroyObject(&opened);
+    }
+    DestroyObject(&original);
+    free(before.data);
+    free(after.data);
+  }
+}
+
+static void AnOverfullFilterStaysOverfull(void **state) {
+  (void)state;
+  FOR_EACH_SAMPLE(sample) {
+    if (sample->options.keys == 0) continue;
+    Object original = MakeSample(sample);
+    assert_ok(BloomFilterFill(&original.filter));
+    const Bytes bytes = Saved(&original);
+    Object opened = MustOpen(kByBuffer, sample, bytes, 0);
+    assert_status(BloomFilterInsert(&opened.filter, "key"), BLOOM_OVERFULL);
+    DestroyObject(&opened);
+    DestroyObject(&original);
+    free(bytes.data);
+  }
+}
+
+static void AViewMayLieAtAnyAddress(void **state) {
+  (void)state;
+  static SampleKey keys[2 * kSampleKeys];
+  const char *texts[COUNT_OF(keys)];
+  uint8_t results[COUNT_OF(keys)];
+  for (size_t i = 0; i < COUNT_OF(keys); ++i) keys[i] = KeyNumber(i), texts[i] = keys[i].text;
+  FOR_EACH_SAMPLE(sample) {
+    Object original = MakeSample(sample);
+    const Bytes bytes = Saved(&original);
+    for (size_t shift = 1; shift < 64; shift += 9) {
+      const Bytes room = NewBytes(shift + bytes.size);
+      const Bytes moved = {memcpy(room.data + shift, bytes.data, bytes.size), bytes.size};
+      Object view = MustOpen(kByView, sample, moved, 0);
+      AssertSavesAs(&view, bytes);
+      if (!IsBitmap(sample)) {
+        assert_ok(BloomFilterIsExistManyStrings(&view.filter, texts, COUNT_OF(keys), results));
+        assert_true(StatsOf(&view.filter).fill > 0);
+      }
+      for (size_t i = 0; i < COUNT_OF(keys); ++i) {
+        assert_int_equal(HasKey(&view, i), HasKey(&original, i));
+        if (!IsBitmap(sample)) assert_int_equal(results[i], HasKey(&original, i));
+      }
+      memset(moved.data + kOneTableAt, 0, moved.size - kOneTableAt);
+      assert_false(HasKey(&view, 0)); /* so nothing was copied */
+      DestroyObject(&view);
+      free(room.data);
+    }
+    DestroyObject(&original);
+    free(bytes.data);
+  }
+}
+
+/* The largest is read and written in several pieces, and outgrows a stream's first allocations. */
+static void BitmapsOfEverySizeComeBack(void **state) {
+  (void)state;
+  static const uint64_t kSizes[] = {0, 1, 7, 8, 63, 64, 65, 511, 512, 513, 20000003};
+  for (size_t i = 0; i < COUNT_OF(kSizes); ++i) {
+    Object original = {.sample = SampleNamed("bitmap")};
+    assert_ok(BitmapInit(&original.bitmap, kSizes[i]));
+    for (uint64_t bit = 0; bit < kSizes[i]; bit += 1001)
+      assert_ok(BitmapSet(&original.bitmap, bit));
+    assert_ok(BitmapNot(&original.bitmap));
+    const Bytes bytes = Saved(&original);
+    assert_int_equal(bytes.size, kOneTableAt + (kSizes[i] + 511) / 512 * 64 + kChecksumBytes);
+    FOR_EACH_WAY(way) {
+      Object opened = MustOpen(way, original.sample, bytes, 0);
+      assert_true(BitmapIsEqual(&opened.bitmap, &original.bitmap));
+      assert_status(BitmapClear(&opened.bitmap), IsReadOnly(way) ? BLOOM_READ_ONLY : BLOOM_OK);
+      DestroyObject(&opened);
+    }
+    DestroyObject(&original);
+    free(bytes.data);
+  }
+}
+
+static void ManyObjectsShareOneStream(void **state) {
+  (void)state;
+  static uint8_t room[1 << 16];
+  MemoryStream out = {.bytes = room, .size = sizeof room, .step = 100};
+  FOR_EACH_SAMPLE(sample) {
+    Object object = MakeSample(sample);
+    assert_ok(CALL(SaveStream, &object, WriteMemory, &out));
+    DestroyObject(&object);
+  }
+  for (size_t step = 1; step <= sizeof room; step *= 16) {
+    MemoryStream in = {.bytes = room, .size = out.position, .step = step};
+    FOR_EACH_SAMPLE(sample) {
+      const BloomOpenOptions options = OpenOptionsFor(sample, 0);
+      const size_t start = in.position;
+      Object object = {.sample = sample};
+      assert_ok(CALL(LoadStream, &object, ReadMemory, &in, &options));
+      AssertSavesAs(&object, (Bytes){room + start, in.position - start});
+      DestroyObject(&object);
+    }
+    assert_int_equal(in.position, out.position);
+  }
+}
+
+static void AFailingStreamKeepsItsReason(void **state) {
+  (void)state;
+  Object object = MakeSample(SampleNamed("growing"));
+  const Bytes bytes = Saved(&object);
+  for (size_t size = 0; size < bytes.size; ++size) {
+    const MemoryStream failing = {bytes.data, size, SIZE_MAX, .reason = EDOM};
+    MemoryStream streams[] = {failing, failing, {bytes.data, size, SIZE_MAX, .reason = 0}};
+    BloomFilter opened;
+    errno = 0;
+    assert_status(BloomFilterLoadStream(&opened, ReadMemory, &streams[0], NULL), BLOOM_IO_ERROR);
+    assert_int_equal(errno, EDOM);
+    errno = 0;
+    assert_status(BloomFilterSaveStream(&object.filter, WriteMemory, &streams[1]), BLOOM_IO_ERROR);
+    assert_int_equal(errno, EDOM);
+    assert_status(BloomFilterSaveStream(&object.filter, WriteMemory, &streams[2]), BLOOM_IO_ERROR);
+  }
+  DestroyObject(&object);
+  free(bytes.data);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(EveryWayInGivesAnEqualObject),
+      cmocka_unit_test(EveryWayOutGivesTheSameBytes),
+      cmocka_unit_test(ASaveTakesOnlyItsShareOfABuffer),
+      cmocka_unit_test(AnOpenedObjectGoesOnAsIfNeverSaved),
+      cmocka_unit_test(AnOverfullFilterStaysOverfull),
+      cmocka_unit_test(AViewMayLieAtAnyAddress),
+      cmocka_unit_test(BitmapsOfEverySizeComeBack),
+      cmocka_unit_test(ManyObjectsShareOneStream),
+      cmocka_unit_test(AFailingStreamKeepsItsReason),
+  };
+  return RUN_ON_EACH_KERNEL(tests);
+}

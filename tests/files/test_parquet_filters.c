@@ -1,0 +1,182 @@
+/* Parquet's filter: its bits and its sizes. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "files/fixtures/bytes.h"
+#include "files/fixtures/forge.h"
+
+static BloomFilter EmptyOfSize(uint64_t bytes) {
+  const BloomFilterOptions options = {sizeof options, BLOOM_KIND_PARQUET, .max_bytes = bytes};
+  BloomFilter filter;
+  assert_ok(BloomFilterInitWithOptions(&filter, &options));
+  assert_int_equal(BloomFilterByteSize(&filter), bytes);
+  return filter;
+}
+
+static Bytes Encoded(const BloomFilter *filter) {
+  const Bytes bytes = NewBytes((size_t)BloomFilterParquetSize(filter));
+  assert_ok(BloomFilterToParquet(filter, bytes.data, bytes.size));
+  return bytes;
+}
+
+static void HelloSetsTheBitsOfTheSpecification(void **state) {
+  (void)state;
+  static const int kBits[8] = {20, 9, 10, 7, 9, 31, 28, 27};
+  uint8_t expected[16 + 1024] = "\x15\x80\x10\x1c\x1c\0\0\x1c\x1c\0\0\x1c\x1c\0\0";
+  for (size_t i = 0; i < 8; ++i) PutLittle(&expected[16 + 4 * 32 + 4 * i], 4, 1U << kBits[i]);
+  BloomFilter filter = EmptyOfSize(1024);
+  assert_ok(BloomFilterInsert(&filter, "hello"));
+  const Bytes bytes = Encoded(&filter);
+  assert_true(SameBytes(bytes, (Bytes){expected, sizeof expected}));
+  free(bytes.data);
+  BloomFilterDestroy(&filter);
+}
+
+static void AssertHoldsJust(const BloomFilter *filter, const char *const *keys, size_t count) {
+  for (size_t i = 0; i < count; ++i) assert_true(BloomFilterIsExist(filter, keys[i]));
+  assert_false(BloomFilterIsExist(filter, "") || BloomFilterIsExist(filter, "doing") ||
+               BloomFilterIsExist(filter, "HELLO"));
+  for (int i = 0; i < 1000; ++i) {
+    char key[32];
+    snprintf(key, sizeof key, "absent%d", i);
+    assert_false(BloomFilterIsExist(filter, key));
+  }
+}
+
+/* The files are from the data folder of apache/parquet-testing. */
+static void TheOfficialFilesMatch(void **state) {
+  (void)state;
+  static const char *const kFew[] = {"hello", "parquet", "bloom", "filter"};
+  static const char *const kMore[] = {"Hello",   "This is", "a",        "test",      "How",
+                                      "are you", "doing ",  "today",    "the quick", "brown fox",
+                                      "jumps",   "over",    "the lazy", "dog"};
+  static const struct {
+    const char *path;
+    size_t at, bitset_bytes;
+    const char *const *keys;
+    size_t count;
+  } kFiles[] = {
+      {OFFICIAL_FOLDER "/bloom_filter.xxhash.bin", 0, 1024, kFew, 4},
+      {OFFICIAL_FOLDER "/data_index_bloom_encoding_stats.parquet", 192, 1024, kMore, 14},
+      {OFFICIAL_FOLDER "/data_index_bloom_encoding_with_length.parquet", 253, 2048, kMore, 14},
+  };
+  FILE *present = fopen(kFiles[0].path, "rb");
+  if (present == NULL) skip();
+  fclose(present);
+  for (size_t i = 0; i < COUNT_OF(kFiles); ++i) {
+    const Bytes file = ReadBytes(kFiles[i].path);
+    const Bytes rest = {file.data + kFiles[i].at, file.size - kFiles[i].at};
+    BloomFilter filters[3] = {EmptyOfSize(kFiles[i].bitset_bytes)};
+    assert_ok(BloomFilterInsertManyStrings(&filters[0], kFiles[i].keys, kFiles[i].count));
+    assert_ok(BloomFilterFromParquet(&filters[1], rest.data, rest.size));
+    assert_ok(BloomFilterViewParquet(&filters[2], rest.data, rest.size));
+    for (size_t f = 0; f < COUNT_OF(filters); ++f) {
+      AssertHoldsJust(&filters[f], kFiles[i].keys, kFiles[i].count);
+      const Bytes bytes = Encoded(&filters[f]);
+      assert_true(SameBytes(bytes, (Bytes){rest.data, 16 + kFiles[i].bitset_bytes}));
+      free(bytes.data);
+      BloomFilterDestroy(&filters[f]);
+    }
+    free(file.data);
+  }
+}
+
+/* Beside a plain statement of the algorithm, on digests. */
+static void AnyMultipleOf32BytesIsReadAndFilled(void **state) {
+  (void)state;
+  static const uint32_t kSalts[8] = {0x47b6137b, 0x44974d91, 0x8824ad5b, 0xa2b7289d,
+                                     0x705495c7, 0x2df1424b, 0x9efc4947, 0x5c6bfb31};
+  enum { kHeader = 16, kMostBlocks = 255 };
+  uint64_t random = 1;
+  for (size_t blocks = 2; blocks <= kMostBlocks; ++blocks) {
+    uint8_t encoded[kHeader + 32 * kMostBlocks] = "\x15??\x1c\x1c\0\0\x1c\x1c\0\0\x1c\x1c\0\0";
+    encoded[1] = (uint8_t)(64 * blocks | 0x80);
+    encoded[2] = (uint8_t)(64 * blocks >> 7);
+    const Bytes expected = {encoded, kHeader + 32 * blocks};
+    BloomFilter filter;
+    assert_ok(BloomFilterFromParquet(&filter, expected.data, expected.size));
+
+    BloomDigest digests[100];
+    for (size_t i = 0; i < COUNT_OF(digests); ++i) {
+      const uint64_t hash = NextRandom(&random);
+      uint8_t *block = &encoded[kHeader + 32 * ((hash >> 32) * blocks >> 32)];
+      for (size_t lane = 0; lane < 8; ++lane) {
+        const uint32_t bit = (uint32_t)hash * kSalts[lane] >> 27;
+        block[4 * lane + bit / 8] |= (uint8_t)(1 << bit % 8);
+      }
+      digests[i] = (BloomDigest){hash, 0};
+    }
+    assert_ok(BloomFilterInsertDigest(&filter, digests));
+    assert_ok(BloomFilterInsertManyDigests(&filter, digests + 1, COUNT_OF(digests) - 1));
+    const Bytes bytes = Encoded(&filter);
+    assert_true(SameBytes(bytes, expected));
+    free(bytes.data);
+    BloomFilterDestroy(&filter);
+  }
+}
+
+static uint64_t PlannedBytes(uint64_t keys, double rate, BloomStatus expected) {
+  const BloomFilterOptions options = {sizeof options, BLOOM_KIND_PARQUET, .keys = keys,
+                                      .rate = rate};
+  BloomFilterPlan plan = {.struct_size = sizeof plan};
+  assert_status(BloomFilterGetPlan(&options, &plan), expected);
+  return plan.byte_size;
+}
+
+static double MeasuredRate(uint64_t keys, double rate) {
+  static uint64_t batch[4096];
+  static uint8_t results[COUNT_OF(batch)];
+  BloomFilter filter;
+  assert_ok(BloomFilterInitParquet(&filter, keys, rate));
+  uint64_t key = 0;
+  while (key < keys) assert_ok(BloomFilterInsertU64(&filter, key++));
+  double passed = 0;
+  while ((double)(key - keys) * rate < 1000) {
+    for (size_t i = 0; i < COUNT_OF(batch); ++i) batch[i] = key++;
+    assert_ok(BloomFilterIsExistManyU64(&filter, batch, COUNT_OF(batch), results));
+    for (size_t i = 0; i < COUNT_OF(batch); ++i) passed += results[i];
+  }
+  BloomFilterDestroy(&filter);
+  return passed / (double)(key - keys);
+}
+
+/* Bits per key are from the specification's table. The formula that some writers use would keep
+ * the size for 3% more keys than that, and miss the rate. */
+static void SizesFollowTheTrueModel(void **state) {
+  (void)state;
+  enum { kBytes = 1 << 17 };
+  static const struct {
+    double rate, bits_per_key;
+  } kCases[] = {{0.1, 6.0}, {0.01, 10.5}, {0.001, 16.9}, {0.0001, 26.4}};
+  for (size_t i = 0; i < COUNT_OF(kCases); ++i) {
+    const double rate = kCases[i].rate;
+    const double keys = 8 * kBytes / kCases[i].bits_per_key;
+    assert_int_equal(PlannedBytes((uint64_t)(keys * 0.96), rate, BLOOM_OK), kBytes);
+    assert_int_equal(PlannedBytes((uint64_t)(keys * 1.01), rate, BLOOM_OK), 2 * kBytes);
+    if (rate < 0.001) continue; /* too slow to measure under an emulator */
+    const double measured = MeasuredRate((uint64_t)(keys * 0.96), rate);
+    assert_true(measured <= rate && measured > 0.7 * rate);
+  }
+}
+
+static void SizesArePowersOfTwoUpTo128MiB(void **state) {
+  (void)state;
+  for (uint64_t keys = 1; keys < 100000000; keys = 3 * keys + 1) {
+    const uint64_t bytes = PlannedBytes(keys, 0.01, BLOOM_OK);
+    assert_true(bytes >= 32 && (bytes & (bytes - 1)) == 0);
+  }
+  assert_int_equal(PlannedBytes(100000000, 0.01, BLOOM_OK), 128 << 20);
+  PlannedBytes(105000000, 0.01, BLOOM_TOO_LARGE);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(HelloSetsTheBitsOfTheSpecification),
+      cmocka_unit_test(TheOfficialFilesMatch),
+      cmocka_unit_test(AnyMultipleOf32BytesIsReadAndFilled),
+      cmocka_unit_test(SizesFollowTheTrueModel),
+      cmocka_unit_test(SizesArePowersOfTwoUpTo128MiB),
+  };
+  return RUN_ON_EACH_KERNEL(tests);
+}
