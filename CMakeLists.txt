@@ -9,7 +9,9 @@ project(bloomkit VERSION ${version} DESCRIPTION "Fast bitmaps and Bloom filters"
 
 option(BLOOMKIT_WERROR "Treat compiler warnings as errors" OFF)
 option(BLOOMKIT_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
-set(BLOOMKIT_COMMAND AUTO CACHE STRING "Build the bloomkit command: ON, OFF, or AUTO (if CLI11 is found)")
+if(PROJECT_IS_TOP_LEVEL)
+  set(BLOOMKIT_COMMAND AUTO CACHE STRING "Build the command: ON, OFF, or AUTO (if CLI11 is found)")
+endif()
 
 if(PROJECT_IS_TOP_LEVEL)
   include(CTest)
@@ -34,6 +36,9 @@ add_subdirectory(src)
 
 if(BLOOMKIT_INSTALL)
   include(cmake/Install.cmake)
+  if(PROJECT_IS_TOP_LEVEL)
+    include(cmake/Packages.cmake)
+  endif()
 endif()
 
 if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)

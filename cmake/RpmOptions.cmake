@@ -1,0 +1,16 @@
+# CPack reads this once for each generator.
+if(CPACK_GENERATOR STREQUAL RPM)
+  # Staged under DESTDIR, so that bloom.pc names the real prefix.
+  set(CPACK_SET_DESTDIR ON)
+  set(CPACK_PACKAGE_RELOCATABLE OFF)
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_RPM_FILE_NAME RPM-DEFAULT)
+  set(CPACK_RPM_PACKAGE_LICENSE MIT)
+  set(CPACK_RPM_PACKAGE_GROUP "System Environment/Libraries")
+  set(CPACK_RPM_PACKAGE_DESCRIPTION "${CPACK_PACKAGE_DESCRIPTION}")
+  set(CPACK_RPM_SPEC_MORE_DEFINE "%define _build_id_links none")
+  # Folders that belong to the system's own packages.
+  set(CPACK_RPM_EXCLUDE_FROM_AUTO_FILELIST_ADDITION
+      /usr/lib/cmake /usr/lib/pkgconfig /usr/lib64/cmake /usr/lib64/pkgconfig
+      /usr/share/man /usr/share/man/man1)
+endif()
