@@ -40,7 +40,7 @@ class Syntax {
   }
 
   Syntax &Output() {
-    return Required(Path("-o,--output", options_.output, "The file to write")->type_name("FILE"));
+    return Required(Path("-o,--output", options_.output, "The file to write, or - for standard output")->type_name("FILE"));
   }
 
   Syntax &State(const char *help) {
@@ -199,6 +199,7 @@ Verb ParseArguments(int argc, const char *const *argv, Options &options) {
   if (options.integers && (options.keys != 0 || options.rate != 0 || options.counting)) {
     Reject(app, "--ints is exact and sizes itself, so it takes no --keys, --rate or --counting");
   }
+  if (options.output == "-") options.output = "/dev/stdout";
   return chosen;
 }
 

@@ -13,6 +13,7 @@ namespace bloomkit::cli {
 
 struct Batch {
   static constexpr size_t kMaxKeys = 8192;
+  static constexpr size_t kPaddingBytes = 96;  // that may be read past the end of any line
 
   std::string_view Key(size_t i) const {
     return {static_cast<const char *>(keys[i].data), keys[i].size};

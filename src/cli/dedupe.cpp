@@ -35,7 +35,7 @@ std::unique_ptr<KeySet> OpenState(const Options &options) {
 
 // A line enters the set only after it has been written, so the set is right whenever a stop
 // request ends this.
-void PrintThenRecord(const Input &input, KeySet &seen, Output &output) {
+void PrintThenRecord(const Input &input, KeySet &seen, const Output &output) {
   for (LineReader reader(input); Batch *const batch = reader.Next();) {
     seen.Rehearse(*batch);
     size_t written = 0;
@@ -55,7 +55,7 @@ void DedupeWithState(const Options &options, const Input &input) {
   const FileLock lock(options.state, FileLock::IfMissing::kReserve);
   Output::RequireApartFrom(StatusOf(options.state), options.state);
   const auto seen = lock.is_empty() ? MakeSet(options, input) : OpenState(options);
-  Output output;
+  const Output output;
   CatchStopRequests();
   try {
     PrintThenRecord(input, *seen, output);

@@ -1,6 +1,7 @@
 // An open file, and the identity of files.
 #pragma once
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -48,6 +49,14 @@ inline FileStatus StatusOf(const std::string &path) {
 // Under whatever names and links. Devices and pipes are never the same: they lose nothing.
 inline bool IsSameFile(const FileStatus &a, const FileStatus &b) {
   return S_ISREG(a.st_mode) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+// A pipe that holds a whole batch lets both its ends work at once. Failure costs only speed.
+inline void WidenPipe([[maybe_unused]] int descriptor) {
+#ifdef F_SETPIPE_SZ
+  constexpr int kBytes = 512 << 10;
+  if (fcntl(descriptor, F_GETPIPE_SZ) < kBytes) fcntl(descriptor, F_SETPIPE_SZ, kBytes);
+#endif
 }
 
 // Repeats a read or a write until it has moved some bytes or met the end, and returns how many.

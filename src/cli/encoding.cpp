@@ -26,21 +26,23 @@ std::string Advice(const std::string &encoding) {
 
 bool IsText(char byte) { return (byte >= ' ' && byte <= '~') || (byte >= '\t' && byte <= '\r'); }
 
-// Keys may hold NULs, so it takes a pattern of them. In any script, line ends have one.
+// Keys may hold NULs, so it takes a pattern of them: in most characters, or, whatever the script,
+// at most line ends.
 bool IsUnmarked(std::string_view text, const Encoding &encoding) {
   const size_t width = encoding.line_feed.size();
   const size_t low = encoding.line_feed.find('\n');
   size_t ascii = 0;       // characters that are one byte of text, padded with NULs
   size_t line_feeds = 0;  // those of them that end a line
-  size_t strays = 0;      // others with a line feed there, as half the lines of plain text give
-  for (size_t at = 0; at + width <= text.size(); at += width) {
+  size_t strays = 0;      // line feeds that lack the padding, or are out of step
+  for (size_t at = 0; at + width <= text.size(); ++at) {
     const std::string_view unit = text.substr(at, width);
+    const bool in_step = at % width == 0;
     const bool padded = unit.find_first_not_of('\0') == low && unit.find_last_not_of('\0') == low;
-    if (padded && IsText(unit[low])) ++ascii;
-    if (unit[low] == '\n') ++(padded ? line_feeds : strays);
+    if (in_step && padded && IsText(unit[low])) ++ascii;
+    if (unit[low] == '\n' && (in_step || padded)) ++(in_step && padded ? line_feeds : strays);
   }
   return (ascii >= 2 && 2 * ascii > text.size() / width) ||
-         (line_feeds > strays / 2 && (line_feeds >= 3 || text.ends_with(encoding.line_feed)));
+         (line_feeds > 2 * strays && (line_feeds >= 2 || text.ends_with(encoding.line_feed)));
 }
 
 }  // namespace

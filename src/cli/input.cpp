@@ -13,10 +13,7 @@ Input::Input(const std::string &path)
       file_(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY)) {
   if (!file_.is_open()) ThrowErrno(name_);
   if (isatty(file_.number()) != 0) Progress::Disable();  // someone is typing
-  Measure();
-}
-
-void Input::Measure() {
+  WidenPipe(file_.number());
   const FileStatus file = status();
   if (!S_ISREG(file.st_mode)) return;
   start_ = lseek(file_.number(), 0, SEEK_CUR);

@@ -27,8 +27,6 @@ class Input {
   void Rewind() const;
 
  private:
-  void Measure();
-
   std::string name_;
   Descriptor file_;
   off_t start_ = 0;  // standard input may have been partly read

@@ -1,6 +1,7 @@
 #include "line_reader.h"
 
 #include "encoding.h"
+#include "line_feeds.h"
 #include "text.h"
 
 namespace bloomkit::cli {
@@ -20,7 +21,7 @@ constexpr size_t kMaxLineBytes = kByteOrderMark.size() + LineReader::kMaxKeyByte
 LineReader::LineReader(const Input &input)
     : input_(input),
       progress_(input.size()),
-      buffer_(new char[kMaxLineBytes + kReadBytes]),
+      buffer_(new char[kMaxLineBytes + kReadBytes + Batch::kPaddingBytes]),
       batch_(new Batch),
       next_(buffer_.get()),
       whole_end_(next_),
@@ -60,37 +61,41 @@ bool LineReader::Fill() {
   if (end_ == next_) return false;
   if (lines_ == 0) RequireText({next_, end_});
   if (whole_end_ == next_) {
-    if (!ended_) RequireShort(next_, static_cast<size_t>(end_ - next_));
+    if (!ended_) throw TooLongError(next_);
     *end_++ = '\n';
     whole_end_ = end_;
   }
+  static_assert(Batch::kPaddingBytes >= kBlockBytes);
+  std::memset(end_, 0, Batch::kPaddingBytes);
   return true;
 }
 
 void LineReader::Split() {
-  char *line = next_;
-  size_t count = 0;
-  size_t lines = 0;
-  for (; line < whole_end_ && lines < Batch::kMaxKeys; ++lines) {
-    auto *const end =
-        static_cast<char *>(std::memchr(line, '\n', static_cast<size_t>(whole_end_ - line)));
+  std::array<uint32_t, Batch::kMaxKeys> ends;
+  const size_t lines = FindLineFeeds({next_, whole_end_}, ends);
+  char *const text = next_;
+  char *line = text;
+  BloomSlice *key = batch_->keys.data();
+  for (size_t i = 0; i < lines; ++i) {
+    char *const end = text + ends[i];
     auto size = static_cast<size_t>(end - line);
-    if (size > 0 && static_cast<uint8_t>(end[-1]) <= '\r') size = TrimLineEnd(line, size);
-    if (size > kMaxKeyBytes) RequireShort(line, size);
-    batch_->keys[count] = {line, size};
-    count += size > 0 ? 1 : 0;
+    if (size > 0 && end[-1] == '\0') [[unlikely]]
+      RequireNarrow(line, size);
+    if (size > 0 && end[-1] == '\r') --size;
+    if (size > kMaxKeyBytes) [[unlikely]]
+      throw TooLongError(line);
+    *key = {line, size};
+    key += size > 0 ? 1 : 0;
     line = end + 1;
   }
   next_ = line;
   lines_ += lines;
-  batch_->count = count;
+  batch_->count = static_cast<size_t>(key - batch_->keys.data());
 }
 
-size_t LineReader::TrimLineEnd(const char *line, size_t size) const {
-  if (line[size - 1] == '\r') return size - 1;
+void LineReader::RequireNarrow(const char *line, size_t size) const {
   const std::string fault = DiagnoseLine({line, size});
   if (!fault.empty()) throw batch_->ErrorAt(line, fault);
-  return size;
 }
 
 void LineReader::RequireText(std::string_view head) const {
@@ -98,9 +103,8 @@ void LineReader::RequireText(std::string_view head) const {
   if (!fault.empty()) throw Error(input_.name(), fault);
 }
 
-void LineReader::RequireShort(const char *line, size_t size) const {
-  if (size <= kMaxKeyBytes) return;
-  throw batch_->ErrorAt(line, "longer than the limit of " + SizeText(kMaxKeyBytes));
+Error LineReader::TooLongError(const char *line) const {
+  return batch_->ErrorAt(line, "longer than the limit of " + SizeText(kMaxKeyBytes));
 }
 
 }  // namespace bloomkit::cli

@@ -21,9 +21,9 @@ class LineReader {
  private:
   bool Fill();
   void Split();
-  size_t TrimLineEnd(const char *line, size_t size) const;
+  void RequireNarrow(const char *line, size_t size) const;
   void RequireText(std::string_view head) const;
-  void RequireShort(const char *line, size_t size) const;
+  Error TooLongError(const char *line) const;
 
   const Input &input_;
   Progress progress_;

@@ -17,48 +17,39 @@ void Output::Write(std::string_view text) const {
   WriteAll(STDOUT_FILENO, name_, text);
 }
 
-void Output::Flush() {
-  Write(pending_);
-  pending_.clear();
-}
-
+// Every line is copied, at one fixed size, and the next covers what was not wanted of it. That
+// spares the branches that no processor can predict.
 void Output::WriteLines(const Batch &batch, uint8_t wanted) {
-  constexpr size_t kWorthItsOwnWrite = size_t{64} << 10;
-  std::string_view run;  // of neighbouring lines
-  const auto end_run = [&] {
-    if (run.size() < kWorthItsOwnWrite) {
-      pending_ += run;
-    } else {
-      Flush();
-      Write(run);
-    }
-  };
-  for (size_t i = 0; i < batch.count; ++i) {
-    if (batch.answers[i] != wanted) continue;
+  if (batch.count == 0) return;
+  const std::string_view last = batch.Line(batch.count - 1);
+  const size_t room = static_cast<size_t>(last.data() - batch.text) + last.size();
+  buffer_.resize(std::max(buffer_.size(), room + Batch::kPaddingBytes));
+  char *end = buffer_.data();
+  for (size_t i = 0, count = batch.count; i < count; ++i) {
     const std::string_view line = batch.Line(i);
-    if (line.data() == run.data() + run.size()) {
-      run = {run.data(), run.size() + line.size()};
-    } else {
-      end_run();
-      run = line;
-    }
+    std::memcpy(end, line.data(), Batch::kPaddingBytes);
+    if (line.size() > Batch::kPaddingBytes) std::memcpy(end, line.data(), line.size());
+    end += line.size() * static_cast<size_t>(batch.answers[i] == wanted);
   }
-  end_run();
-  Flush();
+  if (!widened_) WidenPipe(STDOUT_FILENO);
+  widened_ = true;
+  Write({buffer_.data(), end});
 }
 
-void Output::WriteLinesInSteps(const Batch &batch, uint8_t wanted, size_t &done) {
+void Output::WriteLinesInSteps(const Batch &batch, uint8_t wanted, size_t &done) const {
+  std::string step;
   done = 0;
   for (size_t i = 0; i < batch.count; ++i) {
     if (batch.answers[i] != wanted) continue;
     const std::string_view line = batch.Line(i);
-    if (pending_.size() + line.size() > PIPE_BUF) {
-      Flush();
+    if (step.size() + line.size() > PIPE_BUF) {
+      Write(step);
+      step.clear();
       done = i;
     }
-    pending_ += line;
+    step += line;
   }
-  Flush();
+  Write(step);
   done = batch.count;
 }
 

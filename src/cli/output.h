@@ -21,17 +21,16 @@ class Output {
 
   // Likewise, in pieces that a pipe takes whole or not at all. Even if it throws, `done` says how
   // many of the batch's keys have been dealt with.
-  void WriteLinesInSteps(const Batch &batch, uint8_t wanted, size_t &done);
+  void WriteLinesInSteps(const Batch &batch, uint8_t wanted, size_t &done) const;
 
   // Returns once what was written to a file is on its disk.
   void Sync() const;
 
  private:
-  void Flush();
-
   const std::string name_ = "standard output";
   const bool is_terminal_ = isatty(STDOUT_FILENO) != 0;
-  std::string pending_;
+  bool widened_ = false;
+  std::string buffer_;
 };
 
 }  // namespace bloomkit::cli
