@@ -1,0 +1,88 @@
+/* The `threads` option changes no bit and no answer. Sharing out work is no kernel's business, so
+ * this runs on one. */
+#include "fixtures/key_forms.h"
+
+enum { kCount = (1 << 18) + 77 };
+
+static void CheckThreads(BloomFilterOptions options, uint32_t threads, Form form, Keys keys) {
+  BloomFilter filters[2];
+  uint8_t *results[2];
+  BloomStatus statuses[2];
+  Keys most = keys;
+  most.count -= keys.count / 5;
+  for (size_t i = 0; i < 2; ++i) {
+    options.threads = i == 0 ? 1 : threads;
+    filters[i] = MakeFilter(&options);
+    results[i] = memset(NEW_ARRAY(uint8_t, keys.count), (int)i + 2, keys.count);
+    assert_ok(InsertRange(&filters[i], 0, 100));
+    statuses[i] = Apply(&filters[i], OP_INSERT, form, &most, NULL);
+    assert_ok(Apply(&filters[i], OP_IS_EXIST, form, &keys, results[i]));
+  }
+  assert_stored(statuses[0]);
+  assert_status(statuses[1], statuses[0]);
+  assert_same_filter(&filters[0], &filters[1]);
+  assert_same_bytes(results[0], results[1], keys.count);
+  assert_null(memchr(results[1], 0, most.count));
+  for (size_t i = 0; i < 2; ++i) {
+    BloomFilterDestroy(&filters[i]);
+    free(results[i]);
+  }
+}
+
+static void CheckSpread(const BloomFilterOptions *options, uint32_t threads, Spread spread) {
+  Keys keys = {.count = kCount, .integers = MakeNumbers(kCount, UINT64_MAX, spread, 1)};
+  CheckThreads(*options, threads, MANY_U64, keys);
+  FreeKeys(&keys);
+}
+
+TEST(SmallTablesOfEveryKind) {
+  const BloomFilterOptions *all[] = {
+      OPTIONS(.keys = kCount),
+      OPTIONS(.keys = kCount / 2, .rate = 1e-4), /* overfull */
+      OPTIONS(.keys = kCount, .flags = BLOOM_FLAG_CONCURRENT),
+      OPTIONS(.kind = BLOOM_KIND_COUNTING, .keys = kCount / 8, .rate = 0.1),
+      OPTIONS(.kind = BLOOM_KIND_PARQUET, .keys = kCount / 2),
+      OPTIONS(.kind = BLOOM_KIND_GROWING),
+      OPTIONS(.max_bytes = 4 * MIB),
+  };
+  for (size_t i = 0; i < COUNT_OF(all); ++i) {
+    CheckSpread(all[i], 2, SPREAD_EVEN);
+    CheckSpread(all[i], BLOOM_MAX_THREADS, SPREAD_SKEWED);
+  }
+}
+
+TEST(TablesThatThreadsShareByRegions) {
+  CheckSpread(OPTIONS(.max_bytes = 17 * MIB), 2, SPREAD_EVEN);
+  CheckSpread(OPTIONS(.max_bytes = 16 * MIB, .rate = 1e-6), 3, SPREAD_SKEWED);
+  CheckSpread(OPTIONS(.max_bytes = 17 * MIB, .rate = 1e-18), 2, SPREAD_SORTED);
+  CheckSpread(OPTIONS(.max_bytes = 17 * MIB, .kind = BLOOM_KIND_COUNTING), 3, SPREAD_SKEWED);
+  CheckSpread(OPTIONS(.max_bytes = 16 * MIB, .kind = BLOOM_KIND_PARQUET), 2, SPREAD_SORTED);
+}
+
+/* Sorted digests, unlike sorted keys, meet the table one region after another. */
+TEST(SortedDigests) {
+  Keys keys = {.count = kCount, .digests = NEW_ARRAY(BloomDigest, kCount)};
+  for (uint64_t i = 0; i < kCount; ++i) keys.digests[i].low = i * (UINT64_MAX / kCount);
+  CheckThreads(*OPTIONS(.max_bytes = 17 * MIB), 3, MANY_DIGESTS, keys);
+  FreeKeys(&keys);
+}
+
+TEST(KeysOfAnyLengthAndACallersHash) {
+  const BloomFilterOptions *options = OPTIONS(.keys = kCount, .hash = OwnHash);
+  BloomFilter bf = MakeFilter(options);
+  Keys keys = MakeKeys(&bf, (KeyShape){kCount, kCount, 0, 12, true}, 1);
+  CheckThreads(*options, 2, MANY_BYTES32, keys);
+  CheckThreads(*OPTIONS(.max_bytes = 16 * MIB), 2, MANY_SLICES, keys);
+  FreeKeys(&keys);
+  BloomFilterDestroy(&bf);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(SmallTablesOfEveryKind),
+      cmocka_unit_test(TablesThatThreadsShareByRegions),
+      cmocka_unit_test(SortedDigests),
+      cmocka_unit_test(KeysOfAnyLengthAndACallersHash),
+  };
+  return RUN_ONCE(tests);
+}

@@ -1,0 +1,50 @@
+# Builds and runs the C programs in docs/examples.
+function(add_example name)
+  add_executable(example_${name} ${PROJECT_SOURCE_DIR}/docs/examples/${name}.c)
+  target_link_libraries(example_${name} PRIVATE bloomkit::bloomkit ${ARGN})
+endfunction()
+
+# check_example(NAME PRINTS regex [CASE suffix] [FAILS] [ARGUMENTS ...] [LABELS ...])
+function(check_example name)
+  cmake_parse_arguments(PARSE_ARGV 1 check FAILS "PRINTS;CASE" "ARGUMENTS;LABELS")
+  set(test example_${name}${check_CASE})
+  set(command ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:example_${name}> ${check_ARGUMENTS})
+  add_test(NAME ${test}
+           COMMAND ${CMAKE_COMMAND} "-DCOMMAND=${command}" "-DPRINTS=${check_PRINTS}"
+                   -DEXIT=$<BOOL:${check_FAILS}> -P ${CMAKE_CURRENT_SOURCE_DIR}/check_output.cmake)
+  set_tests_properties(${test} PROPERTIES LABELS "examples;${check_LABELS}")
+endfunction()
+
+add_example(spell_check)
+string(ASCII 239 187 191 byte_order_mark)
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/untidy.txt "${byte_order_mark}first\r\n\r\ncafé\n\n\nlast")
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/blank.txt "\n\n")
+check_example(spell_check CASE _untidy_list ARGUMENTS untidy.txt first café last lost
+              PRINTS " 3 words.*first: ok\ncafé: ok\nlast: ok\nlost: misspelt\n$")
+check_example(spell_check CASE _blank_list FAILS ARGUMENTS blank.txt PRINTS "^blank.txt: no words")
+check_example(spell_check CASE _missing_list FAILS ARGUMENTS missing.txt PRINTS "^missing.txt: ")
+set(dictionary /usr/share/dict/american-english-insane)
+if(EXISTS ${dictionary})
+  check_example(spell_check ARGUMENTS ${dictionary} receive recieve
+                PRINTS "missed +0\n.* 0\\.[0-9]+% measured.*receive: ok\nrecieve: misspelt\n$")
+endif()
+
+add_example(feed)
+check_example(feed PRINTS "day 7: stories 600 to 699\nday 8: stories 0 to 99\n")
+
+add_example(four_billion)
+check_example(four_billion ARGUMENTS 100000
+              PRINTS "^100000 distinct.* is present\n[0-9]+ is absent\n.* missing is 1\n$")
+
+if(NOT WIN32)
+  add_example(crawler Threads::Threads)
+  check_example(crawler LABELS threads PRINTS "^100000 pages with 400000 links took [0-9]+ fetches")
+endif()
+
+find_path(SODIUM_INCLUDE_DIR sodium.h)
+find_library(SODIUM_LIBRARY sodium)
+if(SODIUM_INCLUDE_DIR AND SODIUM_LIBRARY)
+  add_example(keyed_hash ${SODIUM_LIBRARY})
+  target_include_directories(example_keyed_hash SYSTEM PRIVATE ${SODIUM_INCLUDE_DIR})
+  check_example(keyed_hash PRINTS "4f1c: revoked\ntoken-9b07: valid\nmerging .*: the two differ")
+endif()
