@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
 # Run the C++, Python, Rust, Java and LuaJIT examples against the installed library
-source scripts/lib/common.sh
 source scripts/lib/installed.sh
 
 jna=/usr/share/java/jna.jar

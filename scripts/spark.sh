@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
 # Run the Spark recipe on two executor processes, against the installed library
-source scripts/lib/common.sh
 source scripts/lib/installed.sh
 
 # Spark 4 runs on Java 17 and 21, whatever the system has.

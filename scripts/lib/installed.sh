@@ -1,4 +1,5 @@
-# For the verbs that use the library as its users do. Source common.sh first.
+# For the verbs that use the library as its users do.
+source scripts/lib/common.sh
 
 # Installs the library afresh in $build/prefix, and points pkg-config and the loader at it.
 install_library() {

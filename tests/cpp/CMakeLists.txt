@@ -1,7 +1,3 @@
-if(MINGW) # these programs do use the C++ runtime; carry it along
-  add_link_options(-static)
-endif()
-
 add_executable(test_wrapper test_wrapper.cpp)
 target_link_libraries(test_wrapper PRIVATE test_support bloomkit::bloomkit)
 add_test(NAME wrapper COMMAND test_wrapper)

@@ -62,7 +62,7 @@ void CheckKeys(MakeKey make_key, BytesOf bytes_of) {
   const auto keys = Keys(make_key, -kKeys / 2, kKeys);
   for (const auto &key : keys) {
     assert_ok(singly.set(key));
-    const std::string bytes = bytes_of(key);
+    const std::string &bytes = bytes_of(key);
     assert_ok(BloomFilterInsertBytes(from_c.handle(), bytes.data(), bytes.size()));
   }
   assert_ok(batched.set(keys));

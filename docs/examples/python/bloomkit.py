@@ -9,14 +9,14 @@ import os
 import warnings
 from collections.abc import Sequence
 from ctypes import c_char_p, c_double, c_int, c_int32, c_size_t, c_uint64, c_void_p
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 Key = str | bytes | int
-Keys = NDArray[Any] | pa.Array | pa.ChunkedArray | Sequence[Key | None]
+Keys: TypeAlias = NDArray[Any] | pa.Array | pa.ChunkedArray | Sequence[Key | None]
 
 OK, OVERFULL, IO_ERROR = 0, 1, 17
 HANDLE = ctypes.POINTER(c_void_p)  # a BloomFilter is a struct of one pointer

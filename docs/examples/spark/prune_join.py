@@ -3,7 +3,7 @@
 Executors need libbloomkit, and this file and python/bloomkit.py (spark-submit --py-files).
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 import pyarrow as pa
 from pyspark.sql import DataFrame
@@ -11,7 +11,7 @@ from pyspark.sql.types import BinaryType, IntegralType, StringType
 
 from bloomkit import BloomFilter
 
-Batches = Iterator[pa.RecordBatch]
+Batches = Iterable[pa.RecordBatch]
 
 
 def build_filter(rows: DataFrame, column: str, rate: float = 0.01) -> BloomFilter:

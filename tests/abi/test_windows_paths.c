@@ -1,0 +1,80 @@
+/* What saving by path does on Windows alone. */
+#include <string.h>
+#include <windows.h>
+
+#include "support/support.h"
+
+static BloomStatus SaveBits(const char *path, uint64_t capacity) {
+  Bitmap bitmap;
+  assert_ok(BitmapInit(&bitmap, capacity));
+  const BloomStatus status = BitmapSave(&bitmap, path);
+  BitmapDestroy(&bitmap);
+  return status;
+}
+
+static uint64_t BitsIn(const char *path) {
+  Bitmap bitmap;
+  assert_ok(BitmapLoad(&bitmap, path));
+  const uint64_t capacity = BitmapCapacity(&bitmap);
+  BitmapDestroy(&bitmap);
+  return capacity;
+}
+
+static void AssertRefused(const char *path, DWORD reason) {
+  const BloomStatus status = SaveBits(path, 1);
+  assert_int_equal(GetLastError(), reason);
+  assert_status(status, BLOOM_IO_ERROR);
+}
+
+static void TheLongestNameWorksPastMaxPath(void **state) {
+  (void)state;
+  char path[MAX_PATH + 16] = "./a/../folder/";
+  memset(path + strlen(path), 'n', 255);
+  CreateDirectoryA("folder", NULL);
+  for (uint64_t bits = 1; bits <= 2; ++bits) {
+    assert_ok(SaveBits(path, bits));
+    assert_int_equal(BitsIn(path), bits);
+  }
+}
+
+static void ADeviceIsWrittenTo(void **state) {
+  (void)state;
+  assert_ok(SaveBits("NUL", 1));
+}
+
+static void WhatCannotBeWrittenIsLeftAlone(void **state) {
+  (void)state;
+  assert_ok(SaveBits("locked", 7));
+  HANDLE lock = CreateFileA("locked", GENERIC_READ, FILE_SHARE_READ, NULL, OPEN_EXISTING, 0, NULL);
+  AssertRefused("locked", ERROR_SHARING_VIOLATION);
+  assert_true(CloseHandle(lock));
+  assert_int_equal(BitsIn("locked"), 7);
+
+  CreateDirectoryA("folder", NULL);
+  AssertRefused("folder", ERROR_ACCESS_DENIED);
+  AssertRefused("not \xff UTF-8", ERROR_NO_UNICODE_TRANSLATION);
+}
+
+/* This reader lets the draft be written, but not put in place. */
+static void AFailedReplacementLeavesTheOldFileAndNoDraft(void **state) {
+  (void)state;
+  CreateDirectoryA("alone", NULL);
+  assert_ok(SaveBits("alone/file", 7));
+  HANDLE reader = CreateFileA("alone/file", GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_WRITE, NULL,
+                              OPEN_EXISTING, 0, NULL);
+  AssertRefused("alone/file", ERROR_SHARING_VIOLATION);
+  assert_true(CloseHandle(reader));
+  assert_int_equal(BitsIn("alone/file"), 7);
+  assert_true(DeleteFileA("alone/file"));
+  assert_true(RemoveDirectoryA("alone")); /* only if it is empty */
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(TheLongestNameWorksPastMaxPath),
+      cmocka_unit_test(ADeviceIsWrittenTo),
+      cmocka_unit_test(WhatCannotBeWrittenIsLeftAlone),
+      cmocka_unit_test(AFailedReplacementLeavesTheOldFileAndNoDraft),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
