@@ -24,7 +24,5 @@ function(add_suite name)
 endfunction()
 
 foreach(folder core files cli cpp abi examples fuzz languages)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()

@@ -53,8 +53,7 @@ typedef struct BloomFileInfo {
   /* "bitmap", "blocked", "growing", "counting", "classic", "parquet" or a later release's kind;
    * always printable ASCII, with a NUL after it. */
   char kind[16];
-  /* Likewise: "xxh3-64", "xxh3-128", "xxh64", "caller", "strings", a later one, or "" for a bitmap.
-   */
+  /* Likewise: "xxh3-64", "xxh3-128", "xxh64", "caller", "strings" or later; "" for a bitmap. */
   char hash[16];
 } BloomFileInfo;
 

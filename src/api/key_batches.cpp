@@ -18,16 +18,23 @@ BloomStatus Check(StringKeys keys, size_t count) {
              : BLOOM_NULL_ARGUMENT;
 }
 
+bool Ascend(const uint64_t *offsets, size_t count) {
+  return count < kFewKeys ? std::is_sorted(offsets, offsets + count + 1)
+                          : ActiveKernel().offsets_ascend(offsets, count);
+}
+
+// Without an early exit, so that it vectorises.
+bool Ascend(const uint32_t *offsets, size_t count) {
+  uint32_t descents = 0;
+  for (size_t i = 0; i < count; ++i) descents |= offsets[i + 1] < offsets[i] ? 1 : 0;
+  return descents == 0;
+}
+
 template <class Offset>
 BloomStatus Check(ArrowKeys<Offset> keys, size_t count) {
   BLOOMKIT_TRY(Require(keys.offsets));
-  // No object has 2^63 bytes, so a sign bit marks a bad offset; and this vectorises on any CPU.
-  uint64_t signs = keys.offsets[0];
-  for (size_t i = 1; i <= count; ++i) {
-    signs |= keys.offsets[i] | (uint64_t{keys.offsets[i]} - keys.offsets[i - 1]);
-  }
   const uint64_t end = keys.offsets[count];
-  if (signs >> 63 != 0 || end > PTRDIFF_MAX) return BLOOM_INVALID_OFFSETS;
+  if (end > PTRDIFF_MAX || !Ascend(keys.offsets, count)) return BLOOM_INVALID_OFFSETS;
   return RequireArray(keys.data, end);
 }
 

@@ -9,37 +9,53 @@
 namespace bloomkit::core {
 namespace {
 
-constexpr size_t kPrefetchDistance = 96;
+constexpr size_t kPrefetchDistance = 128;
 
-// Without branches or comparisons, so that it vectorises on any CPU.
+// Without branches or comparisons, so that it vectorises on any CPU: the top bit is the borrow of
+// last - index.
 template <class Index>
 bool AllBelow(std::span<const Index> indexes, uint64_t size) {
-  if (size > std::numeric_limits<Index>::max()) return true;
-  uint64_t signs = 0;
-  for (const uint64_t index : indexes) signs |= index | (size - 1 - index);
-  return signs >> 63 == 0;
+  if (size == 0 || size > std::numeric_limits<Index>::max()) return size > 0 || indexes.empty();
+  const auto last = static_cast<Index>(size - 1);
+  Index borrows = 0;
+  for (const Index index : indexes) borrows |= (~last & index) | (~(last ^ index) & (last - index));
+  return borrows >> (std::numeric_limits<Index>::digits - 1) == 0;
+}
+
+// Whether neighbours are near each other all along, as in a sorted batch. The hardware's own
+// prefetching then does better.
+template <class Index>
+bool IsClustered(std::span<const Index> indexes) {
+  constexpr size_t kSamples = 16;
+  constexpr uint64_t kNear = 4 * kCacheLine * 8;
+  const size_t stride = indexes.size() / kSamples;
+  for (size_t i = 0; stride > 1 && i < kSamples; ++i) {
+    const auto [low, high] = std::minmax(indexes[i * stride], indexes[i * stride + 1]);
+    if (high - low > kNear) return false;
+  }
+  return stride > 1;
 }
 
 // Calls step(i) for each index, with its byte already on the way to the cache.
 template <class Index, class Step>
 BLOOMKIT_INLINE void Sweep(const Bits &bits, std::span<const Index> indexes, const Step &step) {
-  size_t i = 0;
-  if (bits.size() >= kPrefetchFromBits) {
-    // An integer sum, as a tested index may point far outside the bitmap.
-    const auto prefetch = [indexes, base = reinterpret_cast<uintptr_t>(bits.bytes())](size_t at) {
-      // NOLINTNEXTLINE(performance-no-int-to-ptr)
-      Prefetch(reinterpret_cast<const void *>(base + static_cast<uintptr_t>(indexes[at] / 8)));
+  const size_t count = indexes.size();
+  size_t paired = 0;
+  if (bits.size() >= kPrefetchFromBits && !IsClustered(indexes)) {
+    const auto prefetch = [indexes, bytes = bits.bytes()](size_t i) {
+      PrefetchPast(bytes, static_cast<uintptr_t>(indexes[i] / 8));
     };
-    const size_t lead = std::min(kPrefetchDistance, indexes.size());
-    for (size_t at = 0; at < lead; ++at) prefetch(at);
-    const size_t paired = indexes.size() - lead;
+    const size_t lead = std::min(kPrefetchDistance, count);
+    for (size_t i = 0; i < lead; ++i) prefetch(i);
+    paired = count - lead;
     BLOOMKIT_UNROLL
-    for (; i < paired; ++i) {
+    for (size_t i = 0; i < paired; ++i) {
       prefetch(i + lead);
       step(i);
     }
   }
-  for (; i < indexes.size(); ++i) step(i);
+  BLOOMKIT_UNROLL
+  for (size_t i = paired; i < count; ++i) step(i);
 }
 
 template <class Index>

@@ -1,5 +1,6 @@
 #include "encoding.h"
 
+#include <algorithm>
 #include <array>
 
 namespace bloomkit::cli {
@@ -27,7 +28,7 @@ std::string Advice(const std::string &encoding) {
 bool IsText(char byte) { return (byte >= ' ' && byte <= '~') || (byte >= '\t' && byte <= '\r'); }
 
 // Keys may hold NULs, so it takes a pattern of them: in most characters, or, whatever the script,
-// at most line ends.
+// at line ends. Other characters can hold either byte (U+4E0A, U+4E00), so one majority will do.
 bool IsUnmarked(std::string_view text, const Encoding &encoding) {
   const size_t width = encoding.line_feed.size();
   const size_t low = encoding.line_feed.find('\n');
@@ -41,8 +42,10 @@ bool IsUnmarked(std::string_view text, const Encoding &encoding) {
     if (in_step && padded && IsText(unit[low])) ++ascii;
     if (unit[low] == '\n' && (in_step || padded)) ++(in_step && padded ? line_feeds : strays);
   }
-  return (ascii >= 2 && 2 * ascii > text.size() / width) ||
-         (line_feeds > 2 * strays && (line_feeds >= 2 || text.ends_with(encoding.line_feed)));
+  if (ascii >= 2 && 2 * ascii > text.size() / width) return true;
+  const auto nuls = static_cast<size_t>(std::ranges::count(text, '\0'));
+  const bool has_lines = line_feeds >= 2 || (line_feeds == 1 && text.ends_with(encoding.line_feed));
+  return has_lines && (line_feeds > strays || 2 * ascii * (width - 1) > nuls);
 }
 
 }  // namespace

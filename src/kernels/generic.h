@@ -31,6 +31,7 @@ constexpr Kernel MakeKernel(const char *name) {
                 .count = Count<Isa>,
                 .combine = Combine<Isa>,
                 .decode = Decode<Isa>,
+                .offsets_ascend = OffsetsAscend,
                 .hash_integers = HashIntegers<Multiplier>,
                 .hash_packed = nullptr,
                 .bits = MakeBlockLoops<Multiplier, Prober<Isa, BitLayout<Isa>>>(),

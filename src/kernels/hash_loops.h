@@ -23,13 +23,23 @@ BLOOMKIT_INLINE Words HashUpTo8(Words ends, Words sizes, uint64_t seed) {
   return hash ^ hash >> 28;
 }
 
+template <class Words>
+BLOOMKIT_INLINE Words HashIntegersAt(const uint64_t *keys, uint64_t seed) {
+  const auto key = Load<Words>(keys);
+  return HashUpTo8<Words>(key << 32 | key >> 32, Words{} + 8, seed);
+}
+
+// Four vectors at a time, as each is one long chain of dependent steps.
 template <class Isa>
 void HashIntegers(const uint64_t *keys, size_t count, uint64_t seed, uint64_t *hashes) {
-  ForEachVector<Isa>(count, [=]<class Step>(Step, size_t i) {
-    using Words = typename Step::Words;
-    const auto key = Load<Words>(keys + i);
-    Store(hashes + i, HashUpTo8<Words>(key << 32 | key >> 32, Words{} + 8, seed));
-  });
+  using Words = typename Isa::Words;
+  constexpr size_t kWidth = kWordsIn<Words>;
+  for (; count >= 4 * kWidth; count -= 4 * kWidth, keys += 4 * kWidth, hashes += 4 * kWidth) {
+    std::array<Words, 4> four;
+    for (size_t i = 0; i < 4; ++i) four[i] = HashIntegersAt<Words>(keys + i * kWidth, seed);
+    for (size_t i = 0; i < 4; ++i) Store(hashes + i * kWidth, four[i]);
+  }
+  for (size_t i = 0; i < count; ++i) hashes[i] = HashIntegersAt<uint64_t>(keys + i, seed);
 }
 
 // One vector of keys in Arrow's layout. Each load takes 16 bytes, up to kReach from a key's ends,

@@ -117,6 +117,8 @@ struct Kernel {
   // Moves `word` on, and returns how many it listed.
   size_t (*decode)(const uint8_t *bytes, size_t &word, size_t end, uint64_t *indexes, size_t room);
 
+  bool (*offsets_ascend)(const uint64_t *offsets, size_t keys);
+
   // XXH3_64bits_withSeed of each key's eight little-endian bytes.
   void (*hash_integers)(const uint64_t *keys, size_t count, uint64_t seed, uint64_t *hashes);
   // The same for keys of any bytes, as far as vectors can do it: returns a bit for each key that it

@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Time bloomkit beside its peers (20 minutes, 16 GB); or: python | command | SECTION... [--help]
+source scripts/lib/peers.sh
+
+library() { (cd "$build/bench" && ./bench "$@"); }
+
+python_calls() {
+  need_conda python python numpy pyarrow
+  "$build/conda/python/bin/python" tests/bench/ffi.py "$build/release"
+}
+
+command_line() {
+  need golang-github-dcso-bloom-cli=bloom gawk=gawk time=/usr/bin/time
+  python3 tests/bench/command.py "$build/release/bin/bloomkit" "$build/bench/lists" "$@"
+}
+
+need_test_tools
+build_preset release >/dev/null
+configure_bench
+cmake --build "$build/bench" -j "$jobs" >/dev/null
+
+case ${1:-} in
+  "") library && python_calls && command_line ;;
+  python) python_calls ;;
+  command) command_line "${@:2}" ;;
+  *) library "$@" ;;
+esac

@@ -1,0 +1,10 @@
+# For the verbs that compile the benchmark, which alone needs the peers.
+source scripts/lib/common.sh
+
+# configure_bench [CMAKE ARGUMENTS]: in $build/bench, against the library in $build/release.
+configure_bench() {
+  need libbloom-dev=bloom.h libbenchmark-dev=benchmark/benchmark.h
+  need_conda peers "libboost-headers>=1.90" croaring
+  cmake -S tests/bench -B "$build/bench" --log-level=WARNING \
+    -DPEERS="$build/conda/peers" -DBLOOMKIT_BUILD="$build/release" "$@" >/dev/null
+}
