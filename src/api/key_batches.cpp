@@ -8,7 +8,7 @@ using namespace bloomkit::core;
 namespace {
 
 // Fewer keys than this are done one by one, sooner than the pipeline could be started.
-constexpr size_t kFewKeys = 32;
+constexpr size_t kFewKeys = 24;
 
 // The Check functions are for batches that are not empty.
 BloomStatus Check(StringKeys keys, size_t count) {

@@ -16,7 +16,7 @@ constexpr size_t kScratchProbes = size_t{16} << 20;
 constexpr uint64_t kSortedTableFrom = uint64_t{16} << 20;
 
 // About what it costs to sort a probe and apply it, in nanoseconds.
-constexpr double kSortedWriteCost = 4.5;
+constexpr double kSortedWriteCost = 2.8;
 constexpr double kSortedReadCost = 6.0;
 
 // Sorting gains only when a pass brings more than one probe to a cache line.

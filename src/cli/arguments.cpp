@@ -40,7 +40,9 @@ class Syntax {
   }
 
   Syntax &Output() {
-    return Required(Path("-o,--output", options_.output, "The file to write, or - for standard output")->type_name("FILE"));
+    return Required(
+        Path("-o,--output", options_.output, "The file to write, or - for standard output")
+            ->type_name("FILE"));
   }
 
   Syntax &State(const char *help) {

@@ -1,6 +1,5 @@
 #include "encoding.h"
 
-#include <algorithm>
 #include <array>
 
 namespace bloomkit::cli {
@@ -28,24 +27,27 @@ std::string Advice(const std::string &encoding) {
 bool IsText(char byte) { return (byte >= ' ' && byte <= '~') || (byte >= '\t' && byte <= '\r'); }
 
 // Keys may hold NULs, so it takes a pattern of them: in most characters, or, whatever the script,
-// at line ends. Other characters can hold either byte (U+4E0A, U+4E00), so one majority will do.
+// at the line ends.
 bool IsUnmarked(std::string_view text, const Encoding &encoding) {
+  constexpr size_t kBeyondChance = 8;
   const size_t width = encoding.line_feed.size();
   const size_t low = encoding.line_feed.find('\n');
-  size_t ascii = 0;       // characters that are one byte of text, padded with NULs
-  size_t line_feeds = 0;  // those of them that end a line
-  size_t strays = 0;      // line feeds that lack the padding, or are out of step
+  size_t ascii = 0;        // characters that are one byte of text, padded with NULs
+  size_t line_feeds = 0;   // those of them that end a line
+  size_t out_of_step = 0;  // padded line feeds between characters
+  size_t unpadded = 0;     // narrow line feeds, or characters such as U+4E0A
   for (size_t at = 0; at + width <= text.size(); ++at) {
     const std::string_view unit = text.substr(at, width);
     const bool in_step = at % width == 0;
     const bool padded = unit.find_first_not_of('\0') == low && unit.find_last_not_of('\0') == low;
     if (in_step && padded && IsText(unit[low])) ++ascii;
-    if (unit[low] == '\n' && (in_step || padded)) ++(in_step && padded ? line_feeds : strays);
+    if (unit[low] == '\n' && padded) ++(in_step ? line_feeds : out_of_step);
+    if (unit[low] == '\n' && in_step && !padded) ++unpadded;
   }
   if (ascii >= 2 && 2 * ascii > text.size() / width) return true;
-  const auto nuls = static_cast<size_t>(std::ranges::count(text, '\0'));
-  const bool has_lines = line_feeds >= 2 || (line_feeds == 1 && text.ends_with(encoding.line_feed));
-  return has_lines && (line_feeds > strays || 2 * ascii * (width - 1) > nuls);
+  if (line_feeds >= kBeyondChance && out_of_step == 0) return true;
+  return line_feeds > 2 * out_of_step + unpadded &&
+         (line_feeds >= 2 || text.ends_with(encoding.line_feed));
 }
 
 }  // namespace

@@ -56,7 +56,7 @@ class GrowingFilter::Chunk {
   size_t Position(size_t i) const { return moved_ ? positions_[i] : i; }
 
   KeyBatch First(size_t some) const {
-    return {HashedKeys{lows_.data(), hasher_.wide() ? highs_.data() : nullptr}, some};
+    return {Digests{lows_.data(), hasher_.wide() ? highs_.data() : nullptr}, some};
   }
 
   template <class Wanted>
@@ -83,12 +83,9 @@ class GrowingFilter::Chunk {
 
 GrowingFilter::GrowingFilter(const Blueprint &blueprint, const Settings &settings,
                              std::span<Bits> tables)
-    : Filter(blueprint, settings, tables[0].writable()), stage_count_(blueprint.table_count) {
-  for (size_t i = 0; i < stage_count_; ++i) {
-    const TableShape &shape = blueprint.shapes[i];
-    stages_[i] = {Table(Layout::kBits, std::move(tables[i]), shape.rounds), shape.capacity,
-                  shape.keys};
-    if (shape.keys > shape.capacity) status_ = BLOOM_OVERFULL;
+    : Filter(blueprint, settings, tables[0].writable()) {
+  for (size_t i = 0; i < blueprint.table_count; ++i) {
+    AddStage(std::move(tables[i]), blueprint.shapes[i]);
   }
 }
 
@@ -97,12 +94,11 @@ TableShape GrowingFilter::Shape(size_t table) const {
   return {stage.table.bits().size(), stage.capacity, stage.keys, stage.table.rounds()};
 }
 
-// All of them, as a branch after each would be mispredicted, and keep cache misses from
-// overlapping.
-int GrowingFilter::IsInFirst(size_t stages, Digest digest) const {
-  int found = 0;
-  while (stages-- > 0) found |= stages_[stages].table.Test(digest);
-  return found;
+void GrowingFilter::AddStage(Bits bits, const TableShape &shape) {
+  Stage &stage = stages_[stage_count_];
+  stage = {Table(Layout::kBits, std::move(bits), shape.rounds), shape.capacity, shape.keys};
+  blocks_[stage_count_++] = stage.table.blocks();
+  if (shape.keys > shape.capacity) status_ = BLOOM_OVERFULL;
 }
 
 BloomStatus GrowingFilter::Grow() {
@@ -110,7 +106,7 @@ BloomStatus GrowingFilter::Grow() {
   BLOOMKIT_TRY(PlanNextStage(rate, hasher.function, stage_count_, newest().capacity, shape));
   Bits bits;
   BLOOMKIT_TRY(bits.Resize(shape.bits));
-  stages_[stage_count_++] = {Table(Layout::kBits, std::move(bits), shape.rounds), shape.capacity};
+  AddStage(std::move(bits), shape);
   return BLOOM_OK;
 }
 

@@ -37,13 +37,18 @@ class GrowingFilter : public Filter {
   class Chunk;
 
   Stage &newest() { return stages_[stage_count_ - 1]; }
-  int IsInFirst(size_t stages, Digest digest) const;
+  int IsInFirst(size_t stages, Digest digest) const {
+    return test_any_({blocks_.data(), stages}, digest);
+  }
+  void AddStage(Bits bits, const TableShape &shape);
   void InsertChunk(Chunk &chunk, uint8_t *is_new);
   void CountNewKeys(uint64_t keys);
   BloomStatus Grow();
 
-  size_t stage_count_;
+  size_t stage_count_ = 0;
   BloomStatus status_ = BLOOM_OK;
+  decltype(BlockLoops::test_any) test_any_ = LoopsFor(Layout::kBits).test_any;
+  std::array<Blocks, kMaxTables> blocks_{};  // the stages', side by side for test_any_
   std::array<Stage, kMaxTables> stages_;
 };
 

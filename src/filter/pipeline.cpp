@@ -1,96 +1,90 @@
 #include "filter/pipeline.h"
 
 #include <algorithm>
+#include <array>
+
+#include "bitmap/bits.h"
 
 namespace bloomkit::core {
 namespace {
 
-// A wave is prefetched one step after it is loaded, and worked two steps later: some 128 cache
-// lines ahead, in bursts short enough for hashing to overlap them.
-constexpr size_t kWavesInFlight = 3;
-constexpr size_t kProbesInFlightWave = 64;
+constexpr size_t kTwoPassKeys = 2048;
 
-constexpr size_t kVectorKeys = 8;
-
-struct Slot {
-  Wave wave;
-  size_t first;    // within the run
-  uint32_t round;  // how many times it has been worked
+template <size_t kKeys>
+struct DigestArrays {
+  alignas(kCacheLine) std::array<uint64_t, kKeys> lows;
+  std::array<uint64_t, kKeys> highs;
 };
-
-// work(slot, ahead) works a wave, which may be empty. It returns true if it has prepared the wave
-// for another turn, and false to have it refilled.
-template <class Work>
-BLOOMKIT_INLINE void Circulate(const Pipeline &pipeline, Keys keys, size_t rounds,
-                               const Work &work) {
-  const bool prefetches = pipeline.prefetches;
-  const size_t probes = prefetches ? kProbesInFlightWave : Wave::kMaxProbes;
-  const size_t width =
-      rounds == 1 ? probes : std::max(kVectorKeys, probes / rounds / kVectorKeys * kVectorKeys);
-  std::array<Slot, kWavesInFlight> slots;
-  size_t next = 0;
-  const auto refill = [&](Slot &slot) {
-    slot.first = next;
-    slot.round = 0;
-    slot.wave.rounds = rounds;
-    pipeline.Load(slot.wave, keys.Part(next, std::min(width, keys.count - next)));
-    next += slot.wave.keys;
-  };
-
-  if (!prefetches) {
-    while (next < keys.count) {
-      refill(slots[0]);
-      while (work(slots[0], nullptr)) {
-      }
-    }
-    return;
-  }
-
-  for (Slot &slot : slots) slot.first = slot.round = 0, slot.wave.keys = slot.wave.rounds = 0;
-  const Wave *ahead = nullptr;
-  for (size_t turn = 0, idle = 0; idle < slots.size(); turn = (turn + 1) % slots.size()) {
-    Slot &slot = slots[turn];
-    const bool has_work = slot.wave.keys > 0 || ahead != nullptr;
-    if (!has_work || !work(slot, ahead)) {
-      slot.wave.keys = 0;
-      if (next < keys.count) refill(slot);
-    }
-    ahead = slot.wave.keys > 0 ? &slot.wave : nullptr;
-    idle = ahead == nullptr ? idle + 1 : 0;
-  }
-}
 
 }  // namespace
 
-void Pipeline::Load(Wave &wave, Keys keys) const {
-  wave.keys = keys.count;
-  if (blocks.rounds > 1 && !keys.hasher.wide()) {
-    std::fill_n(wave.highs.data(), keys.count, 0);
-  }
-  keys.batch.Hash(keys.hasher, keys.first, keys.count, wave.hashes.data(), wave.highs.data());
-  loops.locate(blocks, wave);
+size_t LookaheadFor(uint64_t table_bits) {
+  if (table_bits < kPrefetchFromBits) return 0;
+  const uint64_t mebibytes = table_bits >> 23;
+  return mebibytes < 4 ? 32 : mebibytes < 16 ? 64 : Stream::kMaxLookahead;
 }
 
-void Pipeline::Write(WaveLoop loop, Keys keys, uint8_t *results) const {
-  Circulate(*this, keys, blocks.rounds, [&](const Slot &slot, const Wave *ahead) {
-    loop(blocks.bytes, slot.wave, ahead, results == nullptr ? nullptr : results + slot.first);
-    return false;
-  });
+void Pipeline::Run(StreamLoop loop, Keys keys, uint8_t *results) const {
+  const auto *const integers = std::get_if<IntegerKeys>(&keys.batch.form);
+  const bool loop_hashes = integers != nullptr && keys.hasher.function == HashFunction::kXxh3;
+  DigestArrays<Stream::kKeysAtOnce> some;
+  loop({.blocks = blocks,
+        .keys = keys.count,
+        .lookahead = lookahead,
+        .results = results,
+        .integers = loop_hashes ? integers->values + keys.first : nullptr,
+        .seed = keys.hasher.seed,
+        .hash = [&](size_t first, size_t count) {
+          return keys.batch.Hash(keys.hasher, keys.first + first, count, some.lows.data(),
+                                 some.highs.data());
+        }});
 }
 
 void Pipeline::Test(Keys keys, uint8_t *results) const {
-  Circulate(*this, keys, 1, [&](Slot &slot, const Wave *ahead) {
-    uint8_t *const alive = results + slot.first;
-    std::array<uint8_t, Wave::kMaxProbes> passed;
-    loops.test(blocks.bytes, slot.wave, ahead, slot.round == 0 ? alive : passed.data());
-    if (blocks.rounds == 1) return false;
-    const uint8_t *const latest = slot.round == 0 ? alive : passed.data();
-    uint8_t any = 0;
-    for (size_t i = 0, count = slot.wave.keys; i < count; ++i) any |= alive[i] &= latest[i];
-    if (++slot.round == blocks.rounds || any == 0) return false;
-    loops.advance(blocks, slot.wave, alive);
-    return true;
+  // A second pass costs about as much as two probes that stay in cache.
+  if (blocks.rounds <= (lookahead < Stream::kMaxLookahead ? 2 : 1)) {
+    return Run(loops.test, keys, results);
+  }
+  for (size_t first = 0; first < keys.count; first += kTwoPassKeys) {
+    TestInTwoPasses(keys.Part(first, std::min(kTwoPassKeys, keys.count - first)), results + first);
+  }
+}
+
+// Most absent keys fail their first round, so only the keys that pass it get the others.
+void Pipeline::TestInTwoPasses(Keys keys, uint8_t *results) const {
+  const auto test = [&](uint32_t rounds, size_t count, uint8_t *answers,
+                        FunctionRef<Digests(size_t, size_t)> hash) {
+    loops.test({{blocks.bytes, blocks.count, rounds}, count, lookahead, answers, nullptr, 0, hash});
+  };
+  DigestArrays<kTwoPassKeys> kept;
+  Digests all{};
+  test(1, keys.count, results, [&](size_t first, size_t count) {
+    const Digests some = keys.batch.Hash(keys.hasher, keys.first + first, count, &kept.lows[first],
+                                         &kept.highs[first]);
+    if (first == 0) all = some;
+    return some;
   });
+
+  std::array<uint16_t, kTwoPassKeys> positions;
+  size_t passed = 0;
+  BLOOMKIT_UNROLL
+  for (size_t i = 0; i < keys.count; ++i) {
+    positions[passed] = static_cast<uint16_t>(i);
+    passed += results[i];
+  }
+
+  DigestArrays<Stream::kKeysAtOnce> some;
+  std::array<uint8_t, kTwoPassKeys> answers;
+  test(blocks.rounds - 1, passed, answers.data(), [&](size_t first, size_t count) {
+    const Digests next{some.lows.data(), all.highs == nullptr ? nullptr : some.highs.data()};
+    for (size_t i = 0; i < count; ++i) {
+      some.lows[i] = all.lows[positions[first + i]];
+      if (all.highs != nullptr) some.highs[i] = all.highs[positions[first + i]];
+    }
+    ActiveKernel().next_probes(next, count, some.lows.data());
+    return next;
+  });
+  for (size_t i = 0; i < passed; ++i) results[positions[i]] = answers[i];
 }
 
 }  // namespace bloomkit::core

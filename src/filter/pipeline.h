@@ -1,5 +1,4 @@
-// The batch pipeline: hashes keys a wave at a time, and keeps enough waves in flight that each
-// block is in cache when its turn comes. Every kind of blocked filter and every kernel shares it.
+// Feeds a batch to a kernel's loops. Every kind of blocked filter and every key form shares it.
 #pragma once
 
 #include "hash/key_batch.h"
@@ -20,16 +19,19 @@ struct Keys {
 struct Pipeline {
   const BlockLoops &loops;
   Blocks blocks;
-  bool prefetches;  // false for a table that stays in the nearest caches
+  size_t lookahead;  // as in Stream
 
   // Runs `loop` on the keys in order. `results` is null for a loop that has none.
-  void Write(WaveLoop loop, Keys keys, uint8_t *results) const;
+  void Run(StreamLoop loop, Keys keys, uint8_t *results) const;
 
-  // Goes round by round, since most absent keys fail the first.
   void Test(Keys keys, uint8_t *results) const;
 
-  // Fills `wave`, whose `rounds` are set, with all the keys; they must fit.
-  void Load(Wave &wave, Keys keys) const;
+ private:
+  void TestInTwoPasses(Keys keys, uint8_t *results) const;
 };
+
+// Far enough to cover the wait for the level of cache that such a table lives in. More than that
+// only pushes blocks out again before their turn.
+size_t LookaheadFor(uint64_t table_bits);
 
 }  // namespace bloomkit::core

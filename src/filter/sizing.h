@@ -9,8 +9,6 @@
 
 namespace bloomkit::core {
 
-inline constexpr uint32_t kMaxRounds = 16;
-
 // What a design must stay within.
 struct Sizing {
   Layout layout;

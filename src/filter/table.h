@@ -23,6 +23,7 @@ class Table {
 
   Bits &bits() { return bits_; }
   const Bits &bits() const { return bits_; }
+  const Blocks &blocks() const { return blocks_; }
   uint32_t rounds() const { return blocks_.rounds; }
   bool prefetches() const { return bits_.size() >= kPrefetchFromBits; }
   Design design(bool wide_hash) const { return {layout_, blocks_.count, rounds(), wide_hash}; }
@@ -53,7 +54,7 @@ class Table {
  private:
   bool counts() const { return layout_ == Layout::kCounters; }
   WordOp used_op() const { return counts() ? WordOp::kUsedCounters : WordOp::kOr; }
-  Pipeline pipeline() const { return {*loops_, blocks_, prefetches()}; }
+  Pipeline pipeline() const { return {*loops_, blocks_, LookaheadFor(bits_.size())}; }
   double KeysFor(uint64_t used_cells, uint64_t blocks) const;
   void RunLarge(Keys keys, uint8_t *results, uint32_t threads) const;
   [[nodiscard]] BloomStatus InsertIntoCopies(Keys keys, size_t threads);

@@ -21,11 +21,11 @@ void Table::TestMany(Keys keys, uint8_t *results, uint32_t threads) const {
 }
 
 void Table::InsertMany(Keys keys, uint32_t threads) {
-  if (keys.count < kLargeBatch) return pipeline().Write(loops_->insert, keys, nullptr);
+  if (keys.count < kLargeBatch) return pipeline().Run(loops_->insert, keys, nullptr);
   const size_t useful = UsefulThreads(keys.count, threads);
   if (layout_ == Layout::kAtomicBits) {
     return ShareKeys(keys.count, useful, [&](size_t /*thread*/, size_t first, size_t count) {
-      pipeline().Write(loops_->insert, keys.Part(first, count), nullptr);
+      pipeline().Run(loops_->insert, keys.Part(first, count), nullptr);
     });
   }
   if (bits_.size() / 8 >= kCopiedTableBytes) return RunLarge(keys, nullptr, threads);
@@ -35,11 +35,11 @@ void Table::InsertMany(Keys keys, uint32_t threads) {
 }
 
 void Table::InsertIsNewMany(Keys keys, uint8_t *is_new) {
-  pipeline().Write(loops_->insert_is_new, keys, is_new);
+  pipeline().Run(loops_->insert_is_new, keys, is_new);
 }
 
 void Table::RemoveMany(Keys keys, uint8_t *removed) {
-  pipeline().Write(loops_->remove, keys, removed);
+  pipeline().Run(loops_->remove, keys, removed);
 }
 
 // The first thread has the table itself.
@@ -49,7 +49,7 @@ BloomStatus Table::InsertIntoCopies(Keys keys, size_t threads) {
   ShareKeys(keys.count, threads, [&](size_t thread, size_t first, size_t count) {
     Pipeline own = pipeline();
     if (thread > 0) own.blocks.bytes = copies[thread].bytes();
-    own.Write(loops_->insert, keys.Part(first, count), nullptr);
+    own.Run(loops_->insert, keys.Part(first, count), nullptr);
   });
   for (size_t i = 1; i < threads; ++i) bits_.Combine(union_op(), copies[i]);
   return BLOOM_OK;
@@ -58,43 +58,41 @@ BloomStatus Table::InsertIntoCopies(Keys keys, size_t threads) {
 // Inserts if `results` is null, and tests otherwise.
 void Table::RunLarge(Keys keys, uint8_t *results, uint32_t threads) const {
   const auto run = [](const Pipeline &through, Keys some, uint8_t *answers) {
-    answers == nullptr ? through.Write(through.loops.insert, some, nullptr)
+    answers == nullptr ? through.Run(through.loops.insert, some, nullptr)
                        : through.Test(some, answers);
   };
   const Pipeline whole = pipeline();
   // A probe's region is the top of its hash, which needs regions of whole blocks. Look-ups of
   // several rounds gain more by stopping at the first that fails.
   const bool sortable = blocks_.count % kMaxRegions == 0 && (results == nullptr || rounds() == 1);
-  static_assert(LargeBatch::kProbesAtOnce <= Wave::kMaxProbes);
-  Schedule(
-      {.keys = keys.count,
-       .table_bytes = bits_.size() / 8,
-       .threads = threads,
-       .results = results,
-       .run =
-           [&](size_t first, size_t count) {
-             run(whole, keys.Part(first, count), results == nullptr ? nullptr : results + first);
-           },
-       .regions = sortable ? kMaxRegions : 0,
-       .region_shift = 64 - kRegionBits,
-       .probes_per_key = rounds(),
-       .make_probes =
-           [&](size_t first, size_t count, uint64_t *probes) {
-             Wave wave;
-             if (rounds() == 1) {
-               return keys.batch.Hash(keys.hasher, keys.first + first, count, probes,
-                                      wave.highs.data());
-             }
-             wave.rounds = rounds();
-             whole.Load(wave, keys.Part(first, count));
-             std::copy_n(wave.hashes.data(), wave.probes(), probes);
-           },
-       .run_probes =
-           [&](const uint64_t *probes, size_t count, uint8_t *answers) {
-             Pipeline one_round = whole;
-             one_round.blocks.rounds = 1;
-             run(one_round, {KeyBatch{HashedKeys{probes, nullptr}, count}, kNoHasher}, answers);
-           }});
+  Schedule({.keys = keys.count,
+            .table_bytes = bits_.size() / 8,
+            .threads = threads,
+            .results = results,
+            .run =
+                [&](size_t first, size_t count) {
+                  run(whole, keys.Part(first, count),
+                      results == nullptr ? nullptr : results + first);
+                },
+            .regions = sortable ? kMaxRegions : 0,
+            .region_shift = 64 - kRegionBits,
+            .probes_per_key = rounds(),
+            .make_probes =
+                [&](size_t first, size_t count, uint64_t *probes) {
+                  std::array<uint64_t, LargeBatch::kProbesAtOnce> highs;
+                  Digests last =
+                      keys.batch.Hash(keys.hasher, keys.first + first, count, probes, highs.data());
+                  if (last.lows != probes) std::copy_n(last.lows, count, probes);
+                  for (uint32_t round = 1; round < rounds(); ++round, last.lows = probes) {
+                    ActiveKernel().next_probes(last, count, probes += count);
+                  }
+                },
+            .run_probes =
+                [&](const uint64_t *probes, size_t count, uint8_t *answers) {
+                  Pipeline one_round = whole;
+                  one_round.blocks.rounds = 1;
+                  run(one_round, {KeyBatch{Digests{probes, nullptr}, count}, kNoHasher}, answers);
+                }});
 }
 
 }  // namespace bloomkit::core

@@ -64,8 +64,10 @@ BloomStatus Reader::View(std::span<const uint8_t> bytes) {
   BLOOMKIT_TRY(Begin(source));
   if (settings_.concurrent) return BLOOM_READ_ONLY;
   const size_t summed = bytes.size() - kChecksumBytes;
-  if (verifies_ && LoadLittle(&bytes[summed]) != XXH3_64bits(bytes.data(), summed)) {
-    return BLOOM_DAMAGED;
+  if (verifies_) {
+    Checksum checksum;
+    checksum.Add(bytes.first(summed));
+    if (LoadLittle(&bytes[summed]) != checksum.value()) return BLOOM_DAMAGED;
   }
   const uint8_t *next = read.rest.data();
   for (size_t i = 0; i < preamble_.blueprint.table_count; ++i) {

@@ -9,32 +9,25 @@ constexpr size_t kPiece = size_t{256} << 10;
 
 }  // namespace
 
-Source::Source(ReadSome read, std::optional<uint64_t> size, bool hashes)
-    : state_{}, read_(read), size_(size), hashes_(hashes) {
-  XXH3_64bits_reset(&state_);
-}
-
 BloomStatus Source::Read(std::span<uint8_t> buffer) {
   while (!buffer.empty()) {
     const size_t wanted = std::min(kPiece, buffer.size());
     const int64_t moved = read_(buffer.data(), wanted);
     if (moved == 0) return BLOOM_DAMAGED;
     if (static_cast<uint64_t>(moved) > wanted) return BLOOM_IO_ERROR;
-    if (hashes_) XXH3_64bits_update(&state_, buffer.data(), static_cast<size_t>(moved));
+    if (hashes_) checksum_.Add(buffer.first(static_cast<size_t>(moved)));
     position_ += static_cast<uint64_t>(moved);
     buffer = buffer.subspan(static_cast<size_t>(moved));
   }
   return BLOOM_OK;
 }
 
-Sink::Sink(WriteSome write) : state_{}, write_(write) { XXH3_64bits_reset(&state_); }
-
 BloomStatus Sink::Write(std::span<const uint8_t> bytes) {
   while (!bytes.empty()) {
     const size_t offered = std::min(kPiece, bytes.size());
     const int64_t moved = write_(bytes.data(), offered);
     if (moved == 0 || static_cast<uint64_t>(moved) > offered) return BLOOM_IO_ERROR;
-    XXH3_64bits_update(&state_, bytes.data(), static_cast<size_t>(moved));
+    checksum_.Add(bytes.first(static_cast<size_t>(moved)));
     bytes = bytes.subspan(static_cast<size_t>(moved));
   }
   return BLOOM_OK;

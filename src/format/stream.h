@@ -6,8 +6,8 @@
 #include <optional>
 #include <span>
 
+#include "format/checksum.h"
 #include "platform/function_ref.h"
-#include "platform/xxh.h"
 
 namespace bloomkit::core {
 
@@ -18,17 +18,18 @@ using WriteSome = FunctionRef<int64_t(const void *bytes, size_t size)>;
 // Both ends hash what passes, a piece at a time while it is in cache.
 class Source {
  public:
-  Source(ReadSome read, std::optional<uint64_t> size, bool hashes);
+  Source(ReadSome read, std::optional<uint64_t> size, bool hashes)
+      : read_(read), size_(size), hashes_(hashes) {}
 
   std::optional<uint64_t> size() const { return size_; }  // unknown for a stream
   uint64_t position() const { return position_; }
-  uint64_t checksum() const { return XXH3_64bits_digest(&state_); }
+  uint64_t checksum() const { return checksum_.value(); }
 
   // BLOOM_DAMAGED if the bytes end first.
   [[nodiscard]] BloomStatus Read(std::span<uint8_t> buffer);
 
  private:
-  XXH3_state_t state_;
+  Checksum checksum_;
   ReadSome read_;
   std::optional<uint64_t> size_;
   uint64_t position_ = 0;
@@ -37,14 +38,14 @@ class Source {
 
 class Sink {
  public:
-  explicit Sink(WriteSome write);
+  explicit Sink(WriteSome write) : write_(write) {}
 
-  uint64_t checksum() const { return XXH3_64bits_digest(&state_); }
+  uint64_t checksum() const { return checksum_.value(); }
 
   [[nodiscard]] BloomStatus Write(std::span<const uint8_t> bytes);
 
  private:
-  XXH3_state_t state_;
+  Checksum checksum_;
   WriteSome write_;
 };
 

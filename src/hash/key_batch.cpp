@@ -69,19 +69,24 @@ void HashKeys(IntegerKeys keys, const Run &run) {
   ActiveKernel().hash_integers(values, run.count, run.hasher.seed, run.lows);
 }
 
-void HashKeys(HashedKeys keys, const Run &run) {
+template <class Keys>
+Digests DigestsOf(Keys keys, const Run &run) {
+  HashKeys(keys, run);
+  return {run.lows, run.hasher.wide() ? run.highs : nullptr};
+}
+
+Digests DigestsOf(Digests keys, const Run &run) {
   PrefetchLater(keys.lows + run.first, run.count * sizeof *keys.lows);
-  std::copy_n(keys.lows + run.first, run.count, run.lows);
-  if (keys.highs != nullptr) std::copy_n(keys.highs + run.first, run.count, run.highs);
+  return {keys.lows + run.first, keys.highs == nullptr ? nullptr : keys.highs + run.first};
 }
 
 }  // namespace
 
-void KeyBatch::Hash(const KeyHasher &hasher, size_t first, size_t some, uint64_t *lows,
-                    uint64_t *highs) const {
-  std::visit(
+Digests KeyBatch::Hash(const KeyHasher &hasher, size_t first, size_t some, uint64_t *lows,
+                       uint64_t *highs) const {
+  return std::visit(
       [&](auto keys) {
-        HashKeys(keys, Run{hasher, count, first, some, lows, highs});
+        return DigestsOf(keys, Run{hasher, count, first, some, lows, highs});
       },
       form);
 }

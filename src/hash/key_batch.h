@@ -38,22 +38,17 @@ struct DigestKeys {
   BloomDigest operator[](size_t i) const { return digests[i]; }
 };
 
-// Keys that were hashed already. `highs` is null for a 64-bit hash.
-struct HashedKeys {
-  const uint64_t *lows;
-  const uint64_t *highs;
-};
-
 using KeyForm = std::variant<StringKeys, ArrowKeys<uint64_t>, ArrowKeys<uint32_t>, SliceKeys,
-                             IntegerKeys, DigestKeys, HashedKeys>;
+                             IntegerKeys, DigestKeys, Digests>;
 
 struct KeyBatch {
   KeyForm form;
   size_t count;
 
-  // The digests of `some` keys from `first`. Only a 128-bit hash writes `highs`.
-  void Hash(const KeyHasher &hasher, size_t first, size_t some, uint64_t *lows,
-            uint64_t *highs) const;
+  // The digests of `some` keys from `first`, written to the arrays unless the keys were Digests
+  // already. Only a 128-bit hash writes `highs`.
+  Digests Hash(const KeyHasher &hasher, size_t first, size_t some, uint64_t *lows,
+               uint64_t *highs) const;
 };
 
 }  // namespace bloomkit::core

@@ -3,6 +3,7 @@
 #ifdef BLOOMKIT_X86_KERNELS
 #include <immintrin.h>
 
+#define XXH_VECTOR XXH_AVX2
 BLOOMKIT_TARGET_BEGIN("avx2,bmi,bmi2,popcnt")
 #include "kernels/generic.h"
 

@@ -3,6 +3,7 @@
 #ifdef BLOOMKIT_X86_KERNELS
 #include <immintrin.h>
 
+#define XXH_VECTOR XXH_AVX2  // as fast as memory, and free of GCC 12's false warnings
 BLOOMKIT_TARGET_BEGIN(
     "avx512f,avx512dq,avx512bw,avx512vl,avx512vbmi2,avx512vpopcntdq,bmi,bmi2,popcnt")
 #include "kernels/generic.h"

@@ -1,8 +1,7 @@
 // Builds a kernel from an Isa. See prelude.h for how to include it.
 #pragma once
 
-#include "kernels/block_loops.h"
-#include "kernels/hash_loops.h"
+#include "kernels/stream_loops.h"
 #include "kernels/word_loops.h"
 
 namespace bloomkit::core {
@@ -13,11 +12,10 @@ constexpr BlockLoops MakeBlockLoops() {
   return {
       .one_round = {InsertOne<Probe, true>, InsertOneIsNew<Probe, true>, TestOne<Probe, true>},
       .any_rounds = {InsertOne<Probe, false>, InsertOneIsNew<Probe, false>, TestOne<Probe, false>},
-      .locate = Locate<Isa, Probe>,
-      .advance = Advance<Isa, Probe>,
-      .insert = Insert<Probe>,
-      .insert_is_new = InsertIsNew<Probe>,
-      .test = Test<Probe>,
+      .insert = RunStream<Isa, Probe, Insert<Probe>>,
+      .insert_is_new = RunStream<Isa, Probe, InsertIsNew<Probe>>,
+      .test = TestStream<Isa, Probe>,
+      .test_any = TestAny<Probe>,
       .pass_rate = PassRate<Probe>,
       .remove = nullptr,
       .least_counter = nullptr};
@@ -34,11 +32,13 @@ constexpr Kernel MakeKernel(const char *name) {
                 .offsets_ascend = OffsetsAscend,
                 .hash_integers = HashIntegers<Multiplier>,
                 .hash_packed = nullptr,
+                .next_probes = NextProbes<Multiplier>,
+                .update_checksum = UpdateChecksum,
                 .bits = MakeBlockLoops<Multiplier, Prober<Isa, BitLayout<Isa>>>(),
                 .counters = MakeBlockLoops<Multiplier, Counters>(),
                 .parquet = MakeBlockLoops<Multiplier, Prober<Isa, ParquetLayout<Isa>>>()};
   if constexpr (!std::is_same_v<Multiplier, Scalar>) kernel.hash_packed = HashPacked<Multiplier>;
-  kernel.counters.remove = Remove<Counters>;
+  kernel.counters.remove = RunStream<Multiplier, Counters, Remove<Counters>>;
   kernel.counters.least_counter = LeastCounter;
   return kernel;
 }

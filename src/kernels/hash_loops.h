@@ -4,9 +4,14 @@
 #pragma once
 
 #include "kernels/vectors.h"
+#include "platform/xxh.h"  // here, so that its own loops are compiled for the kernel too
 
 namespace bloomkit::core {
 namespace {
+
+void UpdateChecksum(void *state, const uint8_t *bytes, size_t size) {
+  XXH3_64bits_update(static_cast<XXH3_state_t *>(state), bytes, size);
+}
 
 BLOOMKIT_INLINE uint64_t Secret(size_t at) { return LoadLittle(&XXH3_kSecret[at]); }
 

@@ -2,9 +2,11 @@
 // compiled for one instruction set; all of them give the same bits.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
+
+#include "platform/function_ref.h"
 
 #if defined(__GNUC__) && defined(__x86_64__)
 #define BLOOMKIT_X86_KERNELS
@@ -21,6 +23,14 @@ struct Digest {
   uint64_t high;
 };
 
+// Those of several keys. `highs` is null for a 64-bit hash.
+struct Digests {
+  const uint64_t *lows;
+  const uint64_t *highs;
+};
+
+inline constexpr uint32_t kMaxRounds = 16;
+
 // A filter's table. A key probes `rounds` of its blocks.
 struct Blocks {
   uint8_t *bytes;
@@ -28,23 +38,24 @@ struct Blocks {
   uint32_t rounds;
 };
 
-// Some keys of a batch on their way through a table. Key i's probe for the wave's round r is at
-// index r * keys + i.
-struct Wave {
-  static constexpr size_t kMaxProbes = 256;
+// Some keys of a batch on their way through a table.
+struct Stream {
+  static constexpr size_t kKeysAtOnce = 64;
+  static constexpr size_t kMaxLookahead = 128;
 
-  alignas(64) std::array<uint64_t, kMaxProbes> hashes;
-  std::array<uint64_t, kMaxProbes> highs;    // one for each key
-  std::array<uint64_t, kMaxProbes> offsets;  // of the blocks, in bytes
+  Blocks blocks;
   size_t keys;
-  size_t rounds;
+  size_t lookahead;  // how many probes before its turn a block is prefetched; 0 for never
+  uint8_t *results;  // 0 or 1 for each key
 
-  size_t probes() const { return keys * rounds; }
+  // Integers are hashed by the loop itself, with XXH3-64, in the time that it waits for memory.
+  const uint64_t *integers;
+  uint64_t seed;
+  // If they are null, this is asked for the digests, in order, kKeysAtOnce at a time.
+  FunctionRef<Digests(size_t first, size_t count)> hash;
 };
 
-// Works on the wave's probes while it prefetches those of `ahead`, which may be null, and writes
-// 0 or 1 for each key to `results`.
-using WaveLoop = void (*)(uint8_t *bytes, const Wave &wave, const Wave *ahead, uint8_t *results);
+using StreamLoop = void (*)(const Stream &);
 
 // They answer 0 or 1 in an int, as the C API does, so that it can jump to them and need not return.
 struct OneKeyCalls {
@@ -58,21 +69,18 @@ struct BlockLoops {
   OneKeyCalls one_round;
   OneKeyCalls any_rounds;
 
-  // Completes a wave that has its first round's hashes.
-  void (*locate)(const Blocks &, Wave &);
-  // Moves a wave of one round on to the next. Keys that are not `alive` get block 0, so that they
-  // cost no cache miss.
-  void (*advance)(const Blocks &, Wave &, const uint8_t *alive);
+  StreamLoop insert;  // writes no results
+  StreamLoop insert_is_new;
+  StreamLoop test;
 
-  WaveLoop insert;  // writes no results
-  WaveLoop insert_is_new;
-  WaveLoop test;  // for waves of one round
+  // Whether any of the tables has the key.
+  int (*test_any)(std::span<const Blocks>, Digest);
 
   // The chance that a random probe passes.
   double (*pass_rate)(const Blocks &);
 
   // For counters only.
-  WaveLoop remove;
+  StreamLoop remove;
   uint32_t (*least_counter)(const Blocks &, Digest);
 };
 
@@ -124,6 +132,11 @@ struct Kernel {
   // The same for keys of any bytes, as far as vectors can do it: returns a bit for each key that it
   // has hashed. Null if they cannot.
   uint64_t (*hash_packed)(const PackedKeys &, uint64_t seed, uint64_t *hashes);
+  // The probes that follow `from.lows`.
+  void (*next_probes)(Digests from, size_t count, uint64_t *next);
+
+  // XXH3_64bits_update, on this kernel's vectors.
+  void (*update_checksum)(void *xxh3_state, const uint8_t *bytes, size_t size);
 
   BlockLoops bits;
   BlockLoops counters;

@@ -22,13 +22,13 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstdlib>
 #include <cstring>
 #include <type_traits>
 
 #include "kernels/kernel.h"
 #include "platform/bytes.h"
 #include "platform/compiler.h"
-#include "platform/xxh.h"
 
 #define BLOOMKIT_PRAGMA(text) _Pragma(#text)
 

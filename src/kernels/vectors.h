@@ -39,9 +39,9 @@ BLOOMKIT_INLINE void StoreTable(uint8_t *to, Vector vector) {
 template <class Isa, class Step>
 BLOOMKIT_INLINE void ForEachVector(size_t words, const Step &step) {
   constexpr size_t kWidth = kWordsIn<typename Isa::Words>;
-  size_t i = 0;
-  for (; i + kWidth <= words; i += kWidth) step(Isa{}, i);
-  for (; i < words; ++i) step(Scalar{}, i);
+  const size_t whole = words / kWidth * kWidth;
+  for (size_t i = 0; i < whole; i += kWidth) step(Isa{}, i);
+  for (size_t i = whole; i < words; ++i) step(Scalar{}, i);
 }
 
 }  // namespace

@@ -1,10 +1,34 @@
 #include <pthread.h>
+#include <sched.h>
 
 #include <ctime>
 
 #include "platform/system.h"
 
 namespace bloomkit::core {
+namespace {
+
+// Linux may queue a new thread behind its busy parent for longer than a batch takes.
+void KeepOffThisCpu([[maybe_unused]] pthread_attr_t &attributes) {
+#ifdef __GLIBC__
+  cpu_set_t cpus;
+  const int here = sched_getcpu();
+  if (here < 0 || sched_getaffinity(0, sizeof cpus, &cpus) != 0 || CPU_COUNT(&cpus) < 2) return;
+  CPU_CLR(static_cast<size_t>(here), &cpus);
+  pthread_attr_setaffinity_np(&attributes, sizeof cpus, &cpus);
+#endif
+}
+
+bool StartThread(pthread_t &thread, void *(*entry)(void *), void *argument) {
+  pthread_attr_t attributes;
+  if (pthread_attr_init(&attributes) != 0) return false;
+  KeepOffThisCpu(attributes);
+  const bool started = pthread_create(&thread, &attributes, entry, argument) == 0;
+  pthread_attr_destroy(&attributes);
+  return started;
+}
+
+}  // namespace
 
 // Each level starts one thread and goes on with the rest, so its state can live on the stack.
 void RunInParallel(size_t count, FunctionRef<void(size_t)> task) {  // NOLINT(misc-no-recursion)
@@ -15,7 +39,7 @@ void RunInParallel(size_t count, FunctionRef<void(size_t)> task) {  // NOLINT(mi
     return nullptr;
   };
   pthread_t thread{};
-  const bool started = pthread_create(&thread, nullptr, entry, &last) == 0;
+  const bool started = StartThread(thread, entry, &last);
   RunInParallel(count - 1, task);
   if (started) {
     pthread_join(thread, nullptr);

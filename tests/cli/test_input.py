@@ -53,6 +53,7 @@ class Input(CommandTest):
 
     def test_wide_encodings_are_refused(self):
         samples = ["a\nb\n", "one line", "12\r\n34", "上海\n北京\n", "東京\n大阪\n京都", "ਪੰਜਾਬ\nગુજરાત\n"]
+        samples.append("《上海》上下一\n" * 10)
         for encoding in ("UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"):
             marked = "\ufeff東京".encode(encoding)
             self.refused("dedupe", f"iconv -f {encoding[:6]} ", text=marked)

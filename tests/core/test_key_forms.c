@@ -62,7 +62,7 @@ static uint64_t KeysToFill(const Variant *variant, size_t bytes) {
 }
 
 TEST(EveryBatchSize) {
-  const size_t counts[] = {0,  1,  2,  3,  4,   5,   7,   8,   9,   15,  16,   17,   31,
+  const size_t counts[] = {0,  1,  2,  3,  4,   5,   7,   8,   9,   15,  16,   23,   24,  31,
                            33, 63, 64, 65, 127, 129, 193, 255, 256, 257, 2047, 2048, 2049};
   FOR_EACH(Variant, variant, kVariants) {
     FOR_EACH(size_t, count, counts) {

@@ -1,0 +1,189 @@
+// The batch loop, for any Prober. Part of generic.h.
+//
+// Keys go through a ring in groups of eight. Each step hashes one group, prefetches the blocks of
+// an earlier one and works on one that is earlier still, so arithmetic and memory are both kept
+// busy all the time.
+#pragma once
+
+#include "kernels/block_loops.h"
+#include "kernels/hash_loops.h"
+
+namespace bloomkit::core {
+namespace {
+
+inline constexpr size_t kGroupKeys = 8;
+
+// One round of a group's probes.
+struct Row {
+  std::array<uint64_t, kGroupKeys> hashes;
+  std::array<uint64_t, kGroupKeys> offsets;  // of the blocks, in bytes
+};
+
+using Ring = std::array<Row, 64>;
+
+struct Group {
+  Ring &ring;
+  size_t first_row;
+  size_t first_key;
+  size_t keys;
+  Blocks blocks;
+
+  BLOOMKIT_INLINE Row &row(size_t round) const { return ring[(first_row + round) % ring.size()]; }
+
+  // Calls probe(block, hash) for one round of one key.
+  template <auto kProbe>
+  BLOOMKIT_INLINE auto Probe(size_t round, size_t key) const {
+    return kProbe(blocks.bytes + row(round).offsets[key], row(round).hashes[key]);
+  }
+
+  template <auto kProbe>
+  BLOOMKIT_INLINE bool AnyUnused(size_t key) const {
+    uint8_t unused = Probe<kProbe>(0, key);
+    for (size_t round = 1; round < blocks.rounds; ++round) unused |= Probe<kProbe>(round, key);
+    return unused != 0;
+  }
+};
+
+// ---- What is done to a group. Answers that depend on the order of the keys go key by key. ----
+
+template <class Probe>
+BLOOMKIT_INLINE void Insert(const Group &group, uint8_t * /*results*/) {
+  for (size_t round = 0; round < group.blocks.rounds; ++round) {
+    BLOOMKIT_UNROLL
+    for (size_t key = 0; key < group.keys; ++key) group.Probe<Probe::Insert>(round, key);
+  }
+}
+
+// Writes 0 for the keys that are present.
+template <class Probe>
+BLOOMKIT_INLINE void FindUnused(const Group &group, uint8_t *results) {
+  results += group.first_key;
+  BLOOMKIT_UNROLL
+  for (size_t key = 0; key < group.keys; ++key) results[key] = group.Probe<Probe::Test>(0, key);
+  for (size_t round = 1; round < group.blocks.rounds; ++round) {
+    BLOOMKIT_UNROLL
+    for (size_t key = 0; key < group.keys; ++key) {
+      results[key] |= group.Probe<Probe::Test>(round, key);
+    }
+  }
+}
+
+template <class Probe>
+BLOOMKIT_INLINE void InsertIsNew(const Group &group, uint8_t *results) {
+  for (size_t key = 0; key < group.keys; ++key) {
+    results[group.first_key + key] = group.AnyUnused<Probe::Insert>(key) ? 1 : 0;
+  }
+}
+
+template <class Probe>
+BLOOMKIT_INLINE void Remove(const Group &group, uint8_t *results) {
+  for (size_t key = 0; key < group.keys; ++key) {
+    const bool present = !group.AnyUnused<Probe::Test>(key);
+    for (size_t round = 0; present && round < group.blocks.rounds; ++round) {
+      group.Probe<Probe::Remove>(round, key);
+    }
+    results[group.first_key + key] = present ? 1 : 0;
+  }
+}
+
+// ---- The loop ----
+
+template <class Isa, class Probe, auto kWork, bool kOneRound>
+class Conveyor {
+ public:
+  BLOOMKIT_INLINE Conveyor(const Stream &stream, Ring &ring) : stream_(stream), ring_(ring) {
+    if constexpr (kOneRound) stream_.blocks.rounds = 1;
+  }
+
+  BLOOMKIT_INLINE void Run() {
+    // Steps until a group's hashes are ready, so that nothing queues behind them.
+    constexpr size_t kSettlingRows = 4;
+    static_assert(kSettlingRows + Stream::kMaxLookahead / kGroupKeys + 2 * kMaxRounds <=
+                  std::tuple_size_v<Ring>);
+    const size_t rounds = stream_.blocks.rounds;
+    const size_t groups = (stream_.keys + kGroupKeys - 1) / kGroupKeys;
+    const size_t settling = std::min(groups - 1, kSettlingRows / rounds);
+    const size_t lag =
+        settling + std::min(groups - 1, (stream_.lookahead / kGroupKeys + rounds - 1) / rounds);
+    for (size_t step = 0; step < groups + lag;) {
+      // The call is kept out of the inner loop, whose constants can then stay in registers.
+      size_t end = groups + lag;
+      if (const size_t first = step * kGroupKeys; stream_.integers == nullptr) {
+        digests_ = stream_.hash(first, std::min(Stream::kKeysAtOnce, stream_.keys - first));
+        if (first + Stream::kKeysAtOnce < stream_.keys)
+          end = step + Stream::kKeysAtOnce / kGroupKeys;
+      }
+      for (; step < end; ++step) {  // the early steps' numbers wrap, and so name no group
+        With<&Conveyor::Locate>(step);
+        if (stream_.lookahead > 0) With<&Conveyor::PrefetchBlocks>(step - settling);
+        With<&Conveyor::Work>(step - lag);
+      }
+    }
+  }
+
+ private:
+  // A whole group gets code of its own, in which its size is a constant.
+  template <auto kStage>
+  BLOOMKIT_INLINE void With(size_t number) {
+    const size_t first_row = number * stream_.blocks.rounds;
+    const size_t first_key = number * kGroupKeys;
+    if (number < stream_.keys / kGroupKeys) [[likely]] {
+      (this->*kStage)({ring_, first_row, first_key, kGroupKeys, stream_.blocks});
+    } else if (number == stream_.keys / kGroupKeys && stream_.keys % kGroupKeys > 0) {
+      (this->*kStage)({ring_, first_row, first_key, stream_.keys % kGroupKeys, stream_.blocks});
+    }
+  }
+
+  BLOOMKIT_INLINE void Locate(const Group &group) {
+    const size_t at = group.first_key % Stream::kKeysAtOnce;
+    if (stream_.integers != nullptr) {
+      PrefetchPast(stream_.integers + group.first_key, kKeyBytesAhead);
+    }
+    ForEachVector<Isa>(group.keys, [&]<class Step>(Step, size_t i) {
+      using Words = typename Step::Words;
+      Words hash = stream_.integers != nullptr
+                       ? HashIntegersAt<Words>(stream_.integers + group.first_key + i, stream_.seed)
+                       : Load<Words>(digests_.lows + at + i);
+      for (size_t round = 0;;) {
+        Store(&group.row(round).hashes[i], hash);
+        Store(&group.row(round).offsets[i], OffsetsOf<Isa, Probe>(group.blocks.count, hash));
+        if (++round == group.blocks.rounds) break;
+        hash = NextHash(hash,
+                        digests_.highs == nullptr ? Words{} : Load<Words>(digests_.highs + at + i));
+      }
+    });
+  }
+
+  BLOOMKIT_INLINE void PrefetchBlocks(const Group &group) const {
+    for (size_t round = 0; round < group.blocks.rounds; ++round) {
+      BLOOMKIT_UNROLL
+      for (size_t key = 0; key < group.keys; ++key) {
+        Prefetch(group.blocks.bytes + group.row(round).offsets[key]);
+      }
+    }
+  }
+
+  BLOOMKIT_INLINE void Work(const Group &group) const { kWork(group, stream_.results); }
+
+  Stream stream_;  // a copy, which no store to the table can change
+  Ring &ring_;
+  Digests digests_{};
+};
+
+template <class Isa, class Probe, auto kWork>
+BLOOMKIT_FLATTEN void RunStream(const Stream &stream) {
+  alignas(kCacheLine) Ring ring;
+  if (stream.keys == 0) return;
+  if (stream.blocks.rounds == 1) return Conveyor<Isa, Probe, kWork, true>(stream, ring).Run();
+  Conveyor<Isa, Probe, kWork, false>(stream, ring).Run();
+}
+
+// Comparing the results in vectors afterwards is cheaper than each as it is made.
+template <class Isa, class Probe>
+void TestStream(const Stream &stream) {
+  RunStream<Isa, Probe, FindUnused<Probe>>(stream);
+  for (uint8_t &result : std::span(stream.results, stream.keys)) result = result == 0 ? 1 : 0;
+}
+
+}  // namespace
+}  // namespace bloomkit::core
