@@ -93,7 +93,3 @@ endif()
 if(BLOOMKIT_COMMAND)
   add_subdirectory(cli)
 endif()
-
-# GCC for x86 leaves independent vector chains one after the other unless it is asked to mix them.
-set_source_files_properties(kernels/avx2.cpp kernels/avx512.cpp PROPERTIES COMPILE_OPTIONS
-                            "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")

@@ -1,4 +1,7 @@
 // Counting, growing and concurrent filters, merging, and threads.
+#include <pthread.h>
+#include <sched.h>
+
 #include <algorithm>
 #include <cstring>
 #include <thread>
@@ -74,6 +77,14 @@ void RaceThreadOption(const Workload<Keys> &workload) {
   PrintPairs(workload.name + ", threads = 2,", times[0], "threads = 1", times[1]);
 }
 
+// As the library does for its own threads: Linux can be slow to spread them.
+void MoveToAnotherCpu(std::jthread &thread) {
+  cpu_set_t cpus;
+  sched_getaffinity(0, sizeof cpus, &cpus);
+  CPU_CLR(static_cast<size_t>(sched_getcpu()), &cpus);
+  pthread_setaffinity_np(thread.native_handle(), sizeof cpus, &cpus);
+}
+
 // Each reader goes through all the queries, often enough to dwarf the start of its thread.
 void RaceConcurrentReaders(const Workload<Integers> &workload) {
   BloomFilterOptions options = Options(workload.members.size());
@@ -88,7 +99,8 @@ void RaceConcurrentReaders(const Workload<Integers> &workload) {
     for (size_t i = 0; i < passes; ++i) filter.LookUp(workload.queries, count, results);
   };
   const auto read_twice = [&] {
-    const std::jthread other(read, second.data());
+    std::jthread other(read, second.data());
+    MoveToAnotherCpu(other);
     read(first.data());
   };
   const auto items = static_cast<double>(passes * count);

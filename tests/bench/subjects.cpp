@@ -73,6 +73,13 @@ Ours<Keys>::Ours(const BloomFilterOptions &options, size_t batch) : batch_(batch
   Require(BloomFilterInitWithOptions(&filter, &options) == BLOOM_OK, "our filter is made");
 }
 
+// A large table gives its pages back when cleared. The peers' keep theirs, so ours are touched.
+template <class Keys>
+void Ours<Keys>::Clear() {
+  BloomFilterClear(&filter);
+  BloomFilterIntersect(&filter, &filter);
+}
+
 template <class Keys>
 void Ours<Keys>::Insert(const Keys &keys, size_t count) {
   constexpr bool kIntegers = std::is_same_v<Keys, Integers>;

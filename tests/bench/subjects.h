@@ -31,7 +31,7 @@ class Ours : public Subject<Keys> {
 
   std::string name() const override { return "bloomkit"; }
   double bits() const override { return 8 * static_cast<double>(BloomFilterByteSize(&filter)); }
-  void Clear() override { BloomFilterClear(&filter); }
+  void Clear() override;
   void Insert(const Keys &keys, size_t count) override;
   void LookUp(const Keys &keys, size_t count, uint8_t *results) const override;
 
