@@ -51,7 +51,8 @@ typedef struct BloomFilterOptions {
   uint32_t kind;  /* a BLOOM_KIND */
   uint32_t flags; /* BLOOM_FLAG_CONCURRENT */
   /* How many threads one large batch may use, up to BLOOM_MAX_THREADS; the default is 1. They
-   * serve look-ups, and plain inserts into a fixed size, and end before the call returns. */
+   * serve look-ups, and plain inserts into a fixed size of 4 MiB or more, and end before the call
+   * returns. */
   uint32_t threads;
   uint64_t keys;      /* distinct keys to hold; for a growing filter, in its first stage */
   double rate;        /* the false-positive rate with that many keys */

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "platform/system.h"
+
 namespace bloomkit::core {
 namespace {
 
@@ -26,6 +28,19 @@ BloomStatus RegionSorter::Prepare(const LargeBatch &batch, size_t first, size_t 
   bucket_stride_ = (lines | 1) * kProbesPerLine;
   const size_t per_probe = sizeof(uint64_t) + (batch.results == nullptr ? 0 : 1);
   return scratch_.Resize(BucketStart(batch.regions) * per_probe);
+}
+
+bool RegionSorter::TouchScratchWithin(double nanoseconds) {
+  constexpr size_t kPage = 4096;
+  constexpr size_t kSteps = 16;
+  const size_t step_bytes = scratch_.size() / kSteps;
+  const uint64_t start = MonotonicNanoseconds();
+  for (size_t step = 1, at = 0; step <= kSteps; ++step) {
+    for (; at < step * step_bytes; at += kPage) scratch_.data()[at] = 0;
+    const auto spent = static_cast<double>(MonotonicNanoseconds() - start);
+    if (spent > nanoseconds * static_cast<double>(step) / kSteps) return false;
+  }
+  return true;
 }
 
 // A read keeps each key's region in its result, until RestoreOrder swaps in the answer.

@@ -16,6 +16,10 @@ class RegionSorter {
   [[nodiscard]] BloomStatus Prepare(const LargeBatch &batch, size_t first, size_t count,
                                     size_t scratch_probes);
 
+  // Faults the scratch in, but gives up once that is on course to take longer. Where a virtual
+  // machine hands free memory back to its host, fresh pages cost fifty times the usual.
+  bool TouchScratchWithin(double nanoseconds);
+
   bool done() const { return next_ == end_; }
 
   void SortPass();

@@ -16,8 +16,8 @@ constexpr size_t kScratchProbes = size_t{16} << 20;
 constexpr uint64_t kSortedTableFrom = uint64_t{16} << 20;
 
 // About what it costs to sort a probe and apply it, in nanoseconds.
-constexpr double kSortedWriteCost = 2.8;
-constexpr double kSortedReadCost = 6.0;
+constexpr double kSortedWriteCost = 2.6;
+constexpr double kSortedReadCost = 5.0;
 
 // Sorting gains only when a pass brings more than one probe to a cache line.
 bool CanGainBySorting(const LargeBatch &batch, size_t keys, size_t scratch_probes) {
@@ -26,9 +26,9 @@ bool CanGainBySorting(const LargeBatch &batch, size_t keys, size_t scratch_probe
          pass >= std::max<uint64_t>(batch.table_bytes / kCacheLine, 4 * kLargeBatch);
 }
 
-// Runs the first keys directly, and says whether they waited for memory longer than sorting would
-// take. The best of several samples discounts page faults and interruptions.
-bool DirectIsSlow(const LargeBatch &batch, size_t &first) {
+// Runs the first keys directly, and returns how many nanoseconds each probe waited for memory. The
+// best of several samples discounts page faults and interruptions.
+double SampleWaiting(const LargeBatch &batch, size_t &first) {
   constexpr size_t kSampleKeys = 8192;
   std::array<uint64_t, LargeBatch::kProbesAtOnce> probes{};
   const size_t step = probes.size() / batch.probes_per_key;
@@ -45,43 +45,33 @@ bool DirectIsSlow(const LargeBatch &batch, size_t &first) {
     hashing = std::min(hashing, MonotonicNanoseconds() - ran);
   }
   const double waiting = static_cast<double>(running) - static_cast<double>(hashing);
-  return waiting / static_cast<double>(kSampleKeys * batch.probes_per_key) >
-         (batch.results == nullptr ? kSortedWriteCost : kSortedReadCost);
+  return waiting / static_cast<double>(kSampleKeys * batch.probes_per_key);
+}
+
+// Moves `first` past the keys that it ran to find out.
+bool PrepareIfFaster(RegionSorter &sorter, const LargeBatch &batch, size_t &first, size_t end,
+                     size_t scratch_probes) {
+  if (!CanGainBySorting(batch, end - first, scratch_probes)) return false;
+  const double cost = batch.results == nullptr ? kSortedWriteCost : kSortedReadCost;
+  const double gain = SampleWaiting(batch, first) - cost;
+  const double probes =
+      static_cast<double>(end - first) * static_cast<double>(batch.probes_per_key);
+  return gain > 0 && sorter.Prepare(batch, first, end - first, scratch_probes) == BLOOM_OK &&
+         sorter.TouchScratchWithin(gain * probes);
 }
 
 void RunOnOneThread(const LargeBatch &batch, size_t first, size_t count, size_t scratch_probes) {
   const size_t end = first + count;
   RegionSorter sorter;
-  const bool sorts = CanGainBySorting(batch, count, scratch_probes) && DirectIsSlow(batch, first) &&
-                     sorter.Prepare(batch, first, end - first, scratch_probes) == BLOOM_OK;
-  if (!sorts) return batch.run(first, end - first);
+  if (!PrepareIfFaster(sorter, batch, first, end, scratch_probes)) {
+    sorter = {};
+    return batch.run(first, end - first);
+  }
   while (!sorter.done()) {
     sorter.SortPass();
     for (size_t region = 0; region < batch.regions; ++region) sorter.RunRegion(region);
     if (batch.results != nullptr) sorter.RestoreOrder();
   }
-}
-
-// Each thread sorts its share of the keys, and then owns some regions, so no write needs a lock.
-BloomStatus WriteOnThreads(const LargeBatch &batch, size_t threads) {
-  constexpr size_t kMaxSorters = 16;
-  threads = std::min(threads, kMaxSorters);
-  std::array<RegionSorter, kMaxSorters> all;
-  const std::span sorters(all.data(), threads);
-  const size_t share = batch.keys / threads;
-  for (size_t i = 0; i < threads; ++i) {
-    const size_t count = i + 1 < threads ? share : batch.keys - i * share;
-    BLOOMKIT_TRY(sorters[i].Prepare(batch, i * share, count, kScratchProbes / threads));
-  }
-  while (!std::ranges::all_of(sorters, &RegionSorter::done)) {
-    RunInParallel(threads, [&](size_t thread) { sorters[thread].SortPass(); });
-    ShareKeys(batch.regions, threads, [&](size_t /*thread*/, size_t first, size_t count) {
-      for (size_t region = first; region < first + count; ++region) {
-        for (RegionSorter &sorter : sorters) sorter.RunRegion(region);
-      }
-    });
-  }
-  return BLOOM_OK;
 }
 
 }  // namespace
@@ -99,13 +89,9 @@ void ShareKeys(size_t keys, size_t threads, FunctionRef<void(size_t, size_t, siz
 
 void Schedule(const LargeBatch &batch) {
   const size_t threads = UsefulThreads(batch.keys, batch.threads);
-  if (batch.results != nullptr) {
-    return ShareKeys(batch.keys, threads, [&](size_t /*thread*/, size_t first, size_t count) {
-      RunOnOneThread(batch, first, count, kScratchProbes / threads);
-    });
-  }
-  if (threads > 1 && batch.regions > 0 && WriteOnThreads(batch, threads) == BLOOM_OK) return;
-  RunOnOneThread(batch, 0, batch.keys, kScratchProbes);
+  ShareKeys(batch.keys, threads, [&](size_t /*thread*/, size_t first, size_t count) {
+    RunOnOneThread(batch, first, count, kScratchProbes / threads);
+  });
 }
 
 }  // namespace bloomkit::core

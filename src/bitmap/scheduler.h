@@ -22,7 +22,7 @@ inline constexpr size_t kLargeBatch = size_t{1} << 17;
 struct LargeBatch {
   size_t keys;
   uint64_t table_bytes;
-  uint32_t threads;
+  uint32_t threads;  // 1 for writes
   uint8_t *results;  // null for writes, which must not depend on their order
 
   // Works on some of the keys, as they come.
@@ -34,7 +34,7 @@ struct LargeBatch {
   size_t probes_per_key;  // 1 for reads
   // Turns a few keys into probes, at most kProbesAtOnce of them.
   FunctionRef<void(size_t first, size_t count, uint64_t *probes)> make_probes;
-  // Works on one region's probes. Writes to different regions must not share a byte.
+  // Works on one region's probes.
   FunctionRef<void(const uint64_t *probes, size_t count, uint8_t *results)> run_probes;
 
   static constexpr size_t kProbesAtOnce = 256;

@@ -8,6 +8,7 @@
 namespace bloomkit::core {
 namespace {
 
+constexpr size_t kMemoryLookahead = 128;
 constexpr size_t kTwoPassKeys = 2048;
 
 template <size_t kKeys>
@@ -21,18 +22,17 @@ struct DigestArrays {
 size_t LookaheadFor(uint64_t table_bits) {
   if (table_bits < kPrefetchFromBits) return 0;
   const uint64_t mebibytes = table_bits >> 23;
-  return mebibytes < 4 ? 32 : mebibytes < 16 ? 64 : Stream::kMaxLookahead;
+  return mebibytes < 4 ? 32 : mebibytes < 16 ? 64 : kMemoryLookahead;
 }
 
 void Pipeline::Run(StreamLoop loop, Keys keys, uint8_t *results) const {
-  const auto *const integers = std::get_if<IntegerKeys>(&keys.batch.form);
-  const bool loop_hashes = integers != nullptr && keys.hasher.function == HashFunction::kXxh3;
   DigestArrays<Stream::kKeysAtOnce> some;
   loop({.blocks = blocks,
+        .share = share,
         .keys = keys.count,
         .lookahead = lookahead,
         .results = results,
-        .integers = loop_hashes ? integers->values + keys.first : nullptr,
+        .integers = keys.plain_integers(),
         .seed = keys.hasher.seed,
         .hash = [&](size_t first, size_t count) {
           return keys.batch.Hash(keys.hasher, keys.first + first, count, some.lows.data(),
@@ -42,7 +42,7 @@ void Pipeline::Run(StreamLoop loop, Keys keys, uint8_t *results) const {
 
 void Pipeline::Test(Keys keys, uint8_t *results) const {
   // A second pass costs about as much as two probes that stay in cache.
-  if (blocks.rounds <= (lookahead < Stream::kMaxLookahead ? 2 : 1)) {
+  if (blocks.rounds <= (lookahead < kMemoryLookahead ? 2 : 1)) {
     return Run(loops.test, keys, results);
   }
   for (size_t first = 0; first < keys.count; first += kTwoPassKeys) {
@@ -54,7 +54,8 @@ void Pipeline::Test(Keys keys, uint8_t *results) const {
 void Pipeline::TestInTwoPasses(Keys keys, uint8_t *results) const {
   const auto test = [&](uint32_t rounds, size_t count, uint8_t *answers,
                         FunctionRef<Digests(size_t, size_t)> hash) {
-    loops.test({{blocks.bytes, blocks.count, rounds}, count, lookahead, answers, nullptr, 0, hash});
+    loops.test(
+        {{blocks.bytes, blocks.count, rounds}, {}, count, lookahead, answers, nullptr, 0, hash});
   };
   DigestArrays<kTwoPassKeys> kept;
   Digests all{};

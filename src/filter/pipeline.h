@@ -13,6 +13,13 @@ struct Keys {
   size_t first = 0;
   size_t count = batch.count;
 
+  // The keys, if they are integers that a kernel's loop can hash as it goes.
+  const uint64_t *plain_integers() const {
+    const auto *const integers = std::get_if<IntegerKeys>(&batch.form);
+    const bool plain = integers != nullptr && hasher.function == HashFunction::kXxh3;
+    return plain ? integers->values + first : nullptr;
+  }
+
   Keys Part(size_t offset, size_t some) const { return {batch, hasher, first + offset, some}; }
 };
 
@@ -20,6 +27,7 @@ struct Pipeline {
   const BlockLoops &loops;
   Blocks blocks;
   size_t lookahead;  // as in Stream
+  Share share{};
 
   // Runs `loop` on the keys in order. `results` is null for a loop that has none.
   void Run(StreamLoop loop, Keys keys, uint8_t *results) const;

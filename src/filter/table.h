@@ -56,8 +56,9 @@ class Table {
   WordOp used_op() const { return counts() ? WordOp::kUsedCounters : WordOp::kOr; }
   Pipeline pipeline() const { return {*loops_, blocks_, LookaheadFor(bits_.size())}; }
   double KeysFor(uint64_t used_cells, uint64_t blocks) const;
+  void InsertOnThreads(Keys keys, size_t threads);
+  void InsertInShares(Keys keys, size_t threads);
   void RunLarge(Keys keys, uint8_t *results, uint32_t threads) const;
-  [[nodiscard]] BloomStatus InsertIntoCopies(Keys keys, size_t threads);
 
   Blocks blocks_{};
   OneKeyCalls one_key_{};

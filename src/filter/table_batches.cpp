@@ -7,9 +7,10 @@
 namespace bloomkit::core {
 namespace {
 
-// Below this size, threads gain more from a table each than from sharing one by regions.
-constexpr uint64_t kCopiedTableBytes = 16 << 20;
-constexpr size_t kMaxCopies = 8;
+// One core takes keys into a smaller table as fast as several can go through them all.
+constexpr uint64_t kSharedFromBits = uint64_t{4} << 23;
+
+constexpr size_t kHashedAtOnce = size_t{1} << 19;
 
 constexpr KeyHasher kNoHasher{};
 
@@ -23,15 +24,50 @@ void Table::TestMany(Keys keys, uint8_t *results, uint32_t threads) const {
 void Table::InsertMany(Keys keys, uint32_t threads) {
   if (keys.count < kLargeBatch) return pipeline().Run(loops_->insert, keys, nullptr);
   const size_t useful = UsefulThreads(keys.count, threads);
-  if (layout_ == Layout::kAtomicBits) {
+  if (layout_ == Layout::kAtomicBits && useful > 1) {
     return ShareKeys(keys.count, useful, [&](size_t /*thread*/, size_t first, size_t count) {
       pipeline().Run(loops_->insert, keys.Part(first, count), nullptr);
     });
   }
-  if (bits_.size() / 8 >= kCopiedTableBytes) return RunLarge(keys, nullptr, threads);
-  // A copy must be cleared and merged, which has to be small beside the inserts that it takes.
-  const size_t copies = std::min({useful, kMaxCopies, keys.count / (8 * size_t{blocks_.count})});
-  if (copies < 2 || InsertIntoCopies(keys, copies) != BLOOM_OK) RunLarge(keys, nullptr, 1);
+  if (useful > 1 && bits_.size() >= kSharedFromBits) return InsertOnThreads(keys, useful);
+  RunLarge(keys, nullptr, 1);
+}
+
+// Every thread goes through all the keys, but writes only its own cache lines. So they need no
+// lock, and pass nothing between their caches.
+void Table::InsertInShares(Keys keys, size_t threads) {
+  const auto lines = static_cast<size_t>(DivideUp(bits_.size() / 8, kCacheLine));
+  ShareKeys(lines, threads, [&](size_t /*thread*/, size_t first, size_t count) {
+    alignas(kCacheLine) std::array<uint8_t, Share::kSpareBytes> spare{};
+    Pipeline own = pipeline();
+    own.lookahead = std::min(threads * own.lookahead, Stream::kMaxLookahead);
+    own.share = {first * kCacheLine, count * kCacheLine, spare.data()};
+    own.Run(loops_->insert, keys, nullptr);
+  });
+}
+
+// Keys that are dear to hash are hashed only once, a chunk at a time.
+void Table::InsertOnThreads(Keys keys, size_t threads) {
+  const size_t chunk = std::min(keys.count, kHashedAtOnce);
+  const bool wide = keys.hasher.wide();
+  Storage scratch;
+  if (keys.plain_integers() != nullptr ||
+      scratch.Resize(chunk * sizeof(uint64_t) * (wide ? 2 : 1)) != BLOOM_OK) {
+    return InsertInShares(keys, threads);
+  }
+  auto *const lows = reinterpret_cast<uint64_t *>(scratch.data());
+  uint64_t *const highs = wide ? lows + chunk : lows;
+  for (size_t done = 0; done < keys.count; done += chunk) {
+    const Keys some = keys.Part(done, std::min(chunk, keys.count - done));
+    ShareKeys(some.count, threads, [&](size_t /*thread*/, size_t first, size_t count) {
+      for (size_t at = first, end = first + count; at < end; at += Stream::kKeysAtOnce) {
+        keys.batch.Hash(keys.hasher, some.first + at, std::min(Stream::kKeysAtOnce, end - at),
+                        lows + at, highs + at);
+      }
+    });
+    const KeyBatch digests{Digests{lows, wide ? highs : nullptr}, some.count};
+    InsertInShares({digests, kNoHasher}, threads);
+  }
 }
 
 void Table::InsertIsNewMany(Keys keys, uint8_t *is_new) {
@@ -40,19 +76,6 @@ void Table::InsertIsNewMany(Keys keys, uint8_t *is_new) {
 
 void Table::RemoveMany(Keys keys, uint8_t *removed) {
   pipeline().Run(loops_->remove, keys, removed);
-}
-
-// The first thread has the table itself.
-BloomStatus Table::InsertIntoCopies(Keys keys, size_t threads) {
-  std::array<Bits, kMaxCopies> copies;
-  for (size_t i = 1; i < threads; ++i) BLOOMKIT_TRY(copies[i].Resize(bits_.size()));
-  ShareKeys(keys.count, threads, [&](size_t thread, size_t first, size_t count) {
-    Pipeline own = pipeline();
-    if (thread > 0) own.blocks.bytes = copies[thread].bytes();
-    own.Run(loops_->insert, keys.Part(first, count), nullptr);
-  });
-  for (size_t i = 1; i < threads; ++i) bits_.Combine(union_op(), copies[i]);
-  return BLOOM_OK;
 }
 
 // Inserts if `results` is null, and tests otherwise.

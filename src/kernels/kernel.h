@@ -38,12 +38,23 @@ struct Blocks {
   uint32_t rounds;
 };
 
+// The part of a table that one thread inserts into, in bytes. The probes that fall outside it land
+// on `spare` instead, which costs less than a branch or sorting them out.
+struct Share {
+  static constexpr size_t kSpareBytes = 4096;
+
+  uint64_t begin;
+  uint64_t size;
+  uint8_t *spare;  // null for the whole table
+};
+
 // Some keys of a batch on their way through a table.
 struct Stream {
   static constexpr size_t kKeysAtOnce = 64;
-  static constexpr size_t kMaxLookahead = 128;
+  static constexpr size_t kMaxLookahead = 256;
 
   Blocks blocks;
+  Share share;
   size_t keys;
   size_t lookahead;  // how many probes before its turn a block is prefetched; 0 for never
   uint8_t *results;  // 0 or 1 for each key

@@ -16,7 +16,12 @@ inline constexpr size_t kGroupKeys = 8;
 // One round of a group's probes.
 struct Row {
   std::array<uint64_t, kGroupKeys> hashes;
-  std::array<uint64_t, kGroupKeys> offsets;  // of the blocks, in bytes
+  std::array<uint64_t, kGroupKeys> addresses;  // as numbers, so that vectors can make them
+
+  BLOOMKIT_INLINE uint8_t *block(size_t key) const {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return reinterpret_cast<uint8_t *>(static_cast<uintptr_t>(addresses[key]));
+  }
 };
 
 using Ring = std::array<Row, 64>;
@@ -26,20 +31,20 @@ struct Group {
   size_t first_row;
   size_t first_key;
   size_t keys;
-  Blocks blocks;
+  size_t rounds;
 
   BLOOMKIT_INLINE Row &row(size_t round) const { return ring[(first_row + round) % ring.size()]; }
 
   // Calls probe(block, hash) for one round of one key.
   template <auto kProbe>
   BLOOMKIT_INLINE auto Probe(size_t round, size_t key) const {
-    return kProbe(blocks.bytes + row(round).offsets[key], row(round).hashes[key]);
+    return kProbe(row(round).block(key), row(round).hashes[key]);
   }
 
   template <auto kProbe>
   BLOOMKIT_INLINE bool AnyUnused(size_t key) const {
     uint8_t unused = Probe<kProbe>(0, key);
-    for (size_t round = 1; round < blocks.rounds; ++round) unused |= Probe<kProbe>(round, key);
+    for (size_t round = 1; round < rounds; ++round) unused |= Probe<kProbe>(round, key);
     return unused != 0;
   }
 };
@@ -48,7 +53,7 @@ struct Group {
 
 template <class Probe>
 BLOOMKIT_INLINE void Insert(const Group &group, uint8_t * /*results*/) {
-  for (size_t round = 0; round < group.blocks.rounds; ++round) {
+  for (size_t round = 0; round < group.rounds; ++round) {
     BLOOMKIT_UNROLL
     for (size_t key = 0; key < group.keys; ++key) group.Probe<Probe::Insert>(round, key);
   }
@@ -60,7 +65,7 @@ BLOOMKIT_INLINE void FindUnused(const Group &group, uint8_t *results) {
   results += group.first_key;
   BLOOMKIT_UNROLL
   for (size_t key = 0; key < group.keys; ++key) results[key] = group.Probe<Probe::Test>(0, key);
-  for (size_t round = 1; round < group.blocks.rounds; ++round) {
+  for (size_t round = 1; round < group.rounds; ++round) {
     BLOOMKIT_UNROLL
     for (size_t key = 0; key < group.keys; ++key) {
       results[key] |= group.Probe<Probe::Test>(round, key);
@@ -79,7 +84,7 @@ template <class Probe>
 BLOOMKIT_INLINE void Remove(const Group &group, uint8_t *results) {
   for (size_t key = 0; key < group.keys; ++key) {
     const bool present = !group.AnyUnused<Probe::Test>(key);
-    for (size_t round = 0; present && round < group.blocks.rounds; ++round) {
+    for (size_t round = 0; present && round < group.rounds; ++round) {
       group.Probe<Probe::Remove>(round, key);
     }
     results[group.first_key + key] = present ? 1 : 0;
@@ -98,8 +103,8 @@ class Conveyor {
   BLOOMKIT_INLINE void Run() {
     // Steps until a group's hashes are ready, so that nothing queues behind them.
     constexpr size_t kSettlingRows = 4;
-    static_assert(kSettlingRows + Stream::kMaxLookahead / kGroupKeys + 2 * kMaxRounds <=
-                  std::tuple_size_v<Ring>);
+    static_assert(Stream::kMaxLookahead / kGroupKeys + 2 * kMaxRounds <= std::tuple_size_v<Ring> &&
+                  3 * kSettlingRows <= 2 * kMaxRounds);
     const size_t rounds = stream_.blocks.rounds;
     const size_t groups = (stream_.keys + kGroupKeys - 1) / kGroupKeys;
     const size_t settling = std::min(groups - 1, kSettlingRows / rounds);
@@ -125,13 +130,25 @@ class Conveyor {
   // A whole group gets code of its own, in which its size is a constant.
   template <auto kStage>
   BLOOMKIT_INLINE void With(size_t number) {
-    const size_t first_row = number * stream_.blocks.rounds;
+    const size_t rounds = stream_.blocks.rounds;
+    const size_t first_row = number * rounds;
     const size_t first_key = number * kGroupKeys;
     if (number < stream_.keys / kGroupKeys) [[likely]] {
-      (this->*kStage)({ring_, first_row, first_key, kGroupKeys, stream_.blocks});
+      (this->*kStage)({ring_, first_row, first_key, kGroupKeys, rounds});
     } else if (number == stream_.keys / kGroupKeys && stream_.keys % kGroupKeys > 0) {
-      (this->*kStage)({ring_, first_row, first_key, stream_.keys % kGroupKeys, stream_.blocks});
+      (this->*kStage)({ring_, first_row, first_key, stream_.keys % kGroupKeys, rounds});
     }
+  }
+
+  template <class Words>
+  BLOOMKIT_INLINE Words AddressesOf(Words hashes) const {
+    const Words offsets = OffsetsOf<Isa, Probe>(stream_.blocks.count, hashes);
+    const Words addresses = offsets + reinterpret_cast<uintptr_t>(stream_.blocks.bytes);
+    const Share &share = stream_.share;
+    if (share.spare == nullptr) [[likely]]
+      return addresses;
+    const Words spares = offsets % Share::kSpareBytes + reinterpret_cast<uintptr_t>(share.spare);
+    return offsets - share.begin < share.size ? addresses : spares;
   }
 
   BLOOMKIT_INLINE void Locate(const Group &group) {
@@ -146,8 +163,8 @@ class Conveyor {
                        : Load<Words>(digests_.lows + at + i);
       for (size_t round = 0;;) {
         Store(&group.row(round).hashes[i], hash);
-        Store(&group.row(round).offsets[i], OffsetsOf<Isa, Probe>(group.blocks.count, hash));
-        if (++round == group.blocks.rounds) break;
+        Store(&group.row(round).addresses[i], AddressesOf(hash));
+        if (++round == group.rounds) break;
         hash = NextHash(hash,
                         digests_.highs == nullptr ? Words{} : Load<Words>(digests_.highs + at + i));
       }
@@ -155,10 +172,10 @@ class Conveyor {
   }
 
   BLOOMKIT_INLINE void PrefetchBlocks(const Group &group) const {
-    for (size_t round = 0; round < group.blocks.rounds; ++round) {
+    for (size_t round = 0; round < group.rounds; ++round) {
       BLOOMKIT_UNROLL
       for (size_t key = 0; key < group.keys; ++key) {
-        Prefetch(group.blocks.bytes + group.row(round).offsets[key]);
+        Prefetch(group.row(round).block(key));
       }
     }
   }

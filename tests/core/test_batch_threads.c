@@ -1,5 +1,4 @@
-/* The `threads` option changes no bit and no answer. Sharing out work is no kernel's business, so
- * this runs on one. */
+/* The `threads` option changes no bit and no answer. */
 #include "fixtures/key_forms.h"
 
 enum { kCount = (1 << 18) + 77 };
@@ -51,38 +50,42 @@ TEST(SmallTablesOfEveryKind) {
   }
 }
 
-TEST(TablesThatThreadsShareByRegions) {
-  CheckSpread(OPTIONS(.max_bytes = 17 * MIB), 2, SPREAD_EVEN);
-  CheckSpread(OPTIONS(.max_bytes = 16 * MIB, .rate = 1e-6), 3, SPREAD_SKEWED);
-  CheckSpread(OPTIONS(.max_bytes = 17 * MIB, .rate = 1e-18), 2, SPREAD_SORTED);
-  CheckSpread(OPTIONS(.max_bytes = 17 * MIB, .kind = BLOOM_KIND_COUNTING), 3, SPREAD_SKEWED);
-  CheckSpread(OPTIONS(.max_bytes = 16 * MIB, .kind = BLOOM_KIND_PARQUET), 2, SPREAD_SORTED);
+TEST(LargeTables) {
+  CheckSpread(OPTIONS(.max_bytes = 5 * MIB), 2, SPREAD_EVEN);
+  CheckSpread(OPTIONS(.max_bytes = 4 * MIB, .rate = 1e-6), 3, SPREAD_SKEWED);
+  CheckSpread(OPTIONS(.max_bytes = 5 * MIB, .rate = 1e-18), 2, SPREAD_SORTED);
+  CheckSpread(OPTIONS(.max_bytes = 5 * MIB, .kind = BLOOM_KIND_COUNTING), 3, SPREAD_SKEWED);
+  CheckSpread(OPTIONS(.max_bytes = 4 * MIB, .kind = BLOOM_KIND_PARQUET), 2, SPREAD_SORTED);
 }
 
-/* Sorted digests, unlike sorted keys, meet the table one region after another. */
+/* Sorted digests, unlike sorted keys, meet the table one share after another. There are more of
+ * them than the threads hash at once. */
 TEST(SortedDigests) {
-  Keys keys = {.count = kCount, .digests = NEW_ARRAY(BloomDigest, kCount)};
-  for (uint64_t i = 0; i < kCount; ++i) keys.digests[i].low = i * (UINT64_MAX / kCount);
-  CheckThreads(*OPTIONS(.max_bytes = 17 * MIB), 3, MANY_DIGESTS, keys);
+  const size_t count = 3 * kCount;
+  Keys keys = {.count = count, .digests = NEW_ARRAY(BloomDigest, count)};
+  for (uint64_t i = 0; i < count; ++i) keys.digests[i].low = i * (UINT64_MAX / count);
+  CheckThreads(*OPTIONS(.max_bytes = 5 * MIB), 3, MANY_DIGESTS, keys);
   FreeKeys(&keys);
 }
 
 TEST(KeysOfAnyLengthAndACallersHash) {
-  const BloomFilterOptions *options = OPTIONS(.keys = kCount, .hash = OwnHash);
+  const BloomFilterOptions *options = OPTIONS(.max_bytes = 4 * MIB, .hash = OwnHash);
   BloomFilter bf = MakeFilter(options);
   Keys keys = MakeKeys(&bf, (KeyShape){kCount, kCount, 0, 12, true}, 1);
   CheckThreads(*options, 2, MANY_BYTES32, keys);
-  CheckThreads(*OPTIONS(.max_bytes = 16 * MIB), 2, MANY_SLICES, keys);
+  CheckThreads(*OPTIONS(.max_bytes = 4 * MIB), 2, MANY_SLICES, keys);
+  CheckThreads(*OPTIONS(.max_bytes = 4 * MIB, .rate = 1e-18), 3, MANY_BYTES, keys);
   FreeKeys(&keys);
   BloomFilterDestroy(&bf);
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {
+  const struct CMUnitTest once[] = {
       cmocka_unit_test(SmallTablesOfEveryKind),
-      cmocka_unit_test(TablesThatThreadsShareByRegions),
       cmocka_unit_test(SortedDigests),
       cmocka_unit_test(KeysOfAnyLengthAndACallersHash),
   };
-  return RUN_ONCE(tests);
+  const struct CMUnitTest tests[] = {cmocka_unit_test(LargeTables)};
+  const int failed = RUN_ONCE(once);
+  return RUN_ON_EACH_KERNEL(tests) || failed;
 }

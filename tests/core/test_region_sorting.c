@@ -7,23 +7,28 @@
 
 enum { kCount = 600011 };
 
-typedef enum { DIRECT, SORTED, SORTED_WITHOUT_SCRATCH, WAY_COUNT } Way;
+typedef enum { DIRECT, SORTED, SORTED_WITHOUT_SCRATCH, SORTED_WITH_SLOW_SCRATCH, WAY_COUNT } Way;
 
 static Way way;
 
-/* The library times a direct run and then the hashing alone, and takes the difference as waiting.
- * So this clock stands still, or else each of its steps is a second shorter than the last. */
-int __wrap_clock_gettime(clockid_t clock,
-                         struct timespec *now) {  // NOLINT(bugprone-reserved-identifier)
+static _Thread_local int readings; /* of the clock, in this batch */
+
+/* The library times four direct runs, each followed by the hashing alone, and takes the difference
+ * as waiting. So this clock stands still, or else each of its steps is a second shorter than the
+ * last. If it goes on after that, fresh memory looks slow. */
+int __wrap_clock_gettime(clockid_t clock,  // NOLINT(bugprone-reserved-identifier)
+                         struct timespec *now) {
   (void)clock;
-  static _Thread_local time_t step = 30000;
   static _Thread_local time_t seconds;
-  if (way != DIRECT) seconds += step--;
+  const bool is_sampling = ++readings <= 12;
+  if (way != DIRECT && (is_sampling || way == SORTED_WITH_SLOW_SCRATCH))
+    seconds += 30000 - readings;
   *now = (struct timespec){.tv_sec = seconds};
   return 0;
 }
 
 static void StartBatch(void) {
+  readings = 0;
   FailRequests(way == SORTED_WITHOUT_SCRATCH ? 0 : NO_REQUEST, NO_REQUEST);
 }
 
@@ -33,6 +38,9 @@ static void EndBatch(void) {
   if (way == DIRECT) assert_int_equal(usage.peak_mapped, 0);
   if (way == SORTED) assert_between(usage.peak_mapped, MIB, 160 * MIB);
   if (way == SORTED_WITHOUT_SCRATCH) assert_true(usage.refusals > 0);
+  /* It looks at the clock 16 times while it touches the scratch, unless it gives up. */
+  if (way == SORTED) assert_int_equal(readings, 12 + 1 + 16);
+  if (way == SORTED_WITH_SLOW_SCRATCH) assert_int_equal(readings, 12 + 1 + 1);
 }
 
 /* Inserts most of the keys, and looks up all of them. Frees the keys. */
