@@ -78,7 +78,8 @@ int main(int argc, char **argv) {
     (void)fprintf(stderr, "%s: no words\n", argv[1]);
     exit(EXIT_FAILURE);
   }
-  BloomSlice *words = Reallocate(NULL, count * sizeof *words);
+  BloomSlice *words = calloc(count, sizeof *words);
+  if (words == NULL) Check(BLOOM_NO_MEMORY);
   SplitLines(text, words);
 
   BloomFilter filter;

@@ -68,9 +68,9 @@ std::string CountText(uint64_t count) {
 
 std::string SizeText(uint64_t bytes) {
   constexpr std::array kUnits{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-  auto size = static_cast<double>(bytes);
   size_t unit = 0;
-  for (; size >= 1024; size /= 1024) ++unit;
+  for (uint64_t rest = bytes; rest >= 1024; rest /= 1024) ++unit;
+  const double size = static_cast<double>(bytes) / static_cast<double>(uint64_t{1} << 10 * unit);
   return Format("%.*g %s", size < 999.5 ? 3 : 4, size, kUnits[unit]);
 }
 

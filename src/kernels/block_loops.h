@@ -78,7 +78,7 @@ BLOOMKIT_FLATTEN int TestAny(std::span<const Blocks> tables, Digest digest) {
   return found;
 }
 
-uint32_t LeastCounter(const Blocks &blocks, Digest digest) {
+inline uint32_t LeastCounter(const Blocks &blocks, Digest digest) {
   using Counters = CounterLayout<Scalar>;
   uint64_t least = 15;
   for (uint32_t round = 0; round < blocks.rounds; ++round) {

@@ -9,7 +9,7 @@
 namespace bloomkit::core {
 namespace {
 
-void UpdateChecksum(void *state, const uint8_t *bytes, size_t size) {
+inline void UpdateChecksum(void *state, const uint8_t *bytes, size_t size) {
   XXH3_64bits_update(static_cast<XXH3_state_t *>(state), bytes, size);
 }
 

@@ -69,7 +69,7 @@ void Combine(WordOp op, uint8_t *a, const uint8_t *b, size_t words) {
 }
 
 // No object has 2^63 bytes, so a sign bit marks an offset that is too large or that goes down.
-bool OffsetsAscend(const uint64_t *offsets, size_t keys) {
+inline bool OffsetsAscend(const uint64_t *offsets, size_t keys) {
   uint64_t signs = offsets[0];
   for (size_t i = 1; i <= keys; ++i) signs |= offsets[i] | (offsets[i] - offsets[i - 1]);
   return signs >> 63 == 0;

@@ -26,6 +26,7 @@ BloomStatus CheckLength(DWORD length) {
   return Check(length > 0 && length < kMaxPath - kSpareRoom);
 }
 
+// NOLINTNEXTLINE(performance-no-int-to-ptr)
 HANDLE Handle(const File &file) { return reinterpret_cast<HANDLE>(file.handle()); }
 
 DWORD OneTransfer(size_t size) { return static_cast<DWORD>(std::min<size_t>(size, 1U << 30)); }

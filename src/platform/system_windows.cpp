@@ -13,7 +13,7 @@ DWORD WINAPI RunThread(void *run) {
 }  // namespace
 
 // Each level starts one thread and goes on with the rest, so its state can live on the stack.
-void RunInParallel(size_t count, FunctionRef<void(size_t)> task) {
+void RunInParallel(size_t count, FunctionRef<void(size_t)> task) {  // NOLINT(misc-no-recursion)
   const auto last = [&] { task(count - 1); };
   if (count == 1) return last();
   FunctionRef<void()> run = last;

@@ -50,7 +50,6 @@ void Measure(benchmark::State &state, const Contestant *contestant) {
 
 std::vector<double> Race(const std::vector<Contestant> &contestants, int repetitions) {
   for (size_t i = 0; i < contestants.size(); ++i) {
-    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns it
     benchmark::RegisterBenchmark(std::to_string(i).c_str(), Measure, &contestants[i])
         ->UseManualTime()
         ->MinTime(0.02)

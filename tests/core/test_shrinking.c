@@ -62,7 +62,7 @@ TEST(ALooserRateShrinksAFullFilter) {
   const uint64_t bytes_before = BloomFilterByteSize(&bf);
   assert_ok(InsertRange(&bf, 0, 50000));
   assert_ok(BloomFilterShrink(&bf, 0.1));
-  assert_between(BloomFilterByteSize(&bf), 1, bytes_before / 2);
+  assert_in_range(BloomFilterByteSize(&bf), 1, bytes_before / 2);
   assert_true(StatsOf(&bf).promised_rate == 0.1);
   assert_holds(&bf, 0, 50000);
   assert_rate_at_most(&bf, 0.1, 100000);
