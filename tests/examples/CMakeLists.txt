@@ -15,6 +15,12 @@ function(check_example name)
   set_tests_properties(${test} PROPERTIES LABELS "examples;${check_LABELS}")
 endfunction()
 
+add_example(hello)
+check_example(hello PRINTS "^1\n0\n$")
+
+add_example(build_once)
+check_example(build_once PRINTS "^64 MiB hold 5[0-9]+ keys\n100000 found in 128 KiB\n$")
+
 add_example(spell_check)
 string(ASCII 239 187 191 byte_order_mark)
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/untidy.txt "${byte_order_mark}first\r\n\r\ncafé\n\n\nlast")
