@@ -195,13 +195,16 @@ Verb ParseArguments(int argc, const char *const *argv, Options &options) {
     options.text = text.str();
     return Print;
   } catch (const CLI::ParseError &error) {
-    Reject(app, error.what());
+    const bool unknown_verb = app.get_subcommands().empty() && argc > 1 && *argv[1] != '-';
+    Reject(app, unknown_verb ? Quoted(argv[1]) + " is not a verb" : error.what());
+  }
+  if (options.file == "-" || options.state == "-" || std::ranges::count(options.files, "-") > 0) {
+    Reject(app, "only KEYS and -o take -; a filter can be read from /dev/stdin");
   }
   if (chosen == nullptr) Reject(app, "a verb is needed, such as build, query or dedupe");
   if (options.integers && (options.keys != 0 || options.rate != 0 || options.counting)) {
     Reject(app, "--ints is exact and sizes itself, so it takes no --keys, --rate or --counting");
   }
-  if (options.output == "-") options.output = "/dev/stdout";
   return chosen;
 }
 

@@ -11,6 +11,8 @@
 
 namespace bloomkit::cli {
 
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
 struct Batch {
   static constexpr size_t kMaxKeys = 8192;
   static constexpr size_t kPaddingBytes = 96;  // that may be read past the end of any line
@@ -23,7 +25,8 @@ struct Batch {
   std::string_view Line(size_t i) const {
     const std::string_view key = Key(i);
     const char *const end = key.data() + key.size();
-    return {key.data() == after_mark ? text : key.data(), end + (*end == '\r' ? 2 : 1)};
+    const bool marked = key.data() > text && key.data()[-1] != '\n';
+    return {key.data() - (marked ? kByteOrderMark.size() : 0), end + (*end == '\r' ? 2 : 1)};
   }
 
   // An error in the line that starts at `place`.
@@ -34,8 +37,7 @@ struct Batch {
   }
 
   std::string source;
-  const char *text = nullptr;        // where the lines start
-  const char *after_mark = nullptr;  // where a byte-order mark ends, if they start with one
+  const char *text = nullptr;  // where the lines start
   uint64_t first_line = 1;
   size_t count = 0;
   std::array<BloomSlice, kMaxKeys> keys;  // blank lines have none

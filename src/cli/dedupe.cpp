@@ -25,7 +25,7 @@ std::unique_ptr<KeySet> MakeSet(const Options &options, const Input &input) {
 }
 
 std::unique_ptr<KeySet> OpenState(const Options &options) {
-  auto seen = KeySet::Open(options.state, Access::kChange);
+  auto seen = KeySet::Open(options.state, Access::kLoad);
   if (options.integers && dynamic_cast<IntegerSet *>(seen.get()) == nullptr) {
     throw Error(options.state, "a filter of lines; leave out --ints, or use a new state file");
   }
@@ -73,6 +73,7 @@ void DedupeWithState(const Options &options, const Input &input) {
 Exit Dedupe(const Options &options) {
   const Input input(options.input);
   Output::RequireApartFrom(input.status(), input.name());
+  Output::HideProgressIfLive(input.size());
   if (!options.state.empty()) {
     DedupeWithState(options, input);
     return Exit::kSuccess;

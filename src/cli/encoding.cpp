@@ -5,7 +5,7 @@
 namespace bloomkit::cli {
 namespace {
 
-using namespace std::string_view_literals;
+using namespace std::literals;
 
 struct Encoding {
   const char *name;
@@ -18,6 +18,12 @@ constexpr std::array<Encoding, 4> kWideEncodings{{{"UTF-32LE", "\xFF\xFE\0\0"sv,
                                                   {"UTF-32BE", "\0\0\xFE\xFF"sv, "\0\0\0\n"sv},
                                                   {"UTF-16LE", "\xFF\xFE"sv, "\n\0"sv},
                                                   {"UTF-16BE", "\xFE\xFF"sv, "\0\n"sv}}};
+
+constexpr std::array<std::pair<std::string_view, const char *>, 4> kCompressors{
+    {{"\x1F\x8B\x08", "gzip"},
+     {"\xFD\x37zXZ", "xz"},
+     {"\x28\xB5\x2F\xFD", "zstd"},
+     {"BZh91AY&SY", "bzip2"}}};
 
 std::string Advice(const std::string &encoding) {
   return "this looks like " + encoding + " text; convert it with: iconv -f " + encoding +
@@ -46,8 +52,16 @@ bool IsUnmarked(std::string_view text, const Encoding &encoding) {
   }
   if (ascii >= 2 && 2 * ascii > text.size() / width) return true;
   if (line_feeds >= kBeyondChance && out_of_step == 0) return true;
-  return line_feeds > 2 * out_of_step + unpadded &&
-         (line_feeds >= 2 || text.ends_with(encoding.line_feed));
+  return line_feeds > 2 * out_of_step + unpadded && (line_feeds >= 2 || text.size() % width == 0);
+}
+
+bool IsPaddedAscii(std::string_view line) {
+  constexpr size_t kLeastCharacters = 3;
+  if (line.size() < 2 * kLeastCharacters) return false;
+  for (; line.size() >= 2; line.remove_suffix(2)) {
+    if (line.back() != '\0' || !IsText(line[line.size() - 2])) return false;
+  }
+  return true;
 }
 
 }  // namespace
@@ -58,7 +72,9 @@ std::string DiagnoseStart(std::string_view head) {
     // Without the byte order in its name, iconv drops the mark.
     if (head.starts_with(encoding.mark)) return Advice(std::string(encoding.name, 6));
   }
-  if (head.starts_with("\x1F\x8B\x08")) return "this is compressed; pipe it through: gzip -dc";
+  for (const auto &[magic, tool] : kCompressors) {
+    if (head.starts_with(magic)) return "this is compressed; pipe it through: "s + tool + " -dc";
+  }
   const std::string_view sample = head.substr(0, kSampleBytes);
   for (const Encoding &encoding : kWideEncodings) {
     if (sample.find('\0') != sample.npos && IsUnmarked(sample, encoding)) {
@@ -71,13 +87,17 @@ std::string DiagnoseStart(std::string_view head) {
   return {};
 }
 
-std::string DiagnoseLine(std::string_view line) {
-  constexpr size_t kLeastCharacters = 3;
-  if (line.size() < 2 * kLeastCharacters) return {};
-  for (; line.size() >= 2; line.remove_suffix(2)) {
-    if (line.back() != '\0' || !IsText(line[line.size() - 2])) return {};
-  }
-  return Advice("UTF-16");
+bool HintsAtWideText(std::string_view line) {
+  return line.starts_with("\xFF\xFE") || line.starts_with("\xFE\xFF") || line.ends_with("\r\0"sv);
+}
+
+// A hint counts only with a NUL on the other side of its line feed or CR, as binary keys have them.
+std::string DiagnoseLine(std::string_view line, bool follows_hint) {
+  const bool is_wide = (follows_hint && line.starts_with('\0')) || line.ends_with("\0\r\0"sv) ||
+                       (line.starts_with("\xFE\xFF") && line.ends_with('\0')) ||
+                       line.ends_with("\r\0\0\0"sv) || IsPaddedAscii(line);
+  if (!is_wide) return {};
+  return "this looks like UTF-16 or UTF-32 after other text; convert that part with iconv";
 }
 
 }  // namespace bloomkit::cli

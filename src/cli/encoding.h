@@ -10,7 +10,9 @@ namespace bloomkit::cli {
 // `head` starts the input, and holds a line feed unless none can be expected any more.
 std::string DiagnoseStart(std::string_view head);
 
-// For a line that ends in a NUL, as UTF-16 does when it has been appended to other text.
-std::string DiagnoseLine(std::string_view line);
+// These two find UTF-16 that was appended to other text. Only a line that starts with a mark, or
+// starts or ends with a NUL, can show it.
+bool HintsAtWideText(std::string_view line);
+std::string DiagnoseLine(std::string_view line, bool follows_hint);
 
 }  // namespace bloomkit::cli

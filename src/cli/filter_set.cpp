@@ -14,9 +14,12 @@ std::string Summary(const BloomFilterStats &stats) {
 }
 
 // The library's own warning waits until it is sure of the count, by when the rate is well past.
-bool IsOverRate(const BloomFilterStats &stats) {
+// A rare set of keys that fits is a little over the rate by chance; that is no overfilling.
+bool IsOverfilled(const BloomFilterStats &stats, uint64_t most_keys) {
+  if (most_keys <= stats.capacity) return false;
   return (stats.flags & BLOOM_FLAG_OVERFULL) != 0 ||
-         (stats.promised_rate > 0 && stats.present_rate > stats.promised_rate);
+         (stats.promised_rate > 0 && stats.present_rate > stats.promised_rate &&
+          stats.estimated_keys > static_cast<double>(stats.capacity));
 }
 
 }  // namespace
@@ -40,7 +43,8 @@ const char *KindName(uint32_t kind) {
   }
 }
 
-FilterSet::FilterSet(const std::string &name, const BloomFilterOptions &options) : KeySet(name) {
+FilterSet::FilterSet(const std::string &name, const BloomFilterOptions &options)
+    : KeySet(name), most_keys_(0) {
   Check(BloomFilterInitWithOptions(&filter_, &options), name);
 }
 
@@ -68,6 +72,7 @@ void FilterSet::CheckInserted(BloomStatus status) {
 
 void FilterSet::Insert(Batch &batch) {
   CheckInserted(BloomFilterInsertManySlices(&filter_, batch.keys.data(), batch.count));
+  most_keys_ += batch.count;
 }
 
 // An absent key shows that the list holds strangers. Those of them that are false positives would
@@ -139,7 +144,11 @@ void FilterSet::RequireFitForDedupe(double rate) const {
 void FilterSet::Merge(KeySet &other) {
   const FilterSet &peer = Peer<FilterSet>(other);
   const BloomStatus status = BloomFilterMerge(&filter_, &peer.filter_);
-  if (status == BLOOM_INCOMPATIBLE || status == BLOOM_UNSUPPORTED) {
+  if (status == BLOOM_UNSUPPORTED) {
+    throw Error(peer.name(), "a growing filter cannot be merged; build it and " + name() +
+                                 " with the same --keys and --rate");
+  }
+  if (status == BLOOM_INCOMPATIBLE) {
     throw Error(peer.name(), "this filter (" + Summary(peer.Stats()) + ") cannot be merged with " +
                                  name() + " (" + Summary(Stats()) +
                                  "); build both with the same --keys and --rate");
@@ -164,9 +173,10 @@ void FilterSet::Describe(Report &report) const {
 void FilterSet::Save(const std::string &path) {
   if (gained_keys_) {
     const BloomFilterStats stats = Stats();
-    if (stats.kind != BLOOM_KIND_GROWING && IsOverRate(stats)) throw OverfullError(path);
+    if (stats.kind != BLOOM_KIND_GROWING && IsOverfilled(stats, most_keys_))
+      throw OverfullError(path);
   }
-  Check(BloomFilterSave(&filter_, path.c_str()), path);
+  Store(filter_, path, BloomFilterSave, BloomFilterSaveStream);
 }
 
 }  // namespace bloomkit::cli

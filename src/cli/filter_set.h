@@ -34,6 +34,7 @@ class FilterSet final : public KeySet {
 
   BloomFilter filter_{};
   bool gained_keys_ = false;
+  uint64_t most_keys_ = INT64_MAX;        // that it may hold; known only for a filter made here
   std::unique_ptr<FilterSet> rehearsed_;  // one batch's keys
 };
 

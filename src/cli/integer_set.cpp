@@ -77,7 +77,7 @@ void IntegerSet::Describe(Report &report) const {
 
 void IntegerSet::Save(const std::string &path) {
   Resize(bound_);
-  Check(BitmapSave(&bitmap_, path.c_str()), path);
+  Store(bitmap_, path, BitmapSave, BitmapSaveStream);
 }
 
 }  // namespace bloomkit::cli

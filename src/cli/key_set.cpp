@@ -17,6 +17,10 @@ void CheckOpened(BloomStatus status, const std::string &path) {
     throw Error(path, std::string(BloomStatusMessage(status)) + " (kind " + Quoted(info.kind) +
                           ", format version " + std::to_string(info.version) + ")");
   }
+  if (const FileStatus file = StatusOf(path);
+      status == BLOOM_NOT_OUR_FILE && S_ISREG(file.st_mode) && file.st_size == 0) {
+    throw Error(path, "not a bloomkit file: it is empty");
+  }
   Check(status, path);
 }
 
@@ -24,7 +28,7 @@ void CheckOpened(BloomStatus status, const std::string &path) {
 
 std::unique_ptr<KeySet> KeySet::Open(const std::string &path, Access access) {
   const bool is_regular = S_ISREG(StatusOf(path).st_mode);
-  const bool map = access == Access::kRead && is_regular;
+  const bool map = access == Access::kMap && is_regular;
   BloomFilter filter;
   const BloomStatus status =
       (map ? BloomFilterMap : BloomFilterLoadWithOptions)(&filter, path.c_str(), nullptr);
@@ -36,6 +40,15 @@ std::unique_ptr<KeySet> KeySet::Open(const std::string &path, Access access) {
   Bitmap bitmap;
   CheckOpened((map ? BitmapMap : BitmapLoadWithOptions)(&bitmap, path.c_str(), nullptr), path);
   return std::make_unique<IntegerSet>(path, bitmap);
+}
+
+int64_t KeySet::WriteStandardOutput(const void *bytes, size_t size, void * /*context*/) {
+  pollfd room{STDOUT_FILENO, POLLOUT, 0};  // in case another program left it non-blocking
+  ssize_t written = 0;
+  do {
+    written = write(STDOUT_FILENO, bytes, size);
+  } while (written < 0 && errno == EAGAIN && poll(&room, 1, -1) >= 0);
+  return written;
 }
 
 void Check(BloomStatus status, const std::string &subject) {

@@ -11,7 +11,14 @@
 
 namespace bloomkit::cli {
 
-enum class Access { kRead, kChange };
+// A mapping would change, or fault, if the file were copied over, so long work loads it.
+enum class Access { kMap, kLoad };
+
+// As a path to save to.
+inline constexpr std::string_view kStandardOutput = "-";
+
+// Throws an Error about `subject` for any status but BLOOM_OK.
+void Check(BloomStatus status, const std::string &subject);
 
 class KeySet {
  public:
@@ -53,11 +60,19 @@ class KeySet {
     return *same;
   }
 
+  // Saves to `path` with one of the library's pairs of calls.
+  template <class Handle>
+  static void Store(const Handle &handle, const std::string &path,
+                    BloomStatus (*to_path)(const Handle *, const char *),
+                    BloomStatus (*to_stream)(const Handle *, BloomWriter, void *)) {
+    if (path != kStandardOutput) return Check(to_path(&handle, path.c_str()), path);
+    Check(to_stream(&handle, WriteStandardOutput, nullptr), "standard output");
+  }
+
  private:
+  static int64_t WriteStandardOutput(const void *bytes, size_t size, void *context);
+
   std::string name_;
 };
-
-// Throws an Error about `subject` for any status but BLOOM_OK.
-void Check(BloomStatus status, const std::string &subject);
 
 }  // namespace bloomkit::cli

@@ -10,10 +10,11 @@ namespace {
 // Small enough that lines are still in the cache when they are hashed and printed.
 constexpr size_t kReadBytes = size_t{256} << 10;
 
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-
 // The longest unfinished line: a mark, a key and a CR.
 constexpr size_t kMaxLineBytes = kByteOrderMark.size() + LineReader::kMaxKeyBytes + 1;
+
+// A NUL, or the first byte of any byte-order mark.
+bool IsUnusualStart(char byte) { return static_cast<uint8_t>(byte - 1) >= 0xEE; }
 
 }  // namespace
 
@@ -33,10 +34,6 @@ Batch *LineReader::Next() {
   batch_->first_line = lines_ + 1;
   if (next_ == whole_end_ && !Fill()) return nullptr;
   batch_->text = next_;
-  batch_->after_mark = nullptr;
-  if (lines_ == 0 && std::string_view(next_, whole_end_).starts_with(kByteOrderMark)) {
-    batch_->after_mark = next_ += kByteOrderMark.size();
-  }
   Split();
   return batch_.get();
 }
@@ -78,9 +75,10 @@ void LineReader::Split() {
   BloomSlice *key = batch_->keys.data();
   for (size_t i = 0; i < lines; ++i) {
     char *const end = text + ends[i];
+    if (line < end && (IsUnusualStart(*line) || end[-1] == '\0')) [[unlikely]] {
+      line += Inspect({line, end}, lines_ + i);
+    }
     auto size = static_cast<size_t>(end - line);
-    if (size > 0 && end[-1] == '\0') [[unlikely]]
-      RequireNarrow(line, size);
     if (size > 0 && end[-1] == '\r') --size;
     if (size > kMaxKeyBytes) [[unlikely]]
       throw TooLongError(line);
@@ -93,9 +91,12 @@ void LineReader::Split() {
   batch_->count = static_cast<size_t>(key - batch_->keys.data());
 }
 
-void LineReader::RequireNarrow(const char *line, size_t size) const {
-  const std::string fault = DiagnoseLine({line, size});
-  if (!fault.empty()) throw batch_->ErrorAt(line, fault);
+// Where files were joined, any line may start with a mark, or begin another encoding.
+size_t LineReader::Inspect(std::string_view line, uint64_t number) {
+  const std::string fault = DiagnoseLine(line, number == after_hint_);
+  if (!fault.empty()) throw batch_->ErrorAt(line.data(), fault);
+  if (HintsAtWideText(line)) after_hint_ = number + 1;
+  return line.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
 }
 
 void LineReader::RequireText(std::string_view head) const {

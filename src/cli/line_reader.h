@@ -21,7 +21,7 @@ class LineReader {
  private:
   bool Fill();
   void Split();
-  void RequireNarrow(const char *line, size_t size) const;
+  size_t Inspect(std::string_view line, uint64_t number);  // returns the size of its mark
   void RequireText(std::string_view head) const;
   Error TooLongError(const char *line) const;
 
@@ -34,6 +34,7 @@ class LineReader {
   char *end_;        // the end of what has been read
   uint64_t bytes_read_ = 0;
   uint64_t lines_ = 0;
+  uint64_t after_hint_ = UINT64_MAX;  // the line after the last that hinted at wide text
   bool ended_ = false;
 };
 

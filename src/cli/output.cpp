@@ -12,6 +12,10 @@ void Output::RequireApartFrom(const FileStatus &file, const std::string &name) {
   }
 }
 
+void Output::HideProgressIfLive(uint64_t input_size) {
+  if (input_size == 0 && S_ISFIFO(StatusOf(STDOUT_FILENO).st_mode)) Progress::Disable();
+}
+
 void Output::Write(std::string_view text) const {
   if (is_terminal_ && !text.empty()) Progress::Erase();
   WriteAll(STDOUT_FILENO, name_, text);

@@ -13,6 +13,8 @@ class Output {
  public:
   // Throws if standard output leads into this file, which is being read.
   static void RequireApartFrom(const FileStatus &file, const std::string &name);
+  // In the middle of a pipeline, the bar would be mixed with what the last command prints.
+  static void HideProgressIfLive(uint64_t input_size);
 
   void Write(std::string_view text) const;
 

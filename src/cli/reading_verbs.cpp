@@ -12,9 +12,9 @@
 namespace bloomkit::cli {
 namespace {
 
-std::unique_ptr<KeySet> OpenToRead(const std::string &path) {
+std::unique_ptr<KeySet> OpenToRead(const std::string &path, Access access) {
   Output::RequireApartFrom(StatusOf(path), path);
-  return KeySet::Open(path, Access::kRead);
+  return KeySet::Open(path, access);
 }
 
 BloomFilterPlan PlanOf(BloomFilterOptions wanted) {
@@ -37,9 +37,10 @@ BloomFilterPlan PlanOf(BloomFilterOptions wanted) {
 }  // namespace
 
 Exit Query(const Options &options) {
-  const auto set = OpenToRead(options.file);
+  const auto set = OpenToRead(options.file, Access::kLoad);
   const Input input(options.input);
   Output::RequireApartFrom(input.status(), input.name());
+  if (!options.count) Output::HideProgressIfLive(input.size());
   Output output;
   const uint8_t wanted = options.invert ? 0 : 1;
   uint64_t selected = 0;
@@ -54,7 +55,7 @@ Exit Query(const Options &options) {
 }
 
 Exit List(const Options &options) {
-  const auto set = OpenToRead(options.file);
+  const auto set = OpenToRead(options.file, Access::kLoad);
   const auto *const integers = dynamic_cast<const IntegerSet *>(set.get());
   if (integers == nullptr) {
     throw Error(options.file,
@@ -83,7 +84,7 @@ Exit List(const Options &options) {
 Exit Info(const Options &options) {
   Report report;
   report.AddText("file", options.file);
-  OpenToRead(options.file)->Describe(report);
+  OpenToRead(options.file, Access::kMap)->Describe(report);
   Output().Write(report.ToString(options.json));
   return Exit::kSuccess;
 }

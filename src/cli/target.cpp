@@ -28,6 +28,10 @@ void RequireWritableFolder(const std::string &path) {
   if (access(folder.c_str(), W_OK | X_OK) != 0) ThrowErrno(path);
 }
 
+void RequireNoTerminal(int descriptor, const std::string &name) {
+  if (isatty(descriptor) != 0) throw Error(name, "a terminal is no place for binary data");
+}
+
 }  // namespace
 
 void RequireApart(const std::string &path, const FileStatus &input) {
@@ -37,12 +41,12 @@ void RequireApart(const std::string &path, const FileStatus &input) {
 }
 
 void RequireReplaceable(const std::string &path) {
+  if (path == kStandardOutput) return RequireNoTerminal(STDOUT_FILENO, "standard output");
   const FileStatus file = StatusOf(path);
   if (S_ISFIFO(file.st_mode)) return;
   if (S_ISCHR(file.st_mode)) {
     const Descriptor device(open(path.c_str(), O_WRONLY | O_NOCTTY | O_NONBLOCK));
-    if (isatty(device.number()) != 0) throw Error(path, "a terminal is no place for binary data");
-    return;
+    return RequireNoTerminal(device.number(), path);
   }
   if (S_ISDIR(file.st_mode)) throw Error(path, std::strerror(EISDIR));
   RequireWritableFolder(path);

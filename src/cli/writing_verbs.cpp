@@ -1,7 +1,10 @@
 // The verbs that make or change a file.
+#include <optional>
+
 #include "filter_set.h"
 #include "integer_set.h"
 #include "line_reader.h"
+#include "output.h"
 #include "target.h"
 #include "verbs.h"
 
@@ -41,9 +44,14 @@ std::unique_ptr<KeySet> MakeSet(const Options &options, Input &input) {
   return std::make_unique<FilterSet>(options.output, FilterOptions(kind, keys, options.rate));
 }
 
+void RequireOutputApart(const std::string &path, const FileStatus &input, const std::string &name) {
+  path == kStandardOutput ? Output::RequireApartFrom(input, name) : RequireApart(path, input);
+}
+
 // The work may have been long, so the path is checked again.
 Exit SaveAs(KeySet &set, const std::string &path) {
-  const FileLock lock(path, FileLock::IfMissing::kProceed);
+  std::optional<FileLock> lock;
+  if (path != kStandardOutput) lock.emplace(path, FileLock::IfMissing::kProceed);
   RequireReplaceable(path);
   set.Save(path);
   return Exit::kSuccess;
@@ -53,7 +61,7 @@ Exit Update(const Options &options, Change change) {
   const Input input(options.input);
   RequireApart(options.file, input.status());
   const FileLock lock(options.file, FileLock::IfMissing::kFail);
-  const auto set = KeySet::Open(options.file, Access::kChange);
+  const auto set = KeySet::Open(options.file, Access::kLoad);
   if (change == Change::kRemove) set->RequireRemovable();
   Feed(input, *set, change);
   set->Save(options.file);
@@ -64,7 +72,7 @@ Exit Update(const Options &options, Change change) {
 
 Exit Build(const Options &options) {
   Input input(options.input);
-  RequireApart(options.output, input.status());
+  RequireOutputApart(options.output, input.status(), input.name());
   RequireReplaceable(options.output);
   const auto set = MakeSet(options, input);
   Feed(input, *set, Change::kInsert);
@@ -78,7 +86,7 @@ Exit Remove(const Options &options) { return Update(options, Change::kRemove); }
 Exit Merge(const Options &options) {
   uint64_t total = 0;
   for (const std::string &path : options.files) {
-    RequireApart(options.output, StatusOf(path));
+    RequireOutputApart(options.output, StatusOf(path), path);
     total += static_cast<uint64_t>(StatusOf(path).st_size);
   }
   RequireReplaceable(options.output);
@@ -87,7 +95,7 @@ Exit Merge(const Options &options) {
   uint64_t done = 0;
   std::unique_ptr<KeySet> merged;
   for (const std::string &path : options.files) {
-    auto set = KeySet::Open(path, Access::kChange);
+    auto set = KeySet::Open(path, Access::kLoad);
     if (merged) {
       merged->Merge(*set);
     } else {

@@ -1,6 +1,8 @@
 """Lines as people save them."""
 
+import bz2
 import gzip
+import lzma
 import random
 
 from support import CommandTest, keys, lines, read, write
@@ -25,9 +27,15 @@ class Input(CommandTest):
         for nothing in (b"", BOM, b"\n\r\n"):
             self.assertEqual(self.ok("dedupe", nothing), b"")
 
+    def test_joined_files_each_with_a_mark(self):
+        self.assertEqual(self.ok("dedupe", (BOM + b"a\r\nb\r\n") * 2), BOM + b"a\r\nb\r\n")
+        text = b"1\n" + BOM + b"\n" + BOM + b"2\n" + BOM + b"1\n"
+        for options in ("", "--ints"):
+            self.assertEqual(self.ok(f"dedupe {options}", text), b"1\n" + BOM + b"2\n")
+
     def test_keys_are_exact_bytes(self):
         text = lines([b"a", b"A", b"a ", b" a", b" ", b"a\0b", b"a\0c", b"a\0", b"\0", b"a\rb",
-                      b"\xe9", "\xe9".encode(), "e\u0301".encode(), BOM + b"a", b"\xff\xfe"])  # fmt: skip
+                      b"\xe9", "\xe9".encode(), "e\u0301".encode(), b"a" + BOM, b"\xff\xfe"])  # fmt: skip
         self.assertEqual(self.ok("dedupe", text * 2), text)
         terminated = lines(b"%d\0" % number for number in range(1000))
         self.assertEqual(self.ok("dedupe", terminated), terminated)
@@ -53,7 +61,7 @@ class Input(CommandTest):
 
     def test_wide_encodings_are_refused(self):
         samples = ["a\nb\n", "one line", "12\r\n34", "上海\n北京\n", "東京\n大阪\n京都", "ਪੰਜਾਬ\nગુજરાત\n"]
-        samples.append("《上海》上下一\n" * 10)
+        samples += ["《上海》上下一\n" * 10, "привет\nмир"]
         for encoding in ("UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"):
             marked = "\ufeff東京".encode(encoding)
             self.refused("dedupe", f"iconv -f {encoding[:6]} ", text=marked)
@@ -63,12 +71,15 @@ class Input(CommandTest):
 
     def test_appended_utf16_is_refused(self):
         for encoding in ("UTF-16LE", "UTF-16BE"):
-            text = keys(5000) + "more\r\n".encode(encoding)
-            self.refused("build -o f", "line 5001", "UTF-16", text=text)
+            for more in ("more\n", "\ufeffmore\r\n", "\ufeffпривет\n", "上海\r\n"):
+                text = keys(5000) + more.encode(encoding)
+                self.refused("build -o f", "line 500", "UTF-16", text=text)
 
     def test_other_files_that_would_be_misread(self):
         self.refused("build -o f", "CR alone", "tr ", text=b"a\rb\rc\r")
         self.refused("build -o f", "gzip -dc", text=gzip.compress(keys(10)))
+        self.refused("build -o f", "xz -dc", text=lzma.compress(keys(10)))
+        self.refused("build -o f", "bzip2 -dc", text=bz2.compress(keys(10)))
 
     def test_standard_input_is_read_from_where_it_stands(self):
         write("keys", b"title\na\n")

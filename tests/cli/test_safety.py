@@ -20,6 +20,34 @@ def default_signals():
 
 
 class Files(CommandTest):
+    def test_standard_output_is_written_where_it_stands(self):
+        write("keys", b"1\n")
+        for arguments in ("build keys -o -", "build --ints keys -o -"):
+            write("out", b"before")
+            with open("out", "ab") as stdout:
+                self.ok(arguments, stdout=stdout)
+            self.assertEqual(read("out"), b"before" + self.ok(arguments))
+            self.refused(arguments, "standard output", preexec_fn=lambda: os.close(1))
+        with open("keys", "ab") as stdout:
+            self.refused("build keys -o -", "keys: standard output", stdout=stdout)
+
+    def test_a_query_outlives_a_copy_over_its_filter(self):
+        self.ok("build -o f --keys 1e6", b"a\n")
+        process = self.start("query f")
+        self.exchange(process, b"a\n", b"a\n")
+        write("f", b"")
+        self.exchange(process, b"a\n", b"a\n")
+
+    def test_the_declared_keys_always_fit(self):
+        unlucky = lines(range(1070001, 1080001))
+        self.ok("build -o f --keys 10000 --rate 0.001", unlucky)
+        self.assertGreater(self.info("f")["present_rate"], 0.001)
+
+    def test_slips_on_the_command_line(self):
+        self.refused("biuld keys -o f", "biuld", "not a verb")
+        for arguments in ("dedupe --state -", "info -", "merge - -o f"):
+            self.refused(arguments, "/dev/stdin")
+
     def setUp(self):
         super().setUp()
         write("keys", keys(100))
@@ -162,6 +190,16 @@ class Terminal(CommandTest):
                 texts[-1] += os.read(reader, 4096)
         self.assertRegex(texts[0], rb"\[#+-+\] \d+% .*B/s  \d+s left.*\r +\r\$$")
         self.assertEqual(texts[1], b"$")
+
+    def test_a_live_pipeline_shows_no_bar(self):
+        reader, terminal = pty.openpty()
+        process = self.start("dedupe", stderr=terminal)
+        self.exchange(process, b"a\n", b"a\n")
+        time.sleep(0.6)
+        self.exchange(process, b"b\n", b"b\n")
+        self.exchange(process, b"c\n", b"c\n")
+        os.write(terminal, b"$")
+        self.assertEqual(os.read(reader, 4096), b"$")
 
     def test_a_filter_is_not_written_to_a_terminal(self):
         self.refused("build -o -", "terminal", stdout=pty.openpty()[1])
