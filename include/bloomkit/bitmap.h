@@ -22,7 +22,8 @@ typedef struct Bitmap {
  * the pages that are written, which are 2 MiB each where the system has huge pages. */
 BLOOM_API BloomStatus BitmapInit(Bitmap *bm, uint64_t capacity);
 
-/* Makes `copy` a new, writable bitmap equal to `from`, which must be another handle. */
+/* Makes `copy` a new, writable bitmap equal to `from`, which must be another handle, or
+ * BLOOM_INCOMPATIBLE. */
 BLOOM_API BloomStatus BitmapCopy(Bitmap *copy, const Bitmap *from);
 
 /* A read-only bitmap over your (capacity + 7) / 8 bytes, at any address, in Arrow's order: bit i

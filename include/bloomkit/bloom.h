@@ -16,6 +16,7 @@
  *   BLOOM_INVALID_OPTIONS.
  * - An object takes many readers or one writer at a time, except where a call says otherwise.
  * - One table holds at most BLOOM_MAX_TABLE_BYTES.
+ * - A call uses at most 100 KiB of stack.
  * - The library never prints, aborts or throws, and keeps no pointer of yours unless it says so.
  */
 #ifndef BLOOMKIT_BLOOM_H

@@ -33,8 +33,8 @@ enum {
 /* Flags. Each struct says which ones it takes. */
 enum {
   /* Any threads may mix inserts and look-ups, single or batched, without locks, and a key whose
-   * insert has returned is found. Other calls still need the filter to themselves, as far as
-   * writers go. Only the blocked kind offers this; others give BLOOM_UNSUPPORTED. */
+   * insert has returned is found. No other call may overlap an insert. Only the blocked kind
+   * offers this; others give BLOOM_UNSUPPORTED. */
   BLOOM_FLAG_CONCURRENT = 1,
   /* Open without reading the tables to verify their checksum. The header is still checked. */
   BLOOM_FLAG_SKIP_CHECKSUM = 2,
@@ -87,11 +87,12 @@ BLOOM_API BloomStatus BloomFilterInitGrowing(BloomFilter *bf, uint64_t first_key
 BLOOM_API BloomStatus BloomFilterInitCounting(BloomFilter *bf, uint64_t keys, double rate);
 
 /* The classic filter: function i sets bit hashes[i](key) % bits. It promises no rate, so it is
- * never overfull. It takes no digests, and no key that holds a NUL byte. */
+ * never overfull. It takes no digests, and no key that holds a NUL byte, as most integers do. */
 BLOOM_API BloomStatus BloomFilterInitWithHashes(BloomFilter *bf, uint64_t bits,
                                                 const BloomHash *hashes, size_t count);
 
-/* Makes `copy` a new, writable filter equal to `from`, which must be another handle. */
+/* Makes `copy` a new, writable filter equal to `from`, which must be another handle, or
+ * BLOOM_INCOMPATIBLE. */
 BLOOM_API BloomStatus BloomFilterCopy(BloomFilter *copy, const BloomFilter *from);
 
 BLOOM_API void BloomFilterDestroy(BloomFilter *bf);
@@ -99,7 +100,8 @@ BLOOM_API void BloomFilterDestroy(BloomFilter *bf);
 /* Forgets every key. A growing filter goes back to its first stage. */
 BLOOM_API BloomStatus BloomFilterClear(BloomFilter *bf);
 
-/* Makes the filter of everything: each key tests present, and later inserts are overfull. */
+/* Makes the filter of everything: each key tests present. If a rate was promised, later inserts
+ * are overfull. */
 BLOOM_API BloomStatus BloomFilterFill(BloomFilter *bf);
 
 /* ---- Planning and statistics ---- */

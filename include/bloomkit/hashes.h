@@ -11,8 +11,9 @@ BLOOM_BEGIN_DECLS
 
 /* Replaces XXH3 in a blocked, growing or counting filter; use a keyed one, such as SipHash, when
  * keys are secret or hostile. The result is mixed again, so it only has to collide rarely. It must
- * depend on its arguments alone, and be thread-safe if the filter is used from several threads.
- * It is also called on a few fixed keys, to recognise it when filters are merged or reopened. */
+ * depend on its arguments alone, and be thread-safe if the filter is used from several threads or
+ * has `threads` over 1. It is also called on a few fixed keys, to recognise it when filters are
+ * merged or reopened. */
 typedef uint64_t (*BloomKeyHash)(const void *key, size_t size, void *context);
 
 /* One of a classic filter's functions: see BloomFilterInitWithHashes. */

@@ -42,8 +42,8 @@ typedef struct BloomDigest {
 
 /* The digest that this filter takes for a key. Filters made from the same options share it, so one
  * digest can probe them all. BLOOM_UNSUPPORTED for a classic filter. */
-BLOOM_API BloomStatus BloomFilterGetDigest(const BloomFilter *bf, const void *key, size_t size,
-                                           BloomDigest *digest);
+BLOOM_API BloomStatus BloomFilterGetDigestBytes(const BloomFilter *bf, const void *key, size_t size,
+                                                BloomDigest *digest);
 
 /* ---- Insert ----
  * A filter of fixed size returns BLOOM_OK up to its declared number of distinct keys, and

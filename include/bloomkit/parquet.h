@@ -18,7 +18,8 @@
 BLOOM_BEGIN_DECLS
 
 /* The smallest power of two of bytes that meets the rate. BLOOM_TOO_LARGE past 128 MiB, which other
- * readers refuse. For an exact size, use BLOOM_KIND_PARQUET with `max_bytes` alone. */
+ * readers refuse. BLOOM_KIND_PARQUET with `max_bytes` alone gives the largest power of two within
+ * that. */
 BLOOM_API BloomStatus BloomFilterInitParquet(BloomFilter *bf, uint64_t keys, double rate);
 
 /* From makes a writable copy; View is read-only, and the bytes must outlive it. Whatever follows

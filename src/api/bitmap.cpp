@@ -226,7 +226,8 @@ uint64_t BitmapPreviousClear(const Bitmap *bm, uint64_t from) { return Previous(
 
 BloomStatus BitmapDecode(const Bitmap *bm, uint64_t *cursor, uint64_t *indexes, size_t room,
                          size_t *count) {
-  BLOOMKIT_TRY(Require(Unwrap(bm), cursor, indexes, count));
+  BLOOMKIT_TRY(Require(Unwrap(bm), cursor, count));
+  BLOOMKIT_TRY(RequireArray(indexes, room));
   if (room == 0) return BLOOM_BUFFER_TOO_SMALL;
   *count = Unwrap(bm)->Decode(*cursor, {indexes, room});
   return BLOOM_OK;

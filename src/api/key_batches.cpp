@@ -94,6 +94,9 @@ BloomStatus IsExistMany(const BloomFilter *bf, Keys keys, size_t count, uint8_t 
   BLOOMKIT_TRY(RequireArray(results, count));
   return With(bf, [&](const Filter &filter) -> BloomStatus {
     BLOOMKIT_TRY(CheckBatch(keys, count));
+    if (std::is_same_v<Keys, DigestKeys> && count > 0 && filter.kind == Kind::kClassic) {
+      return BLOOM_UNSUPPORTED;
+    }
     if (GoesOneByOne(filter, count)) {
       for (size_t i = 0; i < count; ++i)
         results[i] = static_cast<uint8_t>(TestOne(filter, keys[i]));

@@ -59,8 +59,8 @@ BloomStatus Occurrences(const BloomFilter *bf, std::optional<Key> key, uint64_t 
 
 }  // namespace
 
-BloomStatus BloomFilterGetDigest(const BloomFilter *bf, const void *key, size_t size,
-                                 BloomDigest *digest) {
+BloomStatus BloomFilterGetDigestBytes(const BloomFilter *bf, const void *key, size_t size,
+                                      BloomDigest *digest) {
   BLOOMKIT_TRY(RequireArray(key, size));
   BLOOMKIT_TRY(Require(Unwrap(bf), digest));
   if (Unwrap(bf)->kind == Kind::kClassic) return BLOOM_UNSUPPORTED;

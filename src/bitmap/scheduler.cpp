@@ -9,8 +9,10 @@
 namespace bloomkit::core {
 namespace {
 
-// With a result byte each and some slack, this is the 160 MiB that the headers promise.
+// With a result byte each, this stays within the 160 MiB that the headers promise. Each thread
+// leaves some of its part for its buckets' slack and for rounding up to huge pages.
 constexpr size_t kScratchProbes = size_t{16} << 20;
+constexpr size_t kSlackProbes = size_t{256} << 10;
 
 // Smaller tables sit in cache as they are.
 constexpr uint64_t kSortedTableFrom = uint64_t{16} << 20;
@@ -80,17 +82,17 @@ size_t UsefulThreads(size_t keys, uint32_t threads) {
   return std::max<size_t>(1, std::min<size_t>(threads, keys / (kLargeBatch / 2)));
 }
 
-void ShareKeys(size_t keys, size_t threads, FunctionRef<void(size_t, size_t, size_t)> run) {
+void SplitAmongThreads(size_t items, size_t threads, FunctionRef<void(size_t, size_t)> run) {
   RunInParallel(threads, [&](size_t thread) {
-    const auto first = static_cast<size_t>(uint64_t{keys} * thread / threads);
-    run(thread, first, static_cast<size_t>(uint64_t{keys} * (thread + 1) / threads) - first);
+    const auto first = static_cast<size_t>(uint64_t{items} * thread / threads);
+    run(first, static_cast<size_t>(uint64_t{items} * (thread + 1) / threads) - first);
   });
 }
 
 void Schedule(const LargeBatch &batch) {
   const size_t threads = UsefulThreads(batch.keys, batch.threads);
-  ShareKeys(batch.keys, threads, [&](size_t /*thread*/, size_t first, size_t count) {
-    RunOnOneThread(batch, first, count, kScratchProbes / threads);
+  SplitAmongThreads(batch.keys, threads, [&](size_t first, size_t count) {
+    RunOnOneThread(batch, first, count, kScratchProbes / threads - kSlackProbes);
   });
 }
 

@@ -43,8 +43,8 @@ struct LargeBatch {
 // How many of the `threads` have enough of `keys` to be worth starting.
 size_t UsefulThreads(size_t keys, uint32_t threads);
 
-// Calls run(thread, first, count) on each of `threads` threads, for its share of `keys`.
-void ShareKeys(size_t keys, size_t threads, FunctionRef<void(size_t, size_t, size_t)> run);
+// Calls run(first, count) on each of `threads` threads, for its part of the items.
+void SplitAmongThreads(size_t items, size_t threads, FunctionRef<void(size_t, size_t)> run);
 
 void Schedule(const LargeBatch &batch);
 

@@ -125,7 +125,9 @@ BloomStatus GrowingFilter::InsertIsNew(Digest digest, int &is_new) {
   const bool full = newest().room() == 0;
   is_new = 1 - IsInFirst(full ? stage_count_ : stage_count_ - 1, digest);
   if (is_new == 0) return status_;
-  if (full) Grow();
+  // After a failure, asking again for every key would make each a system call.
+  constexpr uint64_t kKeysBetweenAttempts = 1024;
+  if (full && (newest().keys - newest().capacity) % kKeysBetweenAttempts == 0) Grow();
   is_new = newest().table.InsertIsNew(digest);
   CountNewKeys(static_cast<uint64_t>(is_new));
   return status_;
@@ -133,13 +135,13 @@ BloomStatus GrowingFilter::InsertIsNew(Digest digest, int &is_new) {
 
 void GrowingFilter::TestMany(const KeyBatch &batch, uint8_t *results) const {
   if (stage_count_ == 1) return stages_[0].table.TestMany({batch, hasher}, results, threads);
-  const auto test = [&](size_t /*thread*/, size_t first, size_t count) {
+  const auto test = [&](size_t first, size_t count) {
     for (const size_t end = first + count; first < end; first += Chunk::kMaxKeys) {
       Chunk chunk({batch, hasher, first, std::min(Chunk::kMaxKeys, end - first)});
       chunk.Find({stages_.data(), stage_count_}, results + first);
     }
   };
-  ShareKeys(batch.count, UsefulThreads(batch.count, threads), test);
+  SplitAmongThreads(batch.count, UsefulThreads(batch.count, threads), test);
 }
 
 // Stops at the very key where single calls would grow, so that both give the same stages.

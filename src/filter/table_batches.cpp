@@ -25,7 +25,7 @@ void Table::InsertMany(Keys keys, uint32_t threads) {
   if (keys.count < kLargeBatch) return pipeline().Run(loops_->insert, keys, nullptr);
   const size_t useful = UsefulThreads(keys.count, threads);
   if (layout_ == Layout::kAtomicBits && useful > 1) {
-    return ShareKeys(keys.count, useful, [&](size_t /*thread*/, size_t first, size_t count) {
+    return SplitAmongThreads(keys.count, useful, [&](size_t first, size_t count) {
       pipeline().Run(loops_->insert, keys.Part(first, count), nullptr);
     });
   }
@@ -37,7 +37,7 @@ void Table::InsertMany(Keys keys, uint32_t threads) {
 // lock, and pass nothing between their caches.
 void Table::InsertInShares(Keys keys, size_t threads) {
   const auto lines = static_cast<size_t>(DivideUp(bits_.size() / 8, kCacheLine));
-  ShareKeys(lines, threads, [&](size_t /*thread*/, size_t first, size_t count) {
+  SplitAmongThreads(lines, threads, [&](size_t first, size_t count) {
     alignas(kCacheLine) std::array<uint8_t, Share::kSpareBytes> spare{};
     Pipeline own = pipeline();
     own.lookahead = std::min(threads * own.lookahead, Stream::kMaxLookahead);
@@ -59,7 +59,7 @@ void Table::InsertOnThreads(Keys keys, size_t threads) {
   uint64_t *const highs = wide ? lows + chunk : lows;
   for (size_t done = 0; done < keys.count; done += chunk) {
     const Keys some = keys.Part(done, std::min(chunk, keys.count - done));
-    ShareKeys(some.count, threads, [&](size_t /*thread*/, size_t first, size_t count) {
+    SplitAmongThreads(some.count, threads, [&](size_t first, size_t count) {
       for (size_t at = first, end = first + count; at < end; at += Stream::kKeysAtOnce) {
         keys.batch.Hash(keys.hasher, some.first + at, std::min(Stream::kKeysAtOnce, end - at),
                         lows + at, highs + at);
@@ -105,7 +105,6 @@ void Table::RunLarge(Keys keys, uint8_t *results, uint32_t threads) const {
                   std::array<uint64_t, LargeBatch::kProbesAtOnce> highs;
                   Digests last =
                       keys.batch.Hash(keys.hasher, keys.first + first, count, probes, highs.data());
-                  if (last.lows != probes) std::copy_n(last.lows, count, probes);
                   for (uint32_t round = 1; round < rounds(); ++round, last.lows = probes) {
                     ActiveKernel().next_probes(last, count, probes += count);
                   }

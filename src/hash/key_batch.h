@@ -45,8 +45,9 @@ struct KeyBatch {
   KeyForm form;
   size_t count;
 
-  // The digests of `some` keys from `first`, written to the arrays unless the keys were Digests
-  // already. Only a 128-bit hash writes `highs`.
+  // The digests of `some` keys from `first`, written to the arrays; only a 128-bit hash writes
+  // `highs`. The form Digests, in which a filter hands hashed keys on to its tables, is used in
+  // place instead. A caller's batch never has that form.
   Digests Hash(const KeyHasher &hasher, size_t first, size_t some, uint64_t *lows,
                uint64_t *highs) const;
 };

@@ -35,16 +35,16 @@ struct Group {
 
   BLOOMKIT_INLINE Row &row(size_t round) const { return ring[(first_row + round) % ring.size()]; }
 
-  // Calls probe(block, hash) for one round of one key.
+  // Calls kProbe(block, hash) for one round of one key.
   template <auto kProbe>
-  BLOOMKIT_INLINE auto Probe(size_t round, size_t key) const {
+  BLOOMKIT_INLINE auto Apply(size_t round, size_t key) const {
     return kProbe(row(round).block(key), row(round).hashes[key]);
   }
 
   template <auto kProbe>
   BLOOMKIT_INLINE bool AnyUnused(size_t key) const {
-    uint8_t unused = Probe<kProbe>(0, key);
-    for (size_t round = 1; round < rounds; ++round) unused |= Probe<kProbe>(round, key);
+    uint8_t unused = Apply<kProbe>(0, key);
+    for (size_t round = 1; round < rounds; ++round) unused |= Apply<kProbe>(round, key);
     return unused != 0;
   }
 };
@@ -55,7 +55,7 @@ template <class Probe>
 BLOOMKIT_INLINE void Insert(const Group &group, uint8_t * /*results*/) {
   for (size_t round = 0; round < group.rounds; ++round) {
     BLOOMKIT_UNROLL
-    for (size_t key = 0; key < group.keys; ++key) group.Probe<Probe::Insert>(round, key);
+    for (size_t key = 0; key < group.keys; ++key) group.Apply<Probe::Insert>(round, key);
   }
 }
 
@@ -64,11 +64,11 @@ template <class Probe>
 BLOOMKIT_INLINE void FindUnused(const Group &group, uint8_t *results) {
   results += group.first_key;
   BLOOMKIT_UNROLL
-  for (size_t key = 0; key < group.keys; ++key) results[key] = group.Probe<Probe::Test>(0, key);
+  for (size_t key = 0; key < group.keys; ++key) results[key] = group.Apply<Probe::Test>(0, key);
   for (size_t round = 1; round < group.rounds; ++round) {
     BLOOMKIT_UNROLL
     for (size_t key = 0; key < group.keys; ++key) {
-      results[key] |= group.Probe<Probe::Test>(round, key);
+      results[key] |= group.Apply<Probe::Test>(round, key);
     }
   }
 }
@@ -85,7 +85,7 @@ BLOOMKIT_INLINE void Remove(const Group &group, uint8_t *results) {
   for (size_t key = 0; key < group.keys; ++key) {
     const bool present = !group.AnyUnused<Probe::Test>(key);
     for (size_t round = 0; present && round < group.rounds; ++round) {
-      group.Probe<Probe::Remove>(round, key);
+      group.Apply<Probe::Remove>(round, key);
     }
     results[group.first_key + key] = present ? 1 : 0;
   }

@@ -10,9 +10,8 @@ namespace bloomkit::core {
 uint8_t *AllocatePages(size_t size);
 void FreePages(uint8_t *pages, size_t size);
 
-// New pages with the first `kept` bytes of the old ones, which are freed. Null on failure, with
-// the old ones intact.
-uint8_t *ReallocatePages(uint8_t *pages, size_t size, size_t new_size, size_t kept);
+// As realloc, but added bytes are zero. Null on failure, with the old pages intact.
+uint8_t *ReallocatePages(uint8_t *pages, size_t size, size_t new_size);
 
 // Zeroes pages without touching the untouched ones, where the system can.
 void ZeroPages(uint8_t *pages, size_t size);

@@ -1,6 +1,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "platform/bytes.h"
@@ -43,22 +44,28 @@ uint8_t *AllocatePages(size_t size) {
 
 void FreePages(uint8_t *pages, size_t size) { munmap(pages, MappedSize(size)); }
 
-uint8_t *ReallocatePages(uint8_t *pages, size_t size, size_t new_size, size_t kept) {
+uint8_t *ReallocatePages(uint8_t *pages, size_t size, size_t new_size) {
+  const size_t mapped = MappedSize(size);
+  const size_t new_mapped = MappedSize(new_size);
+  if (new_mapped <= mapped) {
+    if (new_mapped < mapped) munmap(pages + new_mapped, mapped - new_mapped);
+    if (new_size < size) std::memset(pages + new_size, 0, std::min(size, new_mapped) - new_size);
+    return pages;
+  }
   uint8_t *const fresh = AllocatePages(new_size);
   if (fresh == nullptr) return nullptr;
-  size_t moved = 0;
 #ifdef MREMAP_FIXED
-  // Moving the page tables takes no second copy, and leaves untouched pages untouched.
-  if (const size_t whole = kept / kHugePage * kHugePage; whole > 0) {
-    if (mremap(pages, whole, whole, MREMAP_MAYMOVE | MREMAP_FIXED, fresh) == MAP_FAILED) {
-      FreePages(fresh, new_size);
-      return nullptr;
-    }
-    moved = whole;
+  // Moving the page tables takes no second copy, and leaves untouched pages untouched. The mapping
+  // grows as it moves, and so stays one: Linux before 6.17 cannot move two at once.
+  if (mapped >= kHugePage) {
+    if (mremap(pages, mapped, new_mapped, MREMAP_MAYMOVE | MREMAP_FIXED, fresh) == fresh)
+      return fresh;
+    FreePages(fresh, new_size);
+    return nullptr;
   }
 #endif
-  std::memcpy(fresh + moved, pages + moved, kept - moved);
-  if (moved < MappedSize(size)) munmap(pages + moved, MappedSize(size) - moved);
+  std::memcpy(fresh, pages, size);
+  FreePages(pages, size);
   return fresh;
 }
 

@@ -1,5 +1,6 @@
 #include <windows.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "platform/pages.h"
@@ -14,10 +15,10 @@ uint8_t *AllocatePages(size_t size) {
 
 void FreePages(uint8_t *pages, size_t /*size*/) { VirtualFree(pages, 0, MEM_RELEASE); }
 
-uint8_t *ReallocatePages(uint8_t *pages, size_t size, size_t new_size, size_t kept) {
+uint8_t *ReallocatePages(uint8_t *pages, size_t size, size_t new_size) {
   uint8_t *const fresh = AllocatePages(new_size);
   if (fresh == nullptr) return nullptr;
-  std::memcpy(fresh, pages, kept);
+  std::memcpy(fresh, pages, std::min(size, new_size));
   FreePages(pages, size);
   return fresh;
 }

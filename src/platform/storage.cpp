@@ -33,7 +33,6 @@ Storage Storage::AdoptMapping(void *mapping, size_t size) {
 BloomStatus Storage::Resize(uint64_t size) {
   if (size > PTRDIFF_MAX) return BLOOM_NO_MEMORY;
   Block fresh{.size = static_cast<size_t>(size)};
-  const size_t kept = std::min(block_.size, fresh.size);
 
   if (size < kPagesFrom) {
     fresh.allocation = std::calloc(fresh.size + kCacheLine, 1);
@@ -41,7 +40,7 @@ BloomStatus Storage::Resize(uint64_t size) {
     const size_t lead = -reinterpret_cast<uintptr_t>(fresh.allocation) % kCacheLine;
     fresh.data = static_cast<uint8_t *>(fresh.allocation) + lead;
   } else if (block_.origin == Origin::kPages) {
-    uint8_t *const moved = ReallocatePages(block_.data, block_.size, fresh.size, kept);
+    uint8_t *const moved = ReallocatePages(block_.data, block_.size, fresh.size);
     if (moved == nullptr) return BLOOM_NO_MEMORY;
     block_ = {moved, fresh.size, Origin::kPages};
     return BLOOM_OK;
@@ -50,7 +49,7 @@ BloomStatus Storage::Resize(uint64_t size) {
     fresh.data = AllocatePages(fresh.size);
     if (fresh.data == nullptr) return BLOOM_NO_MEMORY;
   }
-  std::copy_n(block_.data, kept, fresh.data);
+  std::copy_n(block_.data, std::min(block_.size, fresh.size), fresh.data);
   *this = Storage(fresh);
   return BLOOM_OK;
 }

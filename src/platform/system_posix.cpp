@@ -1,7 +1,9 @@
 #include <pthread.h>
 #include <sched.h>
 
+#include <csignal>
 #include <ctime>
+#include <initializer_list>
 
 #include "platform/system.h"
 
@@ -19,11 +21,18 @@ void KeepOffThisCpu([[maybe_unused]] pthread_attr_t &attributes) {
 #endif
 }
 
+// A thread inherits the signal mask. The program's signals are for its own threads, bar faults.
 bool StartThread(pthread_t &thread, void *(*entry)(void *), void *argument) {
   pthread_attr_t attributes;
   if (pthread_attr_init(&attributes) != 0) return false;
   KeepOffThisCpu(attributes);
+  sigset_t blocked;
+  sigset_t before;
+  sigfillset(&blocked);
+  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&blocked, fault);
+  pthread_sigmask(SIG_BLOCK, &blocked, &before);
   const bool started = pthread_create(&thread, &attributes, entry, argument) == 0;
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
   pthread_attr_destroy(&attributes);
   return started;
 }
@@ -38,6 +47,9 @@ void RunInParallel(size_t count, FunctionRef<void(size_t)> task) {  // NOLINT(mi
     (*static_cast<decltype(last) *>(run))();
     return nullptr;
   };
+  // Were the caller cancelled, its stack would go while the new thread still used it.
+  int cancel_state = 0;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
   pthread_t thread{};
   const bool started = StartThread(thread, entry, &last);
   RunInParallel(count - 1, task);
@@ -46,6 +58,7 @@ void RunInParallel(size_t count, FunctionRef<void(size_t)> task) {  // NOLINT(mi
   } else {
     last();
   }
+  pthread_setcancelstate(cancel_state, &cancel_state);
 }
 
 uint64_t MonotonicNanoseconds() {

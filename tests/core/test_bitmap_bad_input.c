@@ -213,6 +213,7 @@ TEST(MismatchedBitmapsAndNoRoom) {
   CheckCounting(&bm, &longer, &number, BLOOM_INCOMPATIBLE);
   assert_status(BitmapCopy(&bm, &bm), BLOOM_INCOMPATIBLE);
   assert_status(BitmapDecode(&bm, &cursor, &number, 0, &count), BLOOM_BUFFER_TOO_SMALL);
+  assert_status(BitmapDecode(&bm, &cursor, NULL, 0, &count), BLOOM_BUFFER_TOO_SMALL);
   assert_false(cursor || number);
   BitmapDestroy(&longer);
   CheckUnchangedAndDestroy(&bm);

@@ -76,9 +76,10 @@ TEST(DigestsAndKeysWithNulsAreRefused) {
   assert_status(BloomFilterInsertManySlices(&bf, keys, 2), BLOOM_INVALID_KEY);
   assert_status(BloomFilterInsertIsNewManySlices(&bf, keys, 2, results), BLOOM_INVALID_KEY);
   assert_false(BloomFilterIsExistBytes(&bf, "a\0", 2));
-  assert_status(BloomFilterGetDigest(&bf, "a", 1, &digest), BLOOM_UNSUPPORTED);
+  assert_status(BloomFilterGetDigestBytes(&bf, "a", 1, &digest), BLOOM_UNSUPPORTED);
   assert_status(BloomFilterInsertDigest(&bf, &digest), BLOOM_UNSUPPORTED);
   assert_status(BloomFilterInsertManyDigests(&bf, &digest, 1), BLOOM_UNSUPPORTED);
+  assert_status(BloomFilterIsExistManyDigests(&bf, &digest, 1, (uint8_t[1]){0}), BLOOM_UNSUPPORTED);
   assert_false(BloomFilterIsExistDigest(&bf, &digest));
 
   assert_same_filter(&bf, &before);

@@ -8,7 +8,7 @@ static const uint64_t kSeeds[] = {0, 1, 0xfedcba9876543210};
 
 static BloomDigest DigestOf(const BloomFilter *bf, const void *key, size_t size) {
   BloomDigest digest = {1, 1};
-  assert_ok(BloomFilterGetDigest(bf, key, size, &digest));
+  assert_ok(BloomFilterGetDigestBytes(bf, key, size, &digest));
   return digest;
 }
 

@@ -36,9 +36,22 @@ TEST(Resize) {
   FOR_EACH(uint64_t, from, kCapacities) FOR_EACH(uint64_t, to, kCapacities) {
     given.bitmap = MakeStriped(*from);
     given.capacity = *to;
-    if (from != to) RefuseEachRequest(AttemptResize);
+    if (from < to || (from > to && to == kCapacities)) RefuseEachRequest(AttemptResize);
     BitmapDestroy(&given.bitmap);
   }
+}
+
+TEST(ResizingAgainAndAgain) {
+  static const uint64_t kMebibytes[] = {1, 2, 4, 9, 20, 5, 1, 7, 30};
+  Bitmap bm = MakeStriped(8 * 300 * KIB);
+  FOR_EACH(uint64_t, mebibytes, kMebibytes) {
+    const uint64_t before = BitmapCapacity(&bm);
+    const uint64_t after = 8 * MIB * *mebibytes - 1000 * *mebibytes;
+    assert_ok(BitmapFill(&bm));
+    assert_ok(BitmapResize(&bm, after));
+    assert_int_equal(BitmapCount(&bm), before < after ? before : after);
+  }
+  BitmapDestroy(&bm);
 }
 
 static void AttemptShrink(void) {
@@ -151,6 +164,7 @@ TEST(LongKeysInAClassicFilter) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(Resize),
+      cmocka_unit_test(ResizingAgainAndAgain),
       cmocka_unit_test(Shrink),
       cmocka_unit_test(FailedGrowthStoresTheKeyAndSaysOverfull),
       cmocka_unit_test(BatchesDoWithoutScratchOrThreads),

@@ -22,8 +22,6 @@ foreach(name file_contents file_damage file_golden file_misuse file_paths file_r
 endforeach()
 target_compile_definitions(test_file_golden PRIVATE
   GOLDEN_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/golden")
-target_compile_definitions(test_parquet_filters PRIVATE
-  OFFICIAL_FOLDER="${PROJECT_SOURCE_DIR}/../shared/parquet")
 
 if(UNIX)
   target_sources(file_fixtures PRIVATE fixtures/posix.c)

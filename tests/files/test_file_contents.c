@@ -124,7 +124,7 @@ static void TheVectorsOfProbesHold(void **state) {
 
     Object object = MustOpen(kByBuffer, sample, (Bytes){file, sizeof file}, 0);
     BloomDigest digest;
-    assert_ok(BloomFilterGetDigest(&object.filter, "hello", 5, &digest));
+    assert_ok(BloomFilterGetDigestBytes(&object.filter, "hello", 5, &digest));
     assert_memory_equal(&digest, &kVectors[v].digest, sizeof digest);
     assert_ok(BloomFilterInsert(&object.filter, "hello"));
     for (size_t i = 0; i < kVectors[v].rounds * (cell_bits == 4 ? 4 : 8); ++i) {

@@ -44,7 +44,7 @@ static void AssertHoldsJust(const BloomFilter *filter, const char *const *keys, 
   }
 }
 
-/* The files are from the data folder of apache/parquet-testing. */
+/* PARQUET_TEST_DATA names the data folder of apache/parquet-testing, for those who have it. */
 static void TheOfficialFilesMatch(void **state) {
   (void)state;
   static const char *const kFew[] = {"hello", "parquet", "bloom", "filter"};
@@ -52,20 +52,21 @@ static void TheOfficialFilesMatch(void **state) {
                                       "are you", "doing ",  "today",    "the quick", "brown fox",
                                       "jumps",   "over",    "the lazy", "dog"};
   static const struct {
-    const char *path;
+    const char *name;
     size_t at, bitset_bytes;
     const char *const *keys;
     size_t count;
   } kFiles[] = {
-      {OFFICIAL_FOLDER "/bloom_filter.xxhash.bin", 0, 1024, kFew, 4},
-      {OFFICIAL_FOLDER "/data_index_bloom_encoding_stats.parquet", 192, 1024, kMore, 14},
-      {OFFICIAL_FOLDER "/data_index_bloom_encoding_with_length.parquet", 253, 2048, kMore, 14},
+      {"bloom_filter.xxhash.bin", 0, 1024, kFew, 4},
+      {"data_index_bloom_encoding_stats.parquet", 192, 1024, kMore, 14},
+      {"data_index_bloom_encoding_with_length.parquet", 253, 2048, kMore, 14},
   };
-  FILE *present = fopen(kFiles[0].path, "rb");
-  if (present == NULL) skip();
-  fclose(present);
+  const char *const folder = getenv("PARQUET_TEST_DATA");
+  if (folder == NULL) skip();
   for (size_t i = 0; i < COUNT_OF(kFiles); ++i) {
-    const Bytes file = ReadBytes(kFiles[i].path);
+    char path[4096];
+    (void)snprintf(path, sizeof path, "%s/%s", folder, kFiles[i].name);
+    const Bytes file = ReadBytes(path);
     const Bytes rest = {file.data + kFiles[i].at, file.size - kFiles[i].at};
     BloomFilter filters[3] = {EmptyOfSize(kFiles[i].bitset_bytes)};
     assert_ok(BloomFilterInsertManyStrings(&filters[0], kFiles[i].keys, kFiles[i].count));

@@ -1,6 +1,6 @@
 #include "fuzz/exercise.h"
 
-#include <math.h>
+#include <float.h>
 #include <stdbool.h>
 #include <string.h>
 
@@ -19,7 +19,7 @@ static void RequireEveryKey(const BloomFilter *filter) {
 static void RequireFiniteStats(const BloomFilter *filter) {
   BloomFilterStats stats = {.struct_size = sizeof stats};
   REQUIRE(BloomFilterGetStats(filter, &stats) == BLOOM_OK);
-  REQUIRE(isfinite(stats.estimated_keys) && stats.estimated_keys >= 0);
+  REQUIRE(stats.estimated_keys <= DBL_MAX && stats.estimated_keys >= 0);
   REQUIRE(stats.fill >= 0 && stats.fill <= 1 && stats.present_rate >= 0 && stats.present_rate <= 1);
 }
 
@@ -49,7 +49,7 @@ void ExerciseFilter(BloomFilter *loaded, BloomFilter *view, const BloomOpenOptio
 
   double keys = 0;
   BloomFilterEstimateIntersection(loaded, view, &keys);
-  REQUIRE(isfinite(keys));
+  REQUIRE(keys >= 0 && keys <= DBL_MAX);
   const BloomStatus merged = BloomFilterMerge(loaded, view);
   REQUIRE(Stored(merged) || merged == BLOOM_UNSUPPORTED);
   BloomFilterShrink(loaded, 0.3);
