@@ -50,6 +50,7 @@ class WidePath {
 
   // Absolute, and in the \\?\ form, which is not limited to 260 characters.
   BloomStatus FromUtf8(const char *path) {
+    if (*path == '\0') return SetLastError(ERROR_PATH_NOT_FOUND), BLOOM_IO_ERROR;
     WidePath given;
     WidePath full;
     for (WidePath *each : {&given, &full, this}) BLOOMKIT_TRY(each->Allocate());
@@ -177,8 +178,9 @@ BloomStatus ReplaceAtomically(const char *path, FunctionRef<BloomStatus(const Fi
   File old = target.Open(GENERIC_WRITE, OPEN_EXISTING);
   if (old.is_open()) {
     if (!old.Size()) return write(old);
-    // Follows symbolic links.
-    BLOOMKIT_TRY(CheckLength(GetFinalPathNameByHandleW(Handle(old), target.text(), kMaxPath, 0)));
+    if ((GetFileAttributesW(target.text()) & FILE_ATTRIBUTE_REPARSE_POINT) != 0) {  // a link
+      BLOOMKIT_TRY(CheckLength(GetFinalPathNameByHandleW(Handle(old), target.text(), kMaxPath, 0)));
+    }
   } else {
     // A folder, a read-only or locked file, or a link to nothing is not ours to replace.
     bool absent = GetLastError() == ERROR_FILE_NOT_FOUND;

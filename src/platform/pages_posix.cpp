@@ -18,7 +18,8 @@ constexpr size_t kReleaseToZeroFrom = size_t{32} << 20;
 // A last huge page is taken whole if the table fills half of it.
 size_t MappedSize(size_t size) {
   const bool whole = size % kHugePage >= kHugePage / 2;
-  return RoundUp(size, whole ? kHugePage : static_cast<size_t>(sysconf(_SC_PAGESIZE)));
+  const size_t page = whole ? kHugePage : static_cast<size_t>(sysconf(_SC_PAGESIZE));
+  return static_cast<size_t>(RoundUp(size, page));
 }
 
 }  // namespace

@@ -2,7 +2,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -12,18 +11,22 @@
 
 static const uint64_t kGigabyte = 1000000000;
 
-/* Address space, since memory that is allocated but untouched shows nowhere else. */
-static uint64_t PeakAddressSpace(void) {
+static uint64_t BytesOf(const char *field) {
   FILE *status = fopen("/proc/self/status", "r");
   assert_non_null(status);
   char line[256];
   uint64_t kibibytes = 0;
   while (fgets(line, sizeof line, status) != NULL) {
-    if (strncmp(line, "VmPeak:", 7) == 0) kibibytes = strtoull(line + 7, NULL, 10);
+    if (strstr(line, field) == line) kibibytes = strtoull(line + strlen(field), NULL, 10);
   }
   fclose(status);
   return kibibytes * 1024;
 }
+
+/* Address space, since memory that is allocated but untouched shows nowhere else. */
+static uint64_t PeakAddressSpace(void) { return BytesOf("VmPeak:"); }
+
+static uint64_t ResidentFileBytes(void) { return BytesOf("RssFile:") + BytesOf("RssShmem:"); }
 
 /* The first `size` bytes of a file with a table of `table_bytes`. */
 static Bytes StartOfHugeFile(const Sample *sample, uint64_t table_bytes, size_t size) {
@@ -55,12 +58,6 @@ static void NothingIsAllocatedOnAHeadersWord(void **state) {
   if (PeakAddressSpace() - before < kGigabyte / 2) skip(); /* an emulator hides allocations */
 }
 
-static long PageFaults(void) {
-  struct rusage usage;
-  assert_int_equal(getrusage(RUSAGE_SELF, &usage), 0);
-  return usage.ru_minflt + usage.ru_majflt;
-}
-
 static void TenGigabytesMapWithoutBeingRead(void **state) {
   (void)state;
   const Sample *sample = SampleNamed("blocked");
@@ -71,9 +68,8 @@ static void TenGigabytesMapWithoutBeingRead(void **state) {
 
   const BloomOpenOptions options = OpenOptionsFor(sample, BLOOM_FLAG_SKIP_CHECKSUM);
   BloomFilter filter;
-  const long faults = PageFaults();
   const BloomStatus status = BloomFilterMap(&filter, "file", &options);
-  assert_in_range(PageFaults() - faults, 0, 2000); /* reading it takes 4,768 even in huge pages */
+  assert_in_range(ResidentFileBytes(), 1, kGigabyte / 10);
   assert_status(status, sizeof(void *) == 8 ? BLOOM_OK : BLOOM_NO_MEMORY);
   if (status != BLOOM_OK) return;
   assert_true(BloomFilterByteSize(&filter) == 10 * kGigabyte);
