@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Time bloomkit beside its peers (20 minutes, 16 GB); or: python | command | SECTION... [--help]
+# Time bloomkit beside its peers (25 minutes, 16 GB); or: SECTION... | python | command | chart
 source scripts/lib/peers.sh
 
 library() { (cd "$build/bench" && ./bench "$@"); }
@@ -15,12 +15,17 @@ command_line() {
 }
 
 need_test_tools
+if [[ ${1:-} == chart ]]; then exec python3 tests/bench/chart.py; fi
 build_preset release >/dev/null
 configure_bench
 cmake --build "$build/bench" -j "$jobs" >/dev/null
 
 case ${1:-} in
-  "") library && python_calls && command_line ;;
+  "")
+    library
+    echo && python_calls
+    echo && command_line
+    ;;
   python) python_calls ;;
   command) command_line "${@:2}" ;;
   *) library "$@" ;;

@@ -112,7 +112,7 @@ BloomStatus GrowingFilter::Grow() {
 
 // A stage passes its capacity only if growth failed, and later stages cannot make up for that.
 void GrowingFilter::CountNewKeys(uint64_t keys) {
-  newest().keys += keys;
+  newest().keys = std::min(newest().keys + keys, newest().table.bits().size());  // as in files
   if (newest().keys > newest().capacity) status_ = BLOOM_OVERFULL;
 }
 

@@ -9,6 +9,7 @@ namespace {
 
 // One core takes keys into a smaller table as fast as several can go through them all.
 constexpr uint64_t kSharedFromBits = uint64_t{4} << 23;
+constexpr size_t kMaxShares = 8;
 
 constexpr size_t kHashedAtOnce = size_t{1} << 19;
 
@@ -29,8 +30,8 @@ void Table::InsertMany(Keys keys, uint32_t threads) {
       pipeline().Run(loops_->insert, keys.Part(first, count), nullptr);
     });
   }
-  if (useful > 1 && bits_.size() >= kSharedFromBits) return InsertOnThreads(keys, useful);
-  RunLarge(keys, nullptr, 1);
+  if (useful == 1 || bits_.size() < kSharedFromBits) return RunLarge(keys, nullptr, 1);
+  InsertOnThreads(keys, std::min(useful, kMaxShares));
 }
 
 // Every thread goes through all the keys, but writes only its own cache lines. So they need no

@@ -1,6 +1,7 @@
 // The plain filter against Boost.Bloom and libbloom.
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <cmath>
 #include <cstdio>
 
@@ -56,8 +57,8 @@ class Comparison {
     Ours<Keys> single(Options(count, rate_), 1);
     const auto makers =
         FastestBoosts(workload, rate_, rate_ > 1e-3 ? INFINITY : 1.25 * batch.bits());
-    std::vector<std::unique_ptr<Subject<Keys>>>
-        boosts;  // stock and huge, for each maker that differs
+    // Stock and huge, for each maker that differs.
+    std::vector<std::unique_ptr<Subject<Keys>>> boosts;
     std::vector<Entry<Keys>> entries{{&batch}, {&single, 4 * kSlowSample}};
     for (size_t i = 0; i < (makers[0] == makers[1] ? 1U : 2U); ++i) {
       for (const Pages pages : {Pages::kStock, Pages::kHuge}) {
@@ -65,7 +66,8 @@ class Comparison {
       }
     }
     // libbloom counts its bits in an int.
-    const auto libbloom = batch.bits() < 2e9 ? MakeLibbloom<Keys>(count, rate_) : nullptr;
+    const double its_bits = static_cast<double>(count) * -std::log(rate_) / (M_LN2 * M_LN2);
+    const auto libbloom = its_bits < INT_MAX ? MakeLibbloom<Keys>(count, rate_) : nullptr;
     if (libbloom) entries.push_back({libbloom.get(), kSlowSample});
 
     const std::vector<Times> times =

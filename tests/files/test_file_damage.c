@@ -182,6 +182,24 @@ static void EachRuleOfValidityIsEnforced(void **state) {
   }
 }
 
+static void AStageAtItsLimitTakesKeysAndStillReopens(void **state) {
+  (void)state;
+  BloomFilter filter;
+  assert_ok(BloomFilterInitGrowing(&filter, 1, 0.01));
+  uint8_t file[kOneTableAt + 64 + kChecksumBytes];
+  assert_ok(BloomFilterSaveBuffer(&filter, file, sizeof file));
+  PutLittle(file + kKeysAt, 8, GetLittle(file + kBitsAt, 8));
+  Reseal(file, sizeof file);
+  for (int pass = 0; pass < 2; ++pass) {
+    BloomFilterDestroy(&filter);
+    assert_ok(BloomFilterLoadBuffer(&filter, file, sizeof file, NULL));
+    assert_int_equal(BloomFilterIsExist(&filter, "a"), pass);
+    assert_status(BloomFilterInsert(&filter, "a"), BLOOM_OVERFULL);
+    assert_ok(BloomFilterSaveBuffer(&filter, file, sizeof file));
+  }
+  BloomFilterDestroy(&filter);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(EveryTruncationIsRefused),
@@ -191,6 +209,7 @@ int main(void) {
       cmocka_unit_test(OtherFilesAreNotOurs),
       cmocka_unit_test(LaterFilesAreRefusedByName),
       cmocka_unit_test(EachRuleOfValidityIsEnforced),
+      cmocka_unit_test(AStageAtItsLimitTakesKeysAndStillReopens),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
