@@ -93,3 +93,7 @@ endif()
 if(BLOOMKIT_COMMAND)
   add_subdirectory(cli)
 endif()
+
+# GCC 12 warns of uninitialised values inside its own AVX-512 intrinsics (GCC bug 105593).
+set_source_files_properties(kernels/avx512.cpp PROPERTIES COMPILE_OPTIONS
+  "$<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized;-Wno-maybe-uninitialized>")

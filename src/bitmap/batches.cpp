@@ -36,38 +36,44 @@ bool IsClustered(std::span<const Index> indexes) {
   return stride > 1;
 }
 
-// Calls step(i) for each index, with its byte already on the way to the cache.
+// Calls step(i) for each index, with its byte already on the way to the cache. So are the indexes
+// to come and their `results`, if any, which random accesses keep the hardware from fetching.
 template <class Index, class Step>
-BLOOMKIT_INLINE void Sweep(const Bits &bits, std::span<const Index> indexes, const Step &step) {
+BLOOMKIT_INLINE void Sweep(const Bits &bits, std::span<const Index> indexes, const uint8_t *results,
+                           const Step &step) {
+  constexpr size_t kRun = kCacheLine / sizeof(Index);
   const size_t count = indexes.size();
-  size_t paired = 0;
+  size_t done = 0;
   if (bits.size() >= kPrefetchFromBits && !IsClustered(indexes)) {
     const auto prefetch = [indexes, bytes = bits.bytes()](size_t i) {
       PrefetchPast(bytes, static_cast<uintptr_t>(indexes[i] / 8));
     };
     const size_t lead = std::min(kPrefetchDistance, count);
     for (size_t i = 0; i < lead; ++i) prefetch(i);
-    paired = count - lead;
-    BLOOMKIT_UNROLL
-    for (size_t i = 0; i < paired; ++i) {
-      prefetch(i + lead);
-      step(i);
+    for (; done + lead + kRun <= count; done += kRun) {
+      PrefetchPast(&indexes[done], kKeyBytesAhead);
+      if (results != nullptr) PrefetchPast(results + done, kKeyBytesAhead / sizeof(Index));
+      BLOOMKIT_UNROLL
+      for (size_t i = 0; i < kRun; ++i) {
+        prefetch(done + i + lead);
+        step(done + i);
+      }
     }
   }
   BLOOMKIT_UNROLL
-  for (size_t i = paired; i < count; ++i) step(i);
+  for (size_t i = done; i < count; ++i) step(i);
 }
 
 template <class Index>
 void SetDirectly(Bits &bits, std::span<const Index> indexes) {
-  Sweep(bits, indexes, [indexes, bytes = bits.bytes()](size_t i) {
+  Sweep(bits, indexes, nullptr, [indexes, bytes = bits.bytes()](size_t i) {
     bytes[indexes[i] / 8] |= Bits::ByteMask(indexes[i]);
   });
 }
 
 template <class Index>
 void TestDirectly(const Bits &bits, std::span<const Index> indexes, uint8_t *results) {
-  Sweep(bits, indexes, [=, bytes = bits.bytes(), size = bits.size()](size_t i) {
+  Sweep(bits, indexes, results, [=, bytes = bits.bytes(), size = bits.size()](size_t i) {
     const uint64_t index = indexes[i];
     results[i] = index < size ? bytes[index / 8] >> index % 8 & 1 : 0;
   });
@@ -111,7 +117,7 @@ BloomStatus SetMany(Bits &bits, std::span<const Index> indexes, uint8_t *was_set
     RunBatch(bits, indexes, nullptr, [&](auto some, uint8_t *) { SetDirectly(bits, some); });
     return BLOOM_OK;
   }
-  Sweep(bits, indexes, [=, bytes = bits.bytes()](size_t i) {
+  Sweep(bits, indexes, was_set, [=, bytes = bits.bytes()](size_t i) {
     const uint64_t index = indexes[i];
     const uint8_t before = bytes[index / 8];
     bytes[index / 8] = before | Bits::ByteMask(index);

@@ -3,17 +3,13 @@
 #ifdef BLOOMKIT_X86_KERNELS
 #include <immintrin.h>
 
-#define XXH_VECTOR XXH_AVX2  // as fast as memory, and free of GCC 12's false warnings
+#define XXH_VECTOR XXH_AVX512
 BLOOMKIT_TARGET_BEGIN(
     "avx512f,avx512dq,avx512bw,avx512vl,avx512vbmi2,avx512vpopcntdq,bmi,bmi2,popcnt")
 #include "kernels/generic.h"
 
 namespace bloomkit::core {
 namespace {
-
-// The masked intrinsics with every lane on are the plain instructions; GCC 12 warns of an
-// uninitialised value inside the plain intrinsics.
-constexpr __mmask8 kAllLanes = 0xff;
 
 struct Avx512 {
   using Words = uint64_t __attribute__((vector_size(64)));
@@ -25,7 +21,7 @@ struct Avx512 {
   }
 
   static BLOOMKIT_INLINE Words MultiplyHalves(Words a, Words b) {
-    return Words(_mm512_maskz_mul_epu32(kAllLanes, __m512i(a), __m512i(b)));
+    return Words(_mm512_mul_epu32(__m512i(a), __m512i(b)));
   }
 
   static BLOOMKIT_INLINE Words PopCount(Words words) {
@@ -56,8 +52,7 @@ struct Avx512 {
     };
     const __m512i even = four_pairs(0);
     const __m512i odd = four_pairs(1);
-    return {Words(_mm512_maskz_unpacklo_epi64(kAllLanes, even, odd)),
-            Words(_mm512_maskz_unpackhi_epi64(kAllLanes, even, odd))};
+    return {Words(_mm512_unpacklo_epi64(even, odd)), Words(_mm512_unpackhi_epi64(even, odd))};
   }
 
   static BLOOMKIT_INLINE uint8_t LanesAbove(Words words, uint64_t limit) {
@@ -81,9 +76,9 @@ struct Avx512 {
     __m512i packed = _mm512_mask_compress_epi8(__m512i(kPositions), word, __m512i(kPositions));
     const uint64_t *end = indexes + std::popcount(word);
     do {
-      const auto eight = _mm512_maskz_extracti32x4_epi32(kAllLanes, packed, 0);
-      Store(indexes, Words(_mm512_maskz_cvtepu8_epi64(kAllLanes, eight)) + base);
-      packed = _mm512_maskz_alignr_epi64(kAllLanes, packed, packed, 1);
+      const auto eight = _mm512_castsi512_si128(packed);
+      Store(indexes, Words(_mm512_cvtepu8_epi64(eight)) + base);
+      packed = _mm512_alignr_epi64(packed, packed, 1);
       indexes += 8;
     } while (indexes < end);
   }
