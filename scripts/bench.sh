@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Time bloomkit beside its peers (25 minutes, 16 GB); or: SECTION... | python | command | chart
+# Time bloomkit beside its peers (35 minutes, 16 GB); or: SECTION... | python | command | chart
 source scripts/lib/peers.sh
 
 library() { (cd "$build/bench" && ./bench "$@"); }
