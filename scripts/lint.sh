@@ -16,7 +16,7 @@ cmake --build "$build/bench" -j "$jobs" >/dev/null
 # tidy FILE: with the flags of the build that compiles it. xxHash's assertions tell the analyzer
 # that a null key is empty.
 tidy() {
-  local folder=$build/release flags=(-UNDEBUG -DXXH_DEBUGLEVEL=1) mingw
+  local folder=$build/release flags=(-UNDEBUG -DXXH_DEBUGLEVEL=1 -Wno-unknown-warning-option) mingw
   case $1 in
     tests/bench/*) folder=$build/bench ;;
     *windows*)
