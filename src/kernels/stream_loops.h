@@ -103,6 +103,7 @@ class Conveyor {
   BLOOMKIT_INLINE void Run() {
     // Steps until a group's hashes are ready, so that nothing queues behind them.
     constexpr size_t kSettlingRows = 4;
+    // The ring holds the look-ahead, a group for rounding, the group at work and those settling.
     static_assert(Stream::kMaxLookahead / kGroupKeys + 2 * kMaxRounds <= std::tuple_size_v<Ring> &&
                   3 * kSettlingRows <= 2 * kMaxRounds);
     const size_t rounds = stream_.blocks.rounds;
