@@ -19,11 +19,17 @@ constexpr std::array<Encoding, 4> kWideEncodings{{{"UTF-32LE", "\xFF\xFE\0\0"sv,
                                                   {"UTF-16LE", "\xFF\xFE"sv, "\n\0"sv},
                                                   {"UTF-16BE", "\xFE\xFF"sv, "\0\n"sv}}};
 
-constexpr std::array<std::pair<std::string_view, const char *>, 4> kCompressors{
-    {{"\x1F\x8B\x08", "gzip"},
-     {"\xFD\x37zXZ", "xz"},
-     {"\x28\xB5\x2F\xFD", "zstd"},
-     {"BZh91AY&SY", "bzip2"}}};
+struct Compressor {
+  const char *tool;
+  size_t at;
+  std::string_view magic;
+};
+
+// bzip2's own magic could start a word, so this is its first block's.
+constexpr std::array<Compressor, 4> kCompressors{{{"gzip", 0, "\x1F\x8B\x08"},
+                                                  {"xz", 0, "\xFD\x37zXZ"},
+                                                  {"zstd", 0, "\x28\xB5\x2F\xFD"},
+                                                  {"bzip2", 4, "1AY&SY"}}};
 
 std::string Advice(const std::string &encoding) {
   return "this looks like " + encoding + " text; convert it with: iconv -f " + encoding +
@@ -72,8 +78,10 @@ std::string DiagnoseStart(std::string_view head) {
     // Without the byte order in its name, iconv drops the mark.
     if (head.starts_with(encoding.mark)) return Advice(std::string(encoding.name, 6));
   }
-  for (const auto &[magic, tool] : kCompressors) {
-    if (head.starts_with(magic)) return "this is compressed; pipe it through: "s + tool + " -dc";
+  for (const auto &[tool, at, magic] : kCompressors) {
+    if (head.size() > at && head.substr(at).starts_with(magic)) {
+      return "this is compressed; pipe it through: "s + tool + " -dc";
+    }
   }
   const std::string_view sample = head.substr(0, kSampleBytes);
   for (const Encoding &encoding : kWideEncodings) {

@@ -79,7 +79,8 @@ class Input(CommandTest):
         self.refused("build -o f", "CR alone", "tr ", text=b"a\rb\rc\r")
         self.refused("build -o f", "gzip -dc", text=gzip.compress(keys(10)))
         self.refused("build -o f", "xz -dc", text=lzma.compress(keys(10)))
-        self.refused("build -o f", "bzip2 -dc", text=bz2.compress(keys(10)))
+        for level in (1, 9):
+            self.refused("build -o f", "bzip2 -dc", text=bz2.compress(keys(10), level))
 
     def test_standard_input_is_read_from_where_it_stands(self):
         write("keys", b"title\na\n")
