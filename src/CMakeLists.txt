@@ -11,13 +11,12 @@ configure_file(${XXHASH_HEADER} ${XXHASH_INCLUDE_DIR}/xxhash.h COPYONLY)
 find_package(Threads REQUIRED)
 
 if(WIN32)
-  set(platform_sources file_windows.cpp pages_windows.cpp system_windows.cpp)
+  set(other_system posix)
   set(system_libraries advapi32)
 else()
-  set(platform_sources file_posix.cpp pages_posix.cpp replace_posix.cpp system_posix.cpp)
+  set(other_system windows)
   set(system_libraries m ${CMAKE_THREAD_LIBS_INIT})
 endif()
-list(TRANSFORM platform_sources PREPEND platform/)
 
 # A hardened build reports failed assertions through libstdc++, which a C program does not link.
 include(CheckCXXSymbolExists)
@@ -28,8 +27,9 @@ if(BLOOMKIT_HAS_GLIBCXX_ASSERTIONS)
 endif()
 
 file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)
-file(GLOB core_sources CONFIGURE_DEPENDS
-     bitmap/*.cpp filter/*.cpp format/*.cpp hash/*.cpp kernels/*.cpp)
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
+     bitmap/*.cpp filter/*.cpp format/*.cpp hash/*.cpp kernels/*.cpp platform/*.cpp)
+list(FILTER core_sources EXCLUDE REGEX "_${other_system}[.]cpp$")
 
 # No exceptions or type information, so no C++ runtime. No fused multiply-adds, so that sizing
 # rounds alike on every CPU.
@@ -57,7 +57,7 @@ function(bloomkit_configure target)
 endfunction()
 
 # Only the entry points differ between the two libraries, by how they are exported.
-add_library(bloomkit_core OBJECT ${core_sources} ${platform_sources} platform/storage.cpp)
+add_library(bloomkit_core OBJECT ${core_sources})
 add_library(bloomkit SHARED ${api_sources} $<TARGET_OBJECTS:bloomkit_core>)
 add_library(bloomkit_static STATIC ${api_sources} $<TARGET_OBJECTS:bloomkit_core>)
 add_library(bloomkit::bloomkit ALIAS bloomkit)

@@ -30,6 +30,11 @@ if(NOT CMAKE_CROSSCOMPILING)
   endif()
 endif()
 
-foreach(folder core files cli cpp abi docs examples fuzz languages)
+# The other folders use these two's fixtures. The benchmark is a project of its own.
+set(folders core files)
+file(GLOB others CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+list(TRANSFORM others REPLACE "/.*" "")
+list(REMOVE_ITEM others bench ${folders})
+foreach(folder ${folders} ${others})
   add_subdirectory(${folder})
 endforeach()

@@ -54,8 +54,7 @@ BLOOM_API BloomStatus BitmapAtomicTestAndSet(Bitmap *bm, uint64_t index, int *wa
 
 /* ---- Batches ----
  * A batch does what the single calls would, in order, and writes 0 or 1 to each result. One index
- * out of range fails a batch that sets, before any bit changes; in a test it gives 0. Batches of
- * millions on a large bitmap borrow up to 160 MiB while they run, and work without it too. */
+ * out of range fails a batch that sets, before any bit changes; in a test it gives 0. */
 
 BLOOM_API BloomStatus BitmapSetMany(Bitmap *bm, const uint64_t *indexes, size_t count);
 BLOOM_API BloomStatus BitmapSetManyU32(Bitmap *bm, const uint32_t *indexes, size_t count);

@@ -2,8 +2,8 @@
  *
  * Conventions, for every call:
  * - A handle (Bitmap, BloomFilter) is a struct that you declare. A constructor (Init, Copy, Load,
- *   Map, View, From) never reads its old contents, and leaves it empty on failure. Destroy takes
- *   NULL or an empty handle, and may be repeated.
+ *   Map, View, From, Open) never reads its old contents, and leaves it empty on failure. Destroy
+ *   takes NULL or an empty handle, and may be repeated.
  * - The object acted on comes first, then inputs, then outputs.
  * - A call that fails changes nothing. A NULL pointer or an empty handle gives
  *   BLOOM_NULL_ARGUMENT; an array may be NULL when its count is 0.
@@ -16,7 +16,7 @@
  *   BLOOM_INVALID_OPTIONS.
  * - An object takes many readers or one writer at a time, except where a call says otherwise.
  * - One table holds at most BLOOM_MAX_TABLE_BYTES.
- * - A call uses at most 100 KiB of stack.
+ * - A call uses at most 24 KiB of stack, apart from what your own callbacks use.
  * - The library never prints, aborts or throws, and keeps no pointer of yours unless it says so.
  */
 #ifndef BLOOMKIT_BLOOM_H
@@ -29,6 +29,9 @@
 #include "keys.h"
 #include "library.h"
 #include "parquet.h"
+#include "ranks.h"
+#include "roaring.h"
+#include "shared.h"
 #include "status.h"
 
 #endif

@@ -23,24 +23,33 @@ typedef struct BloomFilter {
 
 /* Kinds. */
 enum {
-  BLOOM_KIND_BLOCKED = 0,  /* a fixed size; the fastest and smallest */
-  BLOOM_KIND_GROWING = 1,  /* adds larger stages as keys come, and keeps its rate */
+  BLOOM_KIND_BLOCKED = 0,  /* a fixed size; the fastest */
+  BLOOM_KIND_GROWING = 1,  /* grows as keys come, and keeps its rate */
   BLOOM_KIND_COUNTING = 2, /* a fixed size, in 4-bit counters, so that keys can be removed */
   BLOOM_KIND_CLASSIC = 3,  /* one bit for each of your C-string hash functions */
-  BLOOM_KIND_PARQUET = 4   /* Parquet's split-block filter: see parquet.h */
+  BLOOM_KIND_PARQUET = 4,  /* Parquet's split-block filter: see parquet.h */
+  BLOOM_KIND_WINDOW = 5,   /* grows and shrinks, and forgets keys after a time */
+  BLOOM_KIND_STATIC = 6,   /* built once and then frozen; the smallest */
+  BLOOM_KIND_CUCKOO = 7    /* a fixed size, and keys can be removed; smaller than counting */
 };
 
 /* Flags. Each struct says which ones it takes. */
 enum {
-  /* Any threads may mix inserts and look-ups, single or batched, without locks, and a key whose
-   * insert has returned is found. No other call may overlap an insert. Only the blocked kind
-   * offers this; others give BLOOM_UNSUPPORTED. */
+  /* Any threads may mix inserts and look-ups, single or batched, and a key whose insert has
+   * returned is found. Advance, Save, Copy and the statistics may overlap them too, and a saved
+   * file or a copy holds every key inserted before the call. No other call may overlap an insert.
+   * For blocked, growing and window filters; other kinds give BLOOM_UNSUPPORTED.
+   *
+   * After fork() the child has a private copy, and neither process sees the other's new keys: to
+   * share them, see shared.h. If another thread was in a call at the fork, the child may only
+   * destroy its copy, since that thread may have held one of the filter's locks. */
   BLOOM_FLAG_CONCURRENT = 1,
   /* Open without reading the tables to verify their checksum. The header is still checked. */
   BLOOM_FLAG_SKIP_CHECKSUM = 2,
-  BLOOM_FLAG_READ_ONLY = 4, /* a mapping or a view */
+  BLOOM_FLAG_READ_ONLY = 4, /* a mapping, a view or a frozen filter */
   BLOOM_FLAG_OVERFULL = 8,  /* the promised rate is gone */
-  BLOOM_FLAG_OWN_HASH = 16  /* hashed by the caller's function or functions */
+  BLOOM_FLAG_OWN_HASH = 16, /* hashed by the caller's function or functions */
+  BLOOM_FLAG_SHARED = 32    /* in a live file or in the caller's memory: see shared.h */
 };
 
 /* For a fixed size, give two of `keys`, `rate` and `max_bytes`, and the third follows; with one of
@@ -51,12 +60,12 @@ typedef struct BloomFilterOptions {
   uint32_t kind;  /* a BLOOM_KIND */
   uint32_t flags; /* BLOOM_FLAG_CONCURRENT */
   /* How many threads one large batch may use, up to BLOOM_MAX_THREADS; the default is 1. They
-   * serve look-ups, and plain inserts into a fixed size of 4 MiB or more, and end before the call
-   * returns. */
+   * serve look-ups, plain inserts into a blocked, counting or Parquet filter of 4 MiB or more, and
+   * BloomFilterFreeze, and end before the call returns. */
   uint32_t threads;
-  uint64_t keys;      /* distinct keys to hold; for a growing filter, in its first stage */
+  uint64_t keys;      /* distinct keys to hold; for a growing or window filter, a guess */
   double rate;        /* the false-positive rate with that many keys */
-  uint64_t max_bytes; /* a memory budget; not for a growing or classic filter */
+  uint64_t max_bytes; /* a memory budget, for a blocked, counting, cuckoo or Parquet filter */
   uint64_t seed;      /* varies the false positives; not for a classic or Parquet filter */
   uint64_t bits;      /* the size of a classic filter, which takes no keys, rate or max_bytes */
   /* Optional, and not for a classic or Parquet filter. With 64 bits of hash no rate under
@@ -65,6 +74,7 @@ typedef struct BloomFilterOptions {
   void *hash_context;
   const BloomHash *string_hashes; /* a classic filter's functions; the array is copied */
   size_t string_hash_count;       /* 1 to BLOOM_MAX_STRING_HASHES */
+  uint64_t window;                /* a window filter's: see BloomFilterInitWindow */
 } BloomFilterOptions;
 
 /* ---- Life cycle ---- */
@@ -79,12 +89,38 @@ BLOOM_API BloomStatus BloomFilterInit(BloomFilter *bf);
 /* A blocked filter for 1 or more distinct keys. Here and below, a rate of 0 is refused. */
 BLOOM_API BloomStatus BloomFilterInitSized(BloomFilter *bf, uint64_t keys, double rate);
 
-/* Holds `rate` overall however many keys come; repeated keys cause no growth. `first_keys` sizes
- * the first stage, and 0 picks a small one. The closer the guess, the faster and smaller it is. */
+/* Holds `rate` however many keys come; repeated keys cause no growth. `first_keys` is a guess of
+ * their number, or 0 for none. Up to the guess it is as fast as a blocked filter and not much
+ * larger, and keys beyond it take memory as they come. */
 BLOOM_API BloomStatus BloomFilterInitGrowing(BloomFilter *bf, uint64_t first_keys, double rate);
 
 /* A filter that can remove keys, for `keys` distinct ones at a time. */
 BLOOM_API BloomStatus BloomFilterInitCounting(BloomFilter *bf, uint64_t keys, double rate);
+
+/* Likewise, in a quarter of the memory. It takes every call that a counting filter does, except
+ * Shrink and Intersect. An insert never fails: past the capacity the key is kept aside, and the
+ * status is BLOOM_OVERFULL. */
+BLOOM_API BloomStatus BloomFilterInitCuckoo(BloomFilter *bf, uint64_t keys, double rate);
+
+/* A filter that forgets. A key is present for at least `window` after its last insert, and is
+ * forgotten by 1.25 times that. Time is whatever you count, such as seconds or rows: it starts at
+ * 0, and moves only when you call Advance. The filter needs no count of keys, holds `rate` through
+ * bursts, and gives their memory back afterwards. BLOOM_INVALID_SIZE if `window` is 0. */
+BLOOM_API BloomStatus BloomFilterInitWindow(BloomFilter *bf, uint64_t window, double rate);
+
+/* Sets a window filter's time, which its file keeps too. A jump of any size is quick.
+ * BLOOM_TIME_WENT_BACK if `now` is before its time; BLOOM_UNSUPPORTED for another kind. */
+BLOOM_API BloomStatus BloomFilterAdvance(BloomFilter *bf, uint64_t now);
+
+/* The smallest filter for a set that will not change: insert all the keys, then freeze it. It needs
+ * no count of keys. Until it is frozen it takes 8 bytes a key (16 at very low rates), every key
+ * tests present, and batch look-ups, InsertIsNew and Save give BLOOM_NOT_FROZEN. */
+BLOOM_API BloomStatus BloomFilterInitStatic(BloomFilter *bf, double rate);
+
+/* Builds a static filter from the keys inserted so far, and makes it read-only. The same set gives
+ * the same bytes, in any order and with any repeats. After BLOOM_NO_MEMORY the keys are still
+ * there. BLOOM_OK if it is frozen already; BLOOM_UNSUPPORTED for another kind. */
+BLOOM_API BloomStatus BloomFilterFreeze(BloomFilter *bf);
 
 /* The classic filter: function i sets bit hashes[i](key) % bits. It promises no rate, so it is
  * never overfull. It takes no digests, and no key that holds a NUL byte, as most integers do. */
@@ -92,12 +128,13 @@ BLOOM_API BloomStatus BloomFilterInitWithHashes(BloomFilter *bf, uint64_t bits,
                                                 const BloomHash *hashes, size_t count);
 
 /* Makes `copy` a new, writable filter equal to `from`, which must be another handle, or
- * BLOOM_INCOMPATIBLE. */
+ * BLOOM_INCOMPATIBLE. The copy of a frozen filter is frozen. */
 BLOOM_API BloomStatus BloomFilterCopy(BloomFilter *copy, const BloomFilter *from);
 
 BLOOM_API void BloomFilterDestroy(BloomFilter *bf);
 
-/* Forgets every key. A growing filter goes back to its first stage. */
+/* Forgets every key. A growing filter goes back to its first size, and a window filter keeps its
+ * time. */
 BLOOM_API BloomStatus BloomFilterClear(BloomFilter *bf);
 
 /* Makes the filter of everything: each key tests present. If a rate was promised, later inserts
@@ -114,15 +151,16 @@ typedef struct BloomFilterPlan {
   double rate; /* the bound on the rate with that many keys; at most the one asked for */
 } BloomFilterPlan;
 
-/* What BloomFilterInitWithOptions would make, without allocating. For a growing filter, the first
- * stage and the overall rate. BLOOM_UNSUPPORTED for a classic filter. */
+/* What BloomFilterInitWithOptions would make, without allocating. For a growing or window filter,
+ * its first size and the rate that it keeps at every size. For a static filter, what `keys` keys
+ * take once frozen. BLOOM_UNSUPPORTED for a classic filter. */
 BLOOM_API BloomStatus BloomFilterGetPlan(const BloomFilterOptions *options, BloomFilterPlan *plan);
 
 typedef struct BloomFilterStats {
   uint32_t struct_size;
   uint32_t kind;   /* a BLOOM_KIND */
-  uint32_t flags;  /* BLOOM_FLAG_CONCURRENT, _READ_ONLY, _OVERFULL and _OWN_HASH */
-  uint32_t stages; /* 1, unless the filter has grown */
+  uint32_t flags;  /* BLOOM_FLAG_CONCURRENT, _READ_ONLY, _OVERFULL, _OWN_HASH and _SHARED */
+  uint32_t stages; /* 1, unless a growing filter has grown */
   uint64_t byte_size;
   uint64_t seed;
   uint64_t capacity;       /* the plan's `keys`, over all stages; 0 if no rate was promised */
@@ -130,7 +168,9 @@ typedef struct BloomFilterStats {
   double fill;             /* the share of bits or counters that are not zero */
   double estimated_keys;   /* distinct keys; for a full table, the most that it can tell */
   double present_rate;     /* the chance that an absent key tests present now */
-  uint64_t stuck_counters; /* counters that reached 15, and so never go down */
+  uint64_t stuck_counters; /* counters whose count is lost, and so never go down */
+  uint64_t window;         /* a window filter's, or 0 */
+  uint64_t time;           /* a window filter's, or 0 */
 } BloomFilterStats;
 
 /* Reads the whole filter. Every figure is finite. */
@@ -141,15 +181,22 @@ BLOOM_API uint64_t BloomFilterByteSize(const BloomFilter *bf);
 
 /* ---- Combining and shrinking ----
  * Two filters must agree in kind, size, seed and hash, as they do when made from the same options;
- * else BLOOM_INCOMPATIBLE. Growing filters give BLOOM_UNSUPPORTED, as a merge would break their
- * rate. */
+ * else BLOOM_INCOMPATIBLE. Growing filters merge whatever their sizes, and take none of the other
+ * calls on two filters. Window and static filters give BLOOM_UNSUPPORTED. */
 
 /* Makes `into` exactly the filter of both sets of keys; counters add up. BLOOM_OVERFULL if those
- * are too many for it. */
+ * are too many for its rate. The rates of growing filters add up, so that happens after a number of
+ * merges, however few their keys. */
 BLOOM_API BloomStatus BloomFilterMerge(BloomFilter *into, const BloomFilter *from);
 
+/* Makes `rate` a growing filter's promise, as after a merge that broke the old one.
+ * BLOOM_RATE_UNREACHABLE if it is under the statistics' `present_rate`; BLOOM_UNSUPPORTED for
+ * another kind. */
+BLOOM_API BloomStatus BloomFilterSetRate(BloomFilter *bf, double rate);
+
 /* Leaves in `into` the keys that both hold. A key that only one held still tests present if it is
- * a false positive of the other. */
+ * a false positive of the other. Bits that only coincide stay set too, so the result's
+ * `estimated_keys` is an upper bound: for the count, call BloomFilterEstimateIntersection first. */
 BLOOM_API BloomStatus BloomFilterIntersect(BloomFilter *into, const BloomFilter *from);
 
 /* The distinct keys in either, or in both, without building that filter. */

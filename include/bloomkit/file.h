@@ -26,6 +26,8 @@
 #include "hashes.h"
 #include "status.h"
 
+#define BLOOM_MAX_LABEL_BYTES 31
+
 BLOOM_BEGIN_DECLS
 
 /* A stream's two ends. Each moves up to `size` bytes and returns how many; fewer will do. A
@@ -50,16 +52,30 @@ typedef struct BloomOpenOptions {
 typedef struct BloomFileInfo {
   uint32_t struct_size;
   uint32_t version; /* of the format */
-  /* "bitmap", "blocked", "growing", "counting", "classic", "parquet" or a later release's kind;
-   * always printable ASCII, with a NUL after it. */
+  /* "bitmap", "blocked", "growing", "counting", "classic", "parquet", "window", "static",
+   * "cuckoo", "live-bitmap", "live-blocked" or a later release's kind; always printable ASCII, with
+   * a NUL after it. */
   char kind[16];
   /* Likewise: "xxh3-64", "xxh3-128", "xxh64", "caller", "strings" or later; "" for a bitmap. */
   char hash[16];
+  char label[BLOOM_MAX_LABEL_BYTES + 1]; /* see BloomFilterSetLabel */
 } BloomFileInfo;
 
 /* Says what a file holds, from its header alone. It succeeds on a kind or a version that this
  * release cannot open, so that you can name it. */
 BLOOM_API BloomStatus BloomFileGetInfo(const char *path, BloomFileInfo *info);
+
+/* ---- Labels ----
+ * A label is a note of your own, such as how the keys were made: up to BLOOM_MAX_LABEL_BYTES
+ * characters of printable ASCII, or else BLOOM_INVALID_LABEL. It is copied and saved with the
+ * object, and the library gives it no meaning. A shared object (see shared.h) takes none, and gives
+ * BLOOM_UNSUPPORTED. Get returns "" for none, and for a NULL or empty
+ * handle; the text belongs to the object. */
+
+BLOOM_API BloomStatus BloomFilterSetLabel(BloomFilter *bf, const char *label);
+BLOOM_API const char *BloomFilterGetLabel(const BloomFilter *bf);
+BLOOM_API BloomStatus BitmapSetLabel(Bitmap *bm, const char *label);
+BLOOM_API const char *BitmapGetLabel(const Bitmap *bm);
 
 /* ---- Filters ---- */
 

@@ -9,7 +9,7 @@
 
 BLOOM_BEGIN_DECLS
 
-/* Replaces XXH3 in a blocked, growing or counting filter; use a keyed one, such as SipHash, when
+/* Replaces XXH3 in any filter but a classic or Parquet one; use a keyed one, such as SipHash, when
  * keys are secret or hostile. The result is mixed again, so it only has to collide rarely. It must
  * depend on its arguments alone, and be thread-safe if the filter is used from several threads or
  * has `threads` over 1. It is also called on a few fixed keys, to recognise it when filters are

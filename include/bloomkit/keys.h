@@ -7,12 +7,12 @@
  *   Bytes        ManySlices    `size` bytes; the pointer may be NULL when there are none
  *                ManyBytes     data[offsets[i] .. offsets[i + 1]), from count + 1 offsets, as in
  *                ManyBytes32   Arrow's large and plain string arrays
- *   U64          ManyU64       the integer's eight little-endian bytes
- *   Digest       ManyDigests   a hash that you already have, standing in for the key
+ *                ManyFixed     `count` keys of `width` bytes each, end to end: hashes, UUIDs,
+ * INT32s U64          ManyU64       the integer's eight little-endian bytes Digest ManyDigests   a
+ * hash that you already have, standing in for the key
  *
  * A batch does what the single calls would, in order, several times faster, and writes 0 or 1 to
- * each result. All its keys are checked before any is used. Batches of millions on a large filter
- * borrow up to 160 MiB while they run, and work without it too. */
+ * each result. All its keys are checked before any is used. */
 #ifndef BLOOMKIT_KEYS_H
 #define BLOOMKIT_KEYS_H
 
@@ -64,6 +64,8 @@ BLOOM_API BloomStatus BloomFilterInsertManyBytes32(BloomFilter *bf, const void *
                                                    const uint32_t *offsets, size_t count);
 BLOOM_API BloomStatus BloomFilterInsertManySlices(BloomFilter *bf, const BloomSlice *keys,
                                                   size_t count);
+BLOOM_API BloomStatus BloomFilterInsertManyFixed(BloomFilter *bf, const void *data, size_t width,
+                                                 size_t count);
 BLOOM_API BloomStatus BloomFilterInsertManyU64(BloomFilter *bf, const uint64_t *keys, size_t count);
 BLOOM_API BloomStatus BloomFilterInsertManyDigests(BloomFilter *bf, const BloomDigest *digests,
                                                    size_t count);
@@ -85,6 +87,8 @@ BLOOM_API BloomStatus BloomFilterIsExistManyBytes32(const BloomFilter *bf, const
                                                     uint8_t *results);
 BLOOM_API BloomStatus BloomFilterIsExistManySlices(const BloomFilter *bf, const BloomSlice *keys,
                                                    size_t count, uint8_t *results);
+BLOOM_API BloomStatus BloomFilterIsExistManyFixed(const BloomFilter *bf, const void *data,
+                                                  size_t width, size_t count, uint8_t *results);
 BLOOM_API BloomStatus BloomFilterIsExistManyU64(const BloomFilter *bf, const uint64_t *keys,
                                                 size_t count, uint8_t *results);
 BLOOM_API BloomStatus BloomFilterIsExistManyDigests(const BloomFilter *bf,
@@ -95,9 +99,8 @@ BLOOM_API BloomStatus BloomFilterIsExistManyDigests(const BloomFilter *bf,
  * Inserts as above. New means that it tested absent just before, so a key that a batch repeats is
  * new at most once, and a false positive is not new.
  *
- * When threads race to insert one key into a concurrent filter, new means that this call found one
- * of the key's bits clear. So, false positives aside, at least one of them is told new, and several
- * may be; a call that starts after another has returned never is. */
+ * Of threads that race to insert one key into a concurrent filter, exactly one is told new, false
+ * positives aside. For processes, see shared.h. */
 
 BLOOM_API BloomStatus BloomFilterInsertIsNew(BloomFilter *bf, const char *str, int *is_new);
 BLOOM_API BloomStatus BloomFilterInsertIsNewBytes(BloomFilter *bf, const void *key, size_t size,
@@ -116,15 +119,19 @@ BLOOM_API BloomStatus BloomFilterInsertIsNewManyBytes32(BloomFilter *bf, const v
                                                         uint8_t *is_new);
 BLOOM_API BloomStatus BloomFilterInsertIsNewManySlices(BloomFilter *bf, const BloomSlice *keys,
                                                        size_t count, uint8_t *is_new);
+BLOOM_API BloomStatus BloomFilterInsertIsNewManyFixed(BloomFilter *bf, const void *data,
+                                                      size_t width, size_t count, uint8_t *is_new);
 BLOOM_API BloomStatus BloomFilterInsertIsNewManyU64(BloomFilter *bf, const uint64_t *keys,
                                                     size_t count, uint8_t *is_new);
 BLOOM_API BloomStatus BloomFilterInsertIsNewManyDigests(BloomFilter *bf, const BloomDigest *digests,
                                                         size_t count, uint8_t *is_new);
 
-/* ---- Remove: counting filters only; other kinds give BLOOM_UNSUPPORTED ----
+/* ---- Remove: counting and cuckoo filters; other kinds give BLOOM_UNSUPPORTED ----
  * Undoes one insert of the key. A key that tests absent gives BLOOM_NOT_FOUND and changes nothing;
  * a batch goes on with its other keys, and says which it removed in `removed`, which may be NULL.
- * A counter that reaches 15 sticks there, so inserts and matching removes never lose another key.
+ * Inserts and matching removes never lose another key, and hold the rate for ever. A counting
+ * filter keeps counts past 15 in a side table, which may grow as large as its counters. Past that,
+ * or if memory fails, a counter sticks, and never goes down again.
  *
  * Remove only what you inserted. No filter can tell a false positive from a key that it holds, and
  * removing one takes counts from other keys, which may then test absent. */
@@ -144,13 +151,16 @@ BLOOM_API BloomStatus BloomFilterRemoveManyBytes32(BloomFilter *bf, const void *
                                                    uint8_t *removed);
 BLOOM_API BloomStatus BloomFilterRemoveManySlices(BloomFilter *bf, const BloomSlice *keys,
                                                   size_t count, uint8_t *removed);
+BLOOM_API BloomStatus BloomFilterRemoveManyFixed(BloomFilter *bf, const void *data, size_t width,
+                                                 size_t count, uint8_t *removed);
 BLOOM_API BloomStatus BloomFilterRemoveManyU64(BloomFilter *bf, const uint64_t *keys, size_t count,
                                                uint8_t *removed);
 BLOOM_API BloomStatus BloomFilterRemoveManyDigests(BloomFilter *bf, const BloomDigest *digests,
                                                    size_t count, uint8_t *removed);
 
-/* ---- Occurrences: counting filters only ----
- * An upper bound on how often the key was inserted and not removed: 0 to 14, or BLOOM_UNBOUNDED. */
+/* ---- Occurrences: counting and cuckoo filters ----
+ * An upper bound on how often the key was inserted and not removed, or BLOOM_UNBOUNDED. A counting
+ * filter gives that for 15 or more. */
 
 BLOOM_API BloomStatus BloomFilterOccurrences(const BloomFilter *bf, const char *str,
                                              uint64_t *at_most);

@@ -29,7 +29,7 @@ enum {
   BLOOM_NO_MEMORY = 12,        /* allocation failed */
   BLOOM_UNSUPPORTED = 13,      /* this kind of filter, or this CPU, cannot do that */
   BLOOM_INCOMPATIBLE = 14,     /* two objects differ in size, seed, hash or kind */
-  BLOOM_READ_ONLY = 15,        /* a write to a mapping or a view */
+  BLOOM_READ_ONLY = 15,        /* a write to a mapping, a view or a frozen filter */
   BLOOM_BUFFER_TOO_SMALL = 16, /* the output does not fit */
 
   /* The system refused. Its reason is in errno (on Windows, in GetLastError()). */
@@ -39,7 +39,11 @@ enum {
   BLOOM_NEWER_VERSION = 20, /* intact, but in a format version from a later release */
   BLOOM_UNKNOWN_KIND = 21,  /* intact, but of a kind or hash that this release does not know */
   BLOOM_WRONG_KIND = 22,    /* a bitmap opened as a filter, or a filter as a bitmap */
-  BLOOM_HASH_MISMATCH = 23  /* the hash given is not the one that the filter was built with */
+  BLOOM_HASH_MISMATCH = 23, /* the hash given is not the one that the filter was built with */
+
+  BLOOM_NOT_FROZEN = 24,     /* a static filter cannot answer before BloomFilterFreeze */
+  BLOOM_TIME_WENT_BACK = 25, /* a window filter was given a time before its own */
+  BLOOM_INVALID_LABEL = 26   /* a label is too long, or not printable ASCII */
 };
 
 /* A short English phrase for any value, in static storage; never NULL. */

@@ -50,7 +50,7 @@ const char *BloomStatusMessage(BloomStatus status) {
     case BLOOM_NO_MEMORY: return "out of memory";
     case BLOOM_UNSUPPORTED: return "not supported by this kind of filter or this CPU";
     case BLOOM_INCOMPATIBLE: return "the two differ in size, seed, hash or kind";
-    case BLOOM_READ_ONLY: return "a mapping or view is read-only";
+    case BLOOM_READ_ONLY: return "a mapping, a view or a frozen filter is read-only";
     case BLOOM_BUFFER_TOO_SMALL: return "the buffer is too small";
     case BLOOM_IO_ERROR: return "input or output failed";
     case BLOOM_NOT_OUR_FILE: return "not a bloomkit file";
@@ -60,6 +60,9 @@ const char *BloomStatusMessage(BloomStatus status) {
     case BLOOM_WRONG_KIND:
       return "the file holds a bitmap where a filter was asked for, or the reverse";
     case BLOOM_HASH_MISMATCH: return "the hash given is not the one the filter was built with";
+    case BLOOM_NOT_FROZEN: return "a static filter must be frozen first";
+    case BLOOM_TIME_WENT_BACK: return "the time is before the filter's own";
+    case BLOOM_INVALID_LABEL: return "a label is at most 31 characters of printable ASCII";
     default: return "unknown status";
   }
 }

@@ -1,10 +1,7 @@
 #include "bitmap/batches.h"
 
 #include <algorithm>
-#include <bit>
 #include <limits>
-
-#include "bitmap/scheduler.h"
 
 namespace bloomkit::core {
 namespace {
@@ -64,57 +61,15 @@ BLOOMKIT_INLINE void Sweep(const Bits &bits, std::span<const Index> indexes, con
   for (size_t i = done; i < count; ++i) step(i);
 }
 
-template <class Index>
-void SetDirectly(Bits &bits, std::span<const Index> indexes) {
-  Sweep(bits, indexes, nullptr, [indexes, bytes = bits.bytes()](size_t i) {
-    bytes[indexes[i] / 8] |= Bits::ByteMask(indexes[i]);
-  });
-}
-
-template <class Index>
-void TestDirectly(const Bits &bits, std::span<const Index> indexes, uint8_t *results) {
-  Sweep(bits, indexes, results, [=, bytes = bits.bytes(), size = bits.size()](size_t i) {
-    const uint64_t index = indexes[i];
-    results[i] = index < size ? bytes[index / 8] >> index % 8 & 1 : 0;
-  });
-}
-
-// run(indexes, results) takes the caller's indexes and sorted 64-bit ones alike.
-template <class Index, class Run>
-void RunBatch(const Bits &bits, std::span<const Index> indexes, uint8_t *results, const Run &run) {
-  if (indexes.size() < kLargeBatch) return run(indexes, results);
-  // A test takes any index past the end as the first one that is.
-  const uint64_t last = bits.size() - (results == nullptr ? 1 : 0);
-  const auto shift = static_cast<unsigned>(std::bit_width(last >> kRegionBits));
-  Schedule({.keys = indexes.size(),
-            .table_bytes = bits.size() / 8,
-            .threads = 1,
-            .results = results,
-            .run =
-                [&](size_t first, size_t count) {
-                  run(indexes.subspan(first, count),
-                      results == nullptr ? nullptr : results + first);
-                },
-            .regions = static_cast<size_t>(last >> shift) + 1,
-            .region_shift = shift,
-            .probes_per_key = 1,
-            .make_probes =
-                [&](size_t first, size_t count, uint64_t *probes) {
-                  for (const uint64_t index : indexes.subspan(first, count)) {
-                    *probes++ = std::min(index, last);
-                  }
-                },
-            .run_probes = [&](const uint64_t *probes, size_t count,
-                              uint8_t *answers) { run(std::span(probes, count), answers); }});
-}
-
 }  // namespace
 
 template <class Index>
 BloomStatus SetMany(Bits &bits, std::span<const Index> indexes, uint8_t *was_set) {
   if (!AllBelow(indexes, bits.size())) return BLOOM_OUT_OF_RANGE;
   if (was_set == nullptr) {
-    RunBatch(bits, indexes, nullptr, [&](auto some, uint8_t *) { SetDirectly(bits, some); });
+    Sweep(bits, indexes, nullptr, [indexes, bytes = bits.bytes()](size_t i) {
+      bytes[indexes[i] / 8] |= Bits::ByteMask(indexes[i]);
+    });
     return BLOOM_OK;
   }
   Sweep(bits, indexes, was_set, [=, bytes = bits.bytes()](size_t i) {
@@ -128,8 +83,10 @@ BloomStatus SetMany(Bits &bits, std::span<const Index> indexes, uint8_t *was_set
 
 template <class Index>
 void TestMany(const Bits &bits, std::span<const Index> indexes, uint8_t *results) {
-  RunBatch(bits, indexes, results,
-           [&](auto some, uint8_t *answers) { TestDirectly(bits, some, answers); });
+  Sweep(bits, indexes, results, [=, bytes = bits.bytes(), size = bits.size()](size_t i) {
+    const uint64_t index = indexes[i];
+    results[i] = index < size ? bytes[index / 8] >> index % 8 & 1 : 0;
+  });
 }
 
 template BloomStatus SetMany(Bits &, std::span<const uint32_t>, uint8_t *);

@@ -25,7 +25,7 @@ void SplitRange(uint64_t first, uint64_t length, const Edge &edge, const Middle 
 }  // namespace
 
 Bits::Bits(Storage storage, uint64_t size) : storage_(std::move(storage)), size_(size) {
-  if (writable()) ClearPadding();
+  if (storage_.owned()) ClearPadding();
 }
 
 BloomStatus Bits::Resize(uint64_t size) {
@@ -65,7 +65,7 @@ bool Bits::AtomicTest(uint64_t index) const {
 }
 
 bool Bits::AtomicAssign(uint64_t index, bool value) {
-  const auto word = AtomicWord(bytes() + 8 * WordOf(index));
+  auto &word = AtomicWord(bytes() + 8 * WordOf(index));
   const uint64_t mask = LittleEndian(uint64_t{1} << index % 64);
   return ((value ? word.fetch_or(mask) : word.fetch_and(~mask)) & mask) != 0;
 }

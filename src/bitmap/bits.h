@@ -35,6 +35,7 @@ class Bits {
   size_t words() const { return static_cast<size_t>(DivideUp(size_, 64)); }
   size_t whole_words() const { return static_cast<size_t>(size_ / 64); }
   bool writable() const { return storage_.writable(); }
+  bool shared() const { return storage_.shared(); }
   uint8_t *bytes() { return storage_.data(); }
   const uint8_t *bytes() const { return storage_.data(); }
 

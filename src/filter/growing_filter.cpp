@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "bitmap/scheduler.h"
 #include "filter/planner.h"
+#include "platform/threads.h"
 
 namespace bloomkit::core {
 

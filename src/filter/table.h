@@ -58,7 +58,6 @@ class Table {
   double KeysFor(uint64_t used_cells, uint64_t blocks) const;
   void InsertOnThreads(Keys keys, size_t threads);
   void InsertInShares(Keys keys, size_t threads);
-  void RunLarge(Keys keys, uint8_t *results, uint32_t threads) const;
 
   Blocks blocks_{};
   OneKeyCalls one_key_{};

@@ -1,8 +1,8 @@
-// A table's batch calls: straight into the pipeline, or through the scheduler when they are large.
+// A table's batch calls: straight into the pipeline, or shared among threads.
 #include <algorithm>
 
-#include "bitmap/scheduler.h"
 #include "filter/table.h"
+#include "platform/threads.h"
 
 namespace bloomkit::core {
 namespace {
@@ -18,19 +18,21 @@ constexpr KeyHasher kNoHasher{};
 }  // namespace
 
 void Table::TestMany(Keys keys, uint8_t *results, uint32_t threads) const {
-  if (keys.count >= kLargeBatch) return RunLarge(keys, results, threads);
-  pipeline().Test(keys, results);
+  SplitAmongThreads(keys.count, UsefulThreads(keys.count, threads),
+                    [&](size_t first, size_t count) {
+                      pipeline().Test(keys.Part(first, count), results + first);
+                    });
 }
 
 void Table::InsertMany(Keys keys, uint32_t threads) {
-  if (keys.count < kLargeBatch) return pipeline().Run(loops_->insert, keys, nullptr);
   const size_t useful = UsefulThreads(keys.count, threads);
   if (layout_ == Layout::kAtomicBits && useful > 1) {
     return SplitAmongThreads(keys.count, useful, [&](size_t first, size_t count) {
       pipeline().Run(loops_->insert, keys.Part(first, count), nullptr);
     });
   }
-  if (useful == 1 || bits_.size() < kSharedFromBits) return RunLarge(keys, nullptr, 1);
+  if (useful == 1 || bits_.size() < kSharedFromBits)
+    return pipeline().Run(loops_->insert, keys, nullptr);
   InsertOnThreads(keys, std::min(useful, kMaxShares));
 }
 
@@ -77,45 +79,6 @@ void Table::InsertIsNewMany(Keys keys, uint8_t *is_new) {
 
 void Table::RemoveMany(Keys keys, uint8_t *removed) {
   pipeline().Run(loops_->remove, keys, removed);
-}
-
-// Inserts if `results` is null, and tests otherwise.
-void Table::RunLarge(Keys keys, uint8_t *results, uint32_t threads) const {
-  const auto run = [](const Pipeline &through, Keys some, uint8_t *answers) {
-    answers == nullptr ? through.Run(through.loops.insert, some, nullptr)
-                       : through.Test(some, answers);
-  };
-  const Pipeline whole = pipeline();
-  // A probe's region is the top of its hash, which needs regions of whole blocks. Look-ups of
-  // several rounds gain more by stopping at the first that fails.
-  const bool sortable = blocks_.count % kMaxRegions == 0 && (results == nullptr || rounds() == 1);
-  Schedule({.keys = keys.count,
-            .table_bytes = bits_.size() / 8,
-            .threads = threads,
-            .results = results,
-            .run =
-                [&](size_t first, size_t count) {
-                  run(whole, keys.Part(first, count),
-                      results == nullptr ? nullptr : results + first);
-                },
-            .regions = sortable ? kMaxRegions : 0,
-            .region_shift = 64 - kRegionBits,
-            .probes_per_key = rounds(),
-            .make_probes =
-                [&](size_t first, size_t count, uint64_t *probes) {
-                  std::array<uint64_t, LargeBatch::kProbesAtOnce> highs;
-                  Digests last =
-                      keys.batch.Hash(keys.hasher, keys.first + first, count, probes, highs.data());
-                  for (uint32_t round = 1; round < rounds(); ++round, last.lows = probes) {
-                    ActiveKernel().next_probes(last, count, probes += count);
-                  }
-                },
-            .run_probes =
-                [&](const uint64_t *probes, size_t count, uint8_t *answers) {
-                  Pipeline one_round = whole;
-                  one_round.blocks.rounds = 1;
-                  run(one_round, {KeyBatch{Digests{probes, nullptr}, count}, kNoHasher}, answers);
-                }});
 }
 
 }  // namespace bloomkit::core

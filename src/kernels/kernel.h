@@ -167,4 +167,16 @@ const Kernel &ActiveKernel();
 void SelectKernel(const Kernel &kernel);
 const BlockLoops &LoopsFor(Layout layout);
 
+// The active kernel's version of a family of loops that has a folder of its own here. The family's
+// struct declares kPortable, kAvx2 and kNeon, and the AVX-512 kernel runs the AVX2 ones.
+template <class Loops>
+const Loops &ActiveLoops() {
+#if defined(BLOOMKIT_X86_KERNELS)
+  if (&ActiveKernel() != &kPortableKernel) return Loops::kAvx2;
+#elif defined(BLOOMKIT_NEON_KERNEL)
+  if (&ActiveKernel() != &kPortableKernel) return Loops::kNeon;
+#endif
+  return Loops::kPortable;
+}
+
 }  // namespace bloomkit::core

@@ -26,7 +26,7 @@ BLOOMKIT_INLINE T LittleEndian(T value) {
     return value;
   } else {
     auto bytes = std::bit_cast<std::array<uint8_t, sizeof(T)>>(value);
-    std::ranges::reverse(bytes);
+    std::reverse(bytes.begin(), bytes.end());
     return std::bit_cast<T>(bytes);
   }
 }
@@ -44,11 +44,11 @@ BLOOMKIT_INLINE void StoreLittle(uint8_t *bytes, T value) {
   std::memcpy(bytes, &value, sizeof value);
 }
 
-// The aligned word at `bytes`, in table byte order.
-BLOOMKIT_INLINE std::atomic_ref<uint64_t> AtomicWord(const uint8_t *bytes) {
-  // atomic_ref takes no const object before C++26, even to load.
+// The aligned word at `bytes`, in table byte order. Older libc++ has no std::atomic_ref.
+BLOOMKIT_INLINE std::atomic<uint64_t> &AtomicWord(const uint8_t *bytes) {
+  static_assert(sizeof(std::atomic<uint64_t>) == sizeof(uint64_t));
   void *word = const_cast<uint8_t *>(bytes);
-  return std::atomic_ref<uint64_t>(*static_cast<uint64_t *>(word));
+  return *static_cast<std::atomic<uint64_t> *>(word);
 }
 
 }  // namespace bloomkit::core

@@ -18,7 +18,8 @@ Storage::~Storage() {
     case Origin::kHeap: std::free(block_.allocation); break;
     case Origin::kPages: FreePages(block_.data, block_.size); break;
     case Origin::kMapping: UnmapFile(block_.data, block_.size); break;
-    case Origin::kBorrowed: break;
+    case Origin::kBorrowed:
+    case Origin::kShared: break;
   }
 }
 
@@ -28,6 +29,10 @@ Storage Storage::Borrow(const void *bytes, size_t size) {
 
 Storage Storage::AdoptMapping(void *mapping, size_t size) {
   return Storage({static_cast<uint8_t *>(mapping), size, Origin::kMapping});
+}
+
+Storage Storage::Share(void *bytes, size_t size) {
+  return Storage({static_cast<uint8_t *>(bytes), size, Origin::kShared});
 }
 
 BloomStatus Storage::Resize(uint64_t size) {

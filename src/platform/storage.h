@@ -11,7 +11,8 @@
 
 namespace bloomkit::core {
 
-// A run of bytes: our own, writable and aligned to a cache line, or somebody else's, read-only.
+// A run of bytes: our own, writable and aligned to a cache line; or somebody else's, which is
+// read-only unless it is shared.
 class Storage {
  public:
   Storage() = default;
@@ -24,20 +25,22 @@ class Storage {
 
   static Storage Borrow(const void *bytes, size_t size);
   static Storage AdoptMapping(void *mapping, size_t size);
+  // Writable bytes that other processes may be changing too.
+  static Storage Share(void *bytes, size_t size);
 
-  // Keeps the leading bytes; new ones are zero. Only for writable storage, which an empty one is.
+  // Keeps the leading bytes; new ones are zero. Only for our own storage, which an empty one is.
   [[nodiscard]] BloomStatus Resize(uint64_t size);
   void Zero();
 
   uint8_t *data() { return block_.data; }
   const uint8_t *data() const { return block_.data; }
   size_t size() const { return block_.size; }
-  bool writable() const {
-    return block_.origin == Origin::kHeap || block_.origin == Origin::kPages;
-  }
+  bool owned() const { return block_.origin == Origin::kHeap || block_.origin == Origin::kPages; }
+  bool shared() const { return block_.origin == Origin::kShared; }
+  bool writable() const { return owned() || shared(); }
 
  private:
-  enum class Origin : uint8_t { kHeap, kPages, kMapping, kBorrowed };
+  enum class Origin : uint8_t { kHeap, kPages, kMapping, kBorrowed, kShared };
 
   struct Block {
     uint8_t *data = nullptr;

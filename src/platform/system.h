@@ -12,6 +12,9 @@ namespace bloomkit::core {
 // 0, and any for which no thread can be started. `count` is at least 1.
 void RunInParallel(size_t count, FunctionRef<void(size_t)> task);
 
+// Lets another thread run, or sleeps briefly if `long_wait`.
+void YieldToOthers(bool long_wait);
+
 uint64_t MonotonicNanoseconds();
 
 }  // namespace bloomkit::core

@@ -61,6 +61,11 @@ void RunInParallel(size_t count, FunctionRef<void(size_t)> task) {  // NOLINT(mi
   pthread_setcancelstate(cancel_state, &cancel_state);
 }
 
+void YieldToOthers(bool long_wait) {
+  constexpr timespec kNap{0, 50'000};
+  long_wait ? nanosleep(&kNap, nullptr) : sched_yield();
+}
+
 uint64_t MonotonicNanoseconds() {
   timespec now{};
   clock_gettime(CLOCK_MONOTONIC, &now);

@@ -24,6 +24,10 @@ void RunInParallel(size_t count, FunctionRef<void(size_t)> task) {  // NOLINT(mi
   CloseHandle(thread);
 }
 
+void YieldToOthers(bool long_wait) {
+  Sleep(long_wait ? 1 : 0);
+}
+
 uint64_t MonotonicNanoseconds() {
   LARGE_INTEGER ticks;
   LARGE_INTEGER per_second;

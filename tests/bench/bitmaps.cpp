@@ -138,7 +138,7 @@ void RaceWords(const std::string &name, uint64_t size) {
 
 }  // namespace
 
-void BenchBitmaps(size_t most_keys) {
+static void BenchBitmaps(size_t most_keys) {
   const int large = most_keys < 100'000'000 ? 28 : 32;
   const auto name = [](int bits) { return "2^" + std::to_string(bits) + " bits"; };
   PrintTable("Bitmaps, for each index",
@@ -160,3 +160,5 @@ void BenchBitmaps(size_t most_keys) {
              {"work", "bloomkit", "dynamic_bitset", "CRoaring", "ratio"});
   for (const int bits : {17, 21, large}) RaceWords(name(bits), uint64_t{1} << bits);
 }
+
+const Section kBitmaps("bitmaps", BenchBitmaps);

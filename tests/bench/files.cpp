@@ -108,7 +108,7 @@ void RaceMapping(const BloomFilter &heap, const Integers &queries) {
 
 }  // namespace
 
-void BenchFiles(size_t most_keys) {
+static void BenchFiles(size_t most_keys) {
   BloomFilterOptions options = Options(0);
   options.max_bytes = 10 * most_keys;
   Ours<Integers> ours(options);
@@ -122,3 +122,5 @@ void BenchFiles(size_t most_keys) {
   unlink(kOurPath);
   unlink(kPlainPath);
 }
+
+const Section kFiles("files", BenchFiles);

@@ -149,14 +149,14 @@ void RaceBatchSizes(const Workload<Keys> &workload) {
 
 }  // namespace
 
-void BenchFilters(size_t most_keys) { Compare(0.01, most_keys); }
+static void BenchFilters(size_t most_keys) { Compare(0.01, most_keys); }
 
-void BenchStrictFilters(size_t most_keys) {
+static void BenchStrictFilters(size_t most_keys) {
   Compare(1e-4, most_keys);
   Compare(1e-6, most_keys);
 }
 
-void BenchBatchSizes(size_t most_keys) {
+static void BenchBatchSizes(size_t most_keys) {
   PrintTable("Small batches against single calls",
              {"work", "single", "8 keys", "64 keys", "1,000 keys"});
   for (size_t count = 10'000; count <= most_keys; count *= 100)
@@ -164,7 +164,7 @@ void BenchBatchSizes(size_t most_keys) {
   RaceBatchSizes(DictionaryWords());
 }
 
-void BenchKeyShapes(size_t most_keys) {
+static void BenchKeyShapes(size_t most_keys) {
   PrintTable("Other sizes and keys, against Boost",
              {"keys", "insert", "ratio", "look-up", "ratio"});
   for (const size_t count : {1'000U, 70'000U, 300'000U, 3'000'000U, 13'000'000U, 40'000'000U}) {
@@ -178,3 +178,11 @@ void BenchKeyShapes(size_t most_keys) {
     return static_cast<uint64_t>(std::pow(2 * static_cast<double>(count), uniform));
   }));
 }
+
+const Section kFilters("filters", BenchFilters);
+
+const Section kStrictFilters("strict", BenchStrictFilters);
+
+const Section kBatchSizes("batches", BenchBatchSizes);
+
+const Section kKeyShapes("shapes", BenchKeyShapes);

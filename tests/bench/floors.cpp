@@ -9,7 +9,7 @@
 #include "keys.h"
 #include "race.h"
 
-void BenchFloors(size_t most_keys) {
+static void BenchFloors(size_t most_keys) {
   PrintTable("The machine's floors",
              {"table", "random cache line, prefetched", "not prefetched", "streaming, GB/s"});
   for (const size_t mebibytes : {1U, 16U, 128U, 512U}) {
@@ -40,3 +40,5 @@ void BenchFloors(size_t most_keys) {
               Format("%.1f", 1 / times[2])});
   }
 }
+
+const Section kFloors("floors", BenchFloors);

@@ -113,12 +113,12 @@ const std::vector<std::string> kColumns{"work", "time", "against", "time", "rati
 
 }  // namespace
 
-void BenchKinds(size_t most_keys) {
+static void BenchKinds(size_t most_keys) {
   PrintTable("Other kinds, in batches unless said", kColumns);
   for (size_t count = 1'000'000; count <= most_keys; count *= 100) RaceKinds(RandomIntegers(count));
 }
 
-void BenchThreads(size_t most_keys) {
+static void BenchThreads(size_t most_keys) {
   PrintTable("Two cores", kColumns);
   for (size_t count = 1'000'000; count <= most_keys; count *= 10) {
     const Workload<Integers> workload = RandomIntegers(count);
@@ -127,3 +127,7 @@ void BenchThreads(size_t most_keys) {
   }
   RaceThreadOption(Urls(most_keys / 4));
 }
+
+const Section kKinds("kinds", BenchKinds);
+
+const Section kThreads("threads", BenchThreads);

@@ -10,10 +10,7 @@
 #include "race.h"
 
 int main(int argc, char **argv) try {
-  const std::vector<std::pair<std::string, void (*)(size_t)>> sections{
-      {"floors", BenchFloors},      {"filters", BenchFilters},  {"strict", BenchStrictFilters},
-      {"batches", BenchBatchSizes}, {"shapes", BenchKeyShapes}, {"kinds", BenchKinds},
-      {"threads", BenchThreads},    {"bitmaps", BenchBitmaps},  {"files", BenchFiles}};
+  const auto &sections = Section::All();
   std::vector<std::string> chosen;
   double most_keys = 1e8;
   std::string kernel = BloomKernelName();

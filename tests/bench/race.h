@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <initializer_list>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -28,13 +29,15 @@ inline std::string Time(double nanoseconds) { return Format("%.2f", nanoseconds)
 inline std::string Ratio(double ratio) { return Format("%.2fx", ratio); }
 std::string Count(double count);  // as 1e6 or 3e5
 
-// The sections, in the order that they run. None has a table for more than `most_keys`.
-void BenchFloors(size_t most_keys);
-void BenchFilters(size_t most_keys);
-void BenchStrictFilters(size_t most_keys);
-void BenchBatchSizes(size_t most_keys);
-void BenchKeyShapes(size_t most_keys);
-void BenchKinds(size_t most_keys);
-void BenchThreads(size_t most_keys);
-void BenchBitmaps(size_t most_keys);
-void BenchFiles(size_t most_keys);
+// A part of the benchmark, which a file adds by defining one of these. They run in the order of
+// their names, and none has a table for more than `most_keys`.
+struct Section {
+  using Run = void (*)(size_t most_keys);
+
+  Section(const char *name, Run run) noexcept { All()[name] = run; }
+
+  static std::map<std::string, Run> &All() {
+    static std::map<std::string, Run> all;
+    return all;
+  }
+};

@@ -41,7 +41,6 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   target_compile_definitions(core_faults PRIVATE _GNU_SOURCE)
   add_wrapped_suite(no_memory_to_make)
   add_wrapped_suite(no_memory_to_change)
-  add_wrapped_suite(region_sorting clock_gettime)
 endif()
 
 # Too slow to be a test: see ./dev accuracy.
