@@ -18,6 +18,16 @@ else()
   set(system_libraries m ${CMAKE_THREAD_LIBS_INIT})
 endif()
 
+# Some 32-bit CPUs (armel, mipsel, powerpc) do 64-bit atomic operations through a library.
+include(CheckCXXSourceCompiles)
+check_cxx_source_compiles([[
+  #include <atomic>
+  std::atomic<unsigned long long> word;
+  int main() { return word.fetch_or(1) == word.load(); }]] BLOOMKIT_HAS_INLINE_ATOMICS)
+if(NOT BLOOMKIT_HAS_INLINE_ATOMICS)
+  list(APPEND system_libraries atomic)
+endif()
+
 # A hardened build reports failed assertions through libstdc++, which a C program does not link.
 include(CheckCXXSymbolExists)
 check_cxx_symbol_exists(_GLIBCXX_ASSERTIONS cstddef BLOOMKIT_HAS_GLIBCXX_ASSERTIONS)
@@ -38,6 +48,19 @@ if(MSVC)
 else()
   set(compile_options -fno-exceptions -fno-rtti -ffp-contract=off)
 endif()
+
+# A large frame touches each of its pages, so that a stack that is too small faults at its guard
+# page and is not overrun. Compilers for Windows always do so.
+if(NOT WIN32)
+  include(CheckCXXCompilerFlag)
+  check_cxx_compiler_flag("-Werror -fstack-clash-protection" BLOOMKIT_HAS_STACK_CLASH_PROTECTION)
+endif()
+if(BLOOMKIT_HAS_STACK_CLASH_PROTECTION)
+  # On 64-bit Arm, GCC would count on a guard of 64 KiB, and coroutines often have 4.
+  list(APPEND compile_options -fstack-clash-protection
+       $<$<CXX_COMPILER_ID:GNU>:--param=stack-clash-protection-guard-size=12>)
+endif()
+
 if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # GCC spills AVX registers with aligned moves to a stack that it cannot align (GCC bug 54412).
   list(APPEND compile_options -Wa,-muse-unaligned-vector-move)

@@ -37,6 +37,10 @@ class File {
   int64_t Read(void *buffer, size_t size) const;
   int64_t Write(const void *bytes, size_t size) const;
 
+  // Stands for writing `bytes` zeros, but leaves a hole where the file system can. Only for a file
+  // that has a Size(), and only if a Write follows, since that is what makes the file longer.
+  [[nodiscard]] BloomStatus Skip(uint64_t bytes) const;
+
   // The whole file, read-only. It stays mapped once the file is closed.
   [[nodiscard]] BloomStatus Map(Storage &mapping) const;
 

@@ -46,6 +46,11 @@ int64_t File::Write(const void *bytes, size_t size) const {
   return RetryInterrupted([&] { return write(static_cast<int>(handle_), bytes, size); });
 }
 
+BloomStatus File::Skip(uint64_t bytes) const {
+  const off_t position = lseek(static_cast<int>(handle_), static_cast<off_t>(bytes), SEEK_CUR);
+  return position < 0 ? BLOOM_IO_ERROR : BLOOM_OK;
+}
+
 BloomStatus File::Map(Storage &mapping) const {
   struct stat status {};
   if (fstat(static_cast<int>(handle_), &status) != 0) return BLOOM_IO_ERROR;

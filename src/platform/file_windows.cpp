@@ -1,6 +1,7 @@
 #include <windows.h>
 
 #include <aclapi.h>
+#include <winioctl.h>
 
 #include <algorithm>
 #include <cwchar>
@@ -155,6 +156,15 @@ int64_t File::Read(void *buffer, size_t size) const {
 int64_t File::Write(const void *bytes, size_t size) const {
   DWORD moved = 0;
   return WriteFile(Handle(*this), bytes, OneTransfer(size), &moved, nullptr) ? int64_t{moved} : -1;
+}
+
+BloomStatus File::Skip(uint64_t bytes) const {
+  // A file system with no sparse files refuses this, and fills the gap with zeros.
+  DWORD unused = 0;
+  DeviceIoControl(Handle(*this), FSCTL_SET_SPARSE, nullptr, 0, nullptr, 0, &unused, nullptr);
+  LARGE_INTEGER distance;
+  distance.QuadPart = static_cast<LONGLONG>(bytes);
+  return Check(SetFilePointerEx(Handle(*this), distance, nullptr, FILE_CURRENT) != 0);
 }
 
 BloomStatus File::Map(Storage &mapping) const {
