@@ -38,7 +38,7 @@ endif()
 
 file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
-     bitmap/*.cpp filter/*.cpp format/*.cpp hash/*.cpp kernels/*.cpp platform/*.cpp)
+     bitmap/*.cpp filter/*.cpp format/*.cpp hash/*.cpp kernels/*.cpp platform/*.cpp store/*.cpp)
 list(FILTER core_sources EXCLUDE REGEX "_${other_system}[.]cpp$")
 
 # No exceptions or type information, so no C++ runtime. No fused multiply-adds, so that sizing
@@ -104,6 +104,8 @@ endif()
 if(NOT WIN32 AND NOT APPLE)
   # libc and libm alone; a hardened build can still pull libstdc++ in.
   target_link_options(bloomkit PRIVATE LINKER:--as-needed -static-libgcc)
+  # Binding a symbol on first use would save every vector register on the caller's stack.
+  target_link_options(bloomkit PRIVATE LINKER:-z,now)
   set(version_script ${CMAKE_CURRENT_SOURCE_DIR}/bloomkit.map)
   target_link_options(bloomkit PRIVATE "LINKER:--version-script,${version_script}")
   set_target_properties(bloomkit PROPERTIES LINK_DEPENDS ${version_script})
