@@ -1,7 +1,7 @@
 //! usage: query FILE WORD...
 //! Looks the words up in a saved filter, and then the IDs below 10,000.
 //!
-//! rustc --edition 2021 query.rs $(pkg-config --libs-only-L bloom)
+//! rustc --edition 2024 query.rs $(pkg-config --libs-only-L bloom)
 
 use std::error::Error;
 use std::ffi::{c_void, CStr, CString};
@@ -11,7 +11,7 @@ use std::os::raw::{c_char, c_int};
 struct BloomFilter(*mut c_void);
 
 #[link(name = "bloomkit")]
-extern "C" {
+unsafe extern "C" {
     fn BloomStatusMessage(status: i32) -> *const c_char;
     fn BloomFilterLoad(bf: &mut BloomFilter, path: *const c_char) -> i32;
     fn BloomFilterDestroy(bf: &mut BloomFilter);
