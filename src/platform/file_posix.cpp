@@ -4,56 +4,78 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <initializer_list>
 
 #include "platform/file.h"
+#include "platform/posix.h"
 
 namespace bloomkit::core {
-namespace {
 
-template <class Call>
-int64_t RetryInterrupted(const Call &call) {
-  int64_t result = 0;
-  do {
-    result = call();
-  } while (result < 0 && errno == EINTR);
-  return result;
+bool WithoutWriteSignals(FunctionRef<bool()> write) {
+#ifdef __APPLE__
+  // It signals the process, not the thread, so a mask is no help. Pipes get F_SETNOSIGPIPE instead.
+  return write();
+#else
+  const CancellationShield shield;
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int signal : {SIGPIPE, SIGXFSZ}) sigaddset(&signals, signal);
+  const BlockedSignals blocked(signals);
+  sigset_t pending;
+  sigpending(&pending);
+  if (write()) return true;
+
+  // Discard what the write raised, but leave a signal that was already waiting for the program.
+  for (const int signal : {SIGPIPE, SIGXFSZ}) {
+    if (sigismember(&pending, signal) == 1) sigdelset(&signals, signal);
+  }
+  const int reason = errno;
+  constexpr timespec kNoWait{};
+  Uninterrupted([&] { return sigtimedwait(&signals, nullptr, &kNoWait); });
+  errno = reason;
+  return false;
+#endif
 }
 
-}  // namespace
-
 File::~File() {
+  if (!is_open()) return;
+  const CancellationShield shield;
   const int reason = errno;
-  if (is_open()) close(static_cast<int>(handle_));
+  close(Descriptor(*this));
   errno = reason;
 }
 
 File File::OpenToRead(const char *path) {
-  const auto open_path = [&] { return open(path, O_RDONLY | O_NOCTTY | O_CLOEXEC); };
-  return File(static_cast<int>(RetryInterrupted(open_path)));
+  return File(Uninterrupted([&] { return open(path, O_RDONLY | O_NOCTTY | O_CLOEXEC); }));
 }
 
 std::optional<uint64_t> File::Size() const {
   struct stat status {};
-  if (fstat(static_cast<int>(handle_), &status) != 0 || !S_ISREG(status.st_mode)) return {};
+  if (fstat(Descriptor(*this), &status) != 0 || !S_ISREG(status.st_mode)) return {};
   return status.st_size;
 }
 
 int64_t File::Read(void *buffer, size_t size) const {
-  return RetryInterrupted([&] { return read(static_cast<int>(handle_), buffer, size); });
+  return Uninterrupted([&] { return read(Descriptor(*this), buffer, size); });
 }
 
 int64_t File::Write(const void *bytes, size_t size) const {
-  return RetryInterrupted([&] { return write(static_cast<int>(handle_), bytes, size); });
+  int64_t moved = 0;
+  WithoutWriteSignals([&] {
+    moved = Uninterrupted([&] { return write(Descriptor(*this), bytes, size); });
+    return moved == static_cast<int64_t>(size);
+  });
+  return moved;
 }
 
 BloomStatus File::Skip(uint64_t bytes) const {
-  const off_t position = lseek(static_cast<int>(handle_), static_cast<off_t>(bytes), SEEK_CUR);
+  const off_t position = lseek(Descriptor(*this), static_cast<off_t>(bytes), SEEK_CUR);
   return position < 0 ? BLOOM_IO_ERROR : BLOOM_OK;
 }
 
 BloomStatus File::Map(Storage &mapping) const {
   struct stat status {};
-  if (fstat(static_cast<int>(handle_), &status) != 0) return BLOOM_IO_ERROR;
+  if (fstat(Descriptor(*this), &status) != 0) return BLOOM_IO_ERROR;
   if (!S_ISREG(status.st_mode)) {
     errno = S_ISDIR(status.st_mode) ? EISDIR : ENODEV;
     return BLOOM_IO_ERROR;
@@ -62,7 +84,7 @@ BloomStatus File::Map(Storage &mapping) const {
   if (size == 0) return BLOOM_OK;
   if (size > PTRDIFF_MAX) return BLOOM_NO_MEMORY;
   void *const bytes =
-      mmap(nullptr, static_cast<size_t>(size), PROT_READ, MAP_SHARED, static_cast<int>(handle_), 0);
+      mmap(nullptr, static_cast<size_t>(size), PROT_READ, MAP_SHARED, Descriptor(*this), 0);
   if (bytes == MAP_FAILED) return errno == ENOMEM ? BLOOM_NO_MEMORY : BLOOM_IO_ERROR;
   mapping = Storage::AdoptMapping(bytes, static_cast<size_t>(size));
   return BLOOM_OK;

@@ -4,12 +4,15 @@
 #include <winioctl.h>
 
 #include <algorithm>
+#include <array>
 #include <cwchar>
+#include <cwctype>
 #include <string_view>
 
 #include "platform/compiler.h"
 #include "platform/file.h"
 #include "platform/system.h"
+#include "platform/xxh.h"
 
 namespace bloomkit::core {
 namespace {
@@ -70,14 +73,13 @@ class WidePath {
     return BLOOM_OK;
   }
 
-  // A fresh name in the folder of `other`, whose own name may have no room for a suffix.
-  BloomStatus Beside(WidePath &other, const wchar_t *extension) {
+  // In the folder of `other`, whose own name may have no room for a suffix.
+  BloomStatus Beside(WidePath &other, std::wstring_view name) {
     BLOOMKIT_TRY(Allocate());
     const std::wstring_view path = other.text();
+    *text() = L'\0';
     Append({path.data(), path.rfind(L'\\') + 1});
-    std::swprintf(text() + std::wcslen(text()), kSpareRoom, L".bloomkit-%lx-%llx.%ls",
-                  GetCurrentThreadId(), static_cast<unsigned long long>(MonotonicNanoseconds()),
-                  extension);
+    Append(name);
     return BLOOM_OK;
   }
 
@@ -89,10 +91,49 @@ class WidePath {
   }
 
  private:
-  void Append(std::wstring_view more) { std::ranges::copy(more, text() + std::wcslen(text())); }
+  void Append(std::wstring_view more) {
+    *std::copy(more.begin(), more.end(), text() + std::wcslen(text())) = L'\0';
+  }
 
-  Storage storage_;  // starts zeroed, so the text is always terminated
+  Storage storage_;
 };
+
+using Name = std::array<wchar_t, kSpareRoom>;
+
+// What the names of one file's drafts and old versions share, however its own is capitalised.
+unsigned long long TagOf(WidePath &target) {
+  unsigned long long tag = 0;
+  for (const wchar_t letter : std::wstring_view(std::wcsrchr(target.text(), L'\\'))) {
+    const wint_t lower = std::towlower(letter);
+    tag = XXH3_64bits_withSeed(&lower, sizeof lower, tag);
+  }
+  return tag;
+}
+
+Name FreshName(WidePath &target, const wchar_t *extension) {
+  Name name{};
+  std::swprintf(name.data(), name.size(), L".bloomkit-%llx-%lx-%llx.%ls", TagOf(target),
+                GetCurrentThreadId(), static_cast<unsigned long long>(MonotonicNanoseconds()),
+                extension);
+  return name;
+}
+
+// A version that is still mapped cannot be deleted, so each save tries them all again. Those of
+// other files are left alone: after a kill, one may be that file's only copy.
+void RemoveOldVersions(WidePath &target) {
+  Name pattern{};
+  std::swprintf(pattern.data(), pattern.size(), L".bloomkit-%llx-*.old", TagOf(target));
+  WidePath path;
+  if (path.Beside(target, pattern.data()) != BLOOM_OK) return;
+  WIN32_FIND_DATAW found;
+  HANDLE search = FindFirstFileW(path.text(), &found);
+  if (search == INVALID_HANDLE_VALUE) return;
+  do {
+    const bool fits = std::wcslen(found.cFileName) < kSpareRoom;
+    if (fits && path.Beside(target, found.cFileName) == BLOOM_OK) DeleteFileW(path.text());
+  } while (FindNextFileW(search, &found));
+  FindClose(search);
+}
 
 // The draft is born with the old file's access list, so it is never open to more readers.
 File CreateDraft(WidePath &draft, const File &old) {
@@ -119,11 +160,8 @@ BloomStatus Publish(WidePath &draft, WidePath &target) {
     return BLOOM_OK;
   }
   WidePath aside;
-  BLOOMKIT_TRY(aside.Beside(target, L"old"));
-  if (ReplaceFileW(target.text(), draft.text(), aside.text(), 0, nullptr, nullptr)) {
-    DeleteFileW(aside.text());
-    return BLOOM_OK;
-  }
+  BLOOMKIT_TRY(aside.Beside(target, FreshName(target, L"old").data()));
+  if (ReplaceFileW(target.text(), draft.text(), aside.text(), 0, nullptr, nullptr)) return BLOOM_OK;
   KeepingLastError([&] { MoveFileExW(aside.text(), target.text(), 0); });  // if it failed halfway
   return BLOOM_IO_ERROR;
 }
@@ -200,7 +238,7 @@ BloomStatus ReplaceAtomically(const char *path, FunctionRef<BloomStatus(const Fi
   }
 
   WidePath draft;
-  BLOOMKIT_TRY(draft.Beside(target, L"tmp"));
+  BLOOMKIT_TRY(draft.Beside(target, FreshName(target, L"tmp").data()));
   File file = CreateDraft(draft, old);
   BLOOMKIT_TRY(Check(file.is_open()));
   old = File();  // neither file can be renamed over while we hold it open
@@ -208,7 +246,11 @@ BloomStatus ReplaceAtomically(const char *path, FunctionRef<BloomStatus(const Fi
   if (status == BLOOM_OK) status = Check(FlushFileBuffers(Handle(file)) != 0);
   file = File();
   if (status == BLOOM_OK) status = Publish(draft, target);
-  if (status != BLOOM_OK) KeepingLastError([&] { DeleteFileW(draft.text()); });
+  if (status == BLOOM_OK) {
+    RemoveOldVersions(target);
+  } else {
+    KeepingLastError([&] { DeleteFileW(draft.text()); });
+  }
   return status;
 }
 

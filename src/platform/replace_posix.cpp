@@ -7,20 +7,25 @@
 #include <sys/xattr.h>
 #endif
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cinttypes>
 #include <climits>
 #include <cstdio>
 #include <cstring>
+#include <tuple>
 
 #include "platform/compiler.h"
 #include "platform/file.h"
+#include "platform/posix.h"
 #include "platform/system.h"
 
 namespace bloomkit::core {
 namespace {
 
+// The functions that hold one are not inlined, so that it is off the stack while the file is
+// written.
 using Path = std::array<char, PATH_MAX>;
 
 BloomStatus Check(bool succeeded) { return succeeded ? BLOOM_OK : BLOOM_IO_ERROR; }
@@ -30,8 +35,6 @@ BloomStatus Fail(int reason) {
   return BLOOM_IO_ERROR;
 }
 
-int Descriptor(const File &file) { return static_cast<int>(file.handle()); }
-
 size_t NameStart(const Path &path) {
   const char *const slash = std::strrchr(path.data(), '/');
   return slash == nullptr ? 0 : static_cast<size_t>(slash + 1 - path.data());
@@ -39,7 +42,7 @@ size_t NameStart(const Path &path) {
 
 // Renaming onto a symbolic link would replace the link. Unlike realpath, this also follows one
 // whose target does not exist yet.
-BloomStatus FollowLinks(const char *path, Path &target) {
+BLOOMKIT_NOINLINE BloomStatus FollowLinks(const char *path, Path &target) {
   constexpr int kMaxLinks = 40;
   Path link{};
   size_t start = 0;
@@ -56,10 +59,19 @@ BloomStatus FollowLinks(const char *path, Path &target) {
   return Fail(ELOOP);
 }
 
-File OpenDirectoryOf(Path path) {
-  const size_t name = NameStart(path);
-  path[name] = '\0';
-  return File(open(name == 0 ? "." : path.data(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+BLOOMKIT_NOINLINE File OpenDirectoryOf(const Path &path) {
+  Path directory{'.'};
+  std::copy_n(path.begin(), NameStart(path), directory.begin());
+  const auto open_for = [&](int use) {
+    return File(
+        Uninterrupted([&] { return open(directory.data(), use | O_DIRECTORY | O_CLOEXEC); }));
+  };
+  File opened = open_for(O_RDONLY);
+#ifdef __linux__
+  // A drop box, such as a directory of mode 0733, can be written but not read.
+  if (!opened.is_open() && errno == EACCES) opened = open_for(O_PATH);
+#endif
+  return opened;
 }
 
 bool Sync(const File &file) {
@@ -67,11 +79,21 @@ bool Sync(const File &file) {
   // On macOS, fsync stops at the drive's cache.
   if (fcntl(Descriptor(file), F_FULLFSYNC) == 0) return true;
 #endif
-  return fsync(Descriptor(file)) == 0;
+  return Uninterrupted([&] { return fsync(Descriptor(file)); }) == 0;
+}
+
+bool SyncDirectory(const File &directory, [[maybe_unused]] const File &file_in_it) {
+  if (Sync(directory)) return true;
+#ifdef __linux__
+  // A drop box can only be synced along with its whole file system.
+  if (errno == EBADF) return syncfs(Descriptor(file_in_it)) == 0;
+#endif
+  return errno == EINVAL;  // some file systems cannot sync a directory
 }
 
 // With an access list, the mode's group bits are its mask: alone, they would let too many in.
-BloomStatus CopyAccessList([[maybe_unused]] const char *from, [[maybe_unused]] const File &to) {
+BLOOMKIT_NOINLINE BloomStatus CopyAccessList([[maybe_unused]] const char *from,
+                                             [[maybe_unused]] const File &to) {
 #ifdef __linux__
   constexpr const char *kAttribute = "system.posix_acl_access";
   std::array<char, 8192> list{};
@@ -88,25 +110,56 @@ BloomStatus CopyAccessList([[maybe_unused]] const char *from, [[maybe_unused]] c
 #endif
 }
 
-BloomStatus CopyPermissions(const char *from, const struct stat &old, const File &to) {
-  mode_t mode = old.st_mode & 07777;
-  // Only root may give a file away. Another owner or group must not gain what the old one had.
-  if (fchown(Descriptor(to), old.st_uid, old.st_gid) != 0) {
-    mode &= ~mode_t{S_ISUID | S_ISGID};
-    if (fchown(Descriptor(to), static_cast<uid_t>(-1), old.st_gid) != 0) {
-      mode &= ~mode_t{S_IRWXG} | (mode & S_IRWXO) << 3;
-    }
-  }
-  BLOOMKIT_TRY(CopyAccessList(from, to));
-  // A file system with one mode for all its files, such as FAT, may refuse even to set that one.
+BloomStatus FindMembership(gid_t group, bool &is_member) {
+  const int count = getgroups(0, nullptr);
+  Storage storage;
+  BLOOMKIT_TRY(storage.Resize(static_cast<uint64_t>(count + 1) * sizeof(gid_t)));
+  auto *const groups = reinterpret_cast<gid_t *>(storage.data());
+  groups[0] = getegid();
+  gid_t *const end = groups + 1 + std::clamp(getgroups(count, groups + 1), 0, count);
+  is_member = std::find(groups, end, group) != end;
+  return BLOOM_OK;
+}
+
+// A hardened service is killed for calling fchown at all. So it is called only if it would change
+// something and may: root can give a file to anyone, and others can pick among their own groups.
+BloomStatus CopyOwners(const struct stat &old, const File &to) {
   struct stat now {};
   BLOOMKIT_TRY(Check(fstat(Descriptor(to), &now) == 0));
+  const bool is_root = geteuid() == 0;
+  if (now.st_uid != old.st_uid && is_root && fchown(Descriptor(to), old.st_uid, old.st_gid) == 0) {
+    return BLOOM_OK;
+  }
+  if (now.st_gid == old.st_gid) return BLOOM_OK;
+  bool allowed = is_root;
+  if (!allowed) BLOOMKIT_TRY(FindMembership(old.st_gid, allowed));
+  // A refusal is no failure: CopyPermissions narrows the mode to suit.
+  if (allowed) std::ignore = fchown(Descriptor(to), static_cast<uid_t>(-1), old.st_gid);
+  return BLOOM_OK;
+}
+
+BloomStatus CopyPermissions(const char *from, const struct stat &old, const File &to) {
+  BLOOMKIT_TRY(CopyOwners(old, to));
+  BLOOMKIT_TRY(CopyAccessList(from, to));
+  struct stat now {};
+  BLOOMKIT_TRY(Check(fstat(Descriptor(to), &now) == 0));
+  // Another owner or group must not gain what the old one had.
+  mode_t mode = old.st_mode & 07777;
+  if (now.st_uid != old.st_uid || now.st_gid != old.st_gid) mode &= ~mode_t{S_ISUID | S_ISGID};
+  if (now.st_gid != old.st_gid) mode &= ~mode_t{S_IRWXG} | (mode & S_IRWXO) << 3;
+  // A file system with one mode for all its files, such as FAT, may refuse even to set that one.
   return Check((now.st_mode & 07777) == mode || fchmod(Descriptor(to), mode) == 0);
 }
 
 BloomStatus WriteInPlace(const char *path, FunctionRef<BloomStatus(const File &)> write) {
-  const File file(open(path, O_WRONLY | O_TRUNC | O_NOCTTY | O_CLOEXEC));
-  return file.is_open() ? write(file) : BLOOM_IO_ERROR;
+  // Opening a FIFO waits for its reader.
+  const File file(
+      Uninterrupted([&] { return open(path, O_WRONLY | O_TRUNC | O_NOCTTY | O_CLOEXEC); }));
+  BLOOMKIT_TRY(Check(file.is_open()));
+#ifdef F_SETNOSIGPIPE
+  fcntl(Descriptor(file), F_SETNOSIGPIPE, 1);
+#endif
+  return write(file);
 }
 
 // The new file. Where the system allows, it has no name until it is complete, so that a kill
@@ -130,11 +183,11 @@ class Draft {
   BloomStatus Create(mode_t mode) {
 #ifdef O_TMPFILE
     if (access("/proc/self/fd", X_OK) == 0) {
-      file_ = File(openat(directory_, ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, mode));
+      file_ = Open(".", O_TMPFILE, mode);
       if (file_.is_open()) return BLOOM_OK;
     }
 #endif
-    file_ = File(openat(directory_, name_.data(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode));
+    file_ = Open(name_.data(), O_CREAT | O_EXCL, mode);
     named_ = file_.is_open();
     return Check(named_);
   }
@@ -155,6 +208,11 @@ class Draft {
   const File &file() const { return file_; }
 
  private:
+  File Open(const char *name, int how, mode_t mode) const {
+    return File(
+        Uninterrupted([&] { return openat(directory_, name, how | O_WRONLY | O_CLOEXEC, mode); }));
+  }
+
   int directory_;
   std::array<char, 64> name_{};
   bool named_ = false;
@@ -164,6 +222,7 @@ class Draft {
 }  // namespace
 
 BloomStatus ReplaceAtomically(const char *path, FunctionRef<BloomStatus(const File &)> write) {
+  const CancellationShield shield;
   struct stat old {};
   const bool exists = stat(path, &old) == 0;
   if (!exists && errno != ENOENT) return BLOOM_IO_ERROR;
@@ -183,8 +242,7 @@ BloomStatus ReplaceAtomically(const char *path, FunctionRef<BloomStatus(const Fi
   BLOOMKIT_TRY(write(draft.file()));
   if (exists) BLOOMKIT_TRY(CopyPermissions(target.data(), old, draft.file()));
   BLOOMKIT_TRY(draft.Publish(&target[NameStart(target)]));
-  // Some file systems cannot sync a directory, and say EINVAL.
-  return Check(Sync(directory) || errno == EINVAL);
+  return Check(SyncDirectory(directory, draft.file()));
 }
 
 }  // namespace bloomkit::core

@@ -9,7 +9,8 @@
 namespace bloomkit::core {
 
 // Runs task(0) .. task(count - 1) side by side, and waits for them. The calling thread takes task
-// 0, and any for which no thread can be started. `count` is at least 1.
+// 0, and any for which no thread can be started. `count` is at least 1, and at most
+// BLOOM_MAX_THREADS tasks run at once.
 void RunInParallel(size_t count, FunctionRef<void(size_t)> task);
 
 // Lets another thread run, or sleeps briefly if `long_wait`.

@@ -1,32 +1,33 @@
 #include <windows.h>
 
 #include "platform/system.h"
+#include "platform/tasks.h"
 
 namespace bloomkit::core {
 namespace {
 
-DWORD WINAPI RunThread(void *run) {
-  (*static_cast<FunctionRef<void()> *>(run))();
+DWORD WINAPI RunThread(void *tasks) {
+  static_cast<Tasks *>(tasks)->RunNext();
   return 0;
 }
 
-}  // namespace
+bool StartThread(HANDLE &thread, Tasks &tasks) {
+  thread = CreateThread(nullptr, 0, RunThread, &tasks, 0, nullptr);
+  return thread != nullptr;
+}
 
-// Each level starts one thread and goes on with the rest, so its state can live on the stack.
-void RunInParallel(size_t count, FunctionRef<void(size_t)> task) {  // NOLINT(misc-no-recursion)
-  const auto last = [&] { task(count - 1); };
-  if (count == 1) return last();
-  FunctionRef<void()> run = last;
-  HANDLE thread = CreateThread(nullptr, 0, RunThread, &run, 0, nullptr);
-  RunInParallel(count - 1, task);
-  if (thread == nullptr) return last();
+void JoinThread(HANDLE thread) {
   WaitForSingleObject(thread, INFINITE);
   CloseHandle(thread);
 }
 
-void YieldToOthers(bool long_wait) {
-  Sleep(long_wait ? 1 : 0);
+}  // namespace
+
+void RunInParallel(size_t count, FunctionRef<void(size_t)> task) {
+  Tasks(count, task).Run<HANDLE>(StartThread, JoinThread);
 }
+
+void YieldToOthers(bool long_wait) { Sleep(long_wait ? 1 : 0); }
 
 uint64_t MonotonicNanoseconds() {
   LARGE_INTEGER ticks;

@@ -69,12 +69,43 @@ static void AFailedReplacementLeavesTheOldFileAndNoDraft(void **state) {
   assert_true(RemoveDirectoryA("alone")); /* only if it is empty */
 }
 
+static size_t OldVersionsIn(const char *pattern) {
+  WIN32_FIND_DATAA found;
+  HANDLE search = FindFirstFileA(pattern, &found);
+  if (search == INVALID_HANDLE_VALUE) return 0;
+  size_t count = 1;
+  while (FindNextFileA(search, &found)) ++count;
+  FindClose(search);
+  return count;
+}
+
+/* Whether a mapped file can be deleted depends on the version of Windows and the file system. */
+static void TheNextSaveRemovesAVersionThatWasMapped(void **state) {
+  (void)state;
+  CreateDirectoryA("mapped", NULL);
+  assert_ok(SaveBits("mapped/file", 7));
+  Bitmap mapped;
+  assert_ok(BitmapMap(&mapped, "mapped/file", NULL));
+  assert_ok(SaveBits("mapped/file", 8));
+  assert_int_equal(BitmapCapacity(&mapped), 7);
+  BitmapDestroy(&mapped);
+  const size_t left = OldVersionsIn("mapped/*.old");
+  print_message("old versions left: %d\n", (int)left);
+
+  assert_ok(SaveBits("mapped/other", 1));
+  assert_int_equal(OldVersionsIn("mapped/*.old"), left);
+  assert_ok(SaveBits("mapped/FILE", 9));
+  assert_true(DeleteFileA("mapped/file") && DeleteFileA("mapped/other"));
+  assert_true(RemoveDirectoryA("mapped")); /* only if it is empty */
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(TheLongestNameWorksPastMaxPath),
       cmocka_unit_test(ADeviceIsWrittenTo),
       cmocka_unit_test(WhatCannotBeWrittenIsLeftAlone),
       cmocka_unit_test(AFailedReplacementLeavesTheOldFileAndNoDraft),
+      cmocka_unit_test(TheNextSaveRemovesAVersionThatWasMapped),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -75,6 +75,14 @@ static void ReadingIsAllThatAMappingNeeds(void **state) {
   assert_int_equal(chmod(".", 0700), 0);
 }
 
+static void AFolderThatCannotBeListedTakesASave(void **state) {
+  const Versions *versions = *state;
+  assert_int_equal(chmod(".", 0333), 0);
+  assert_int_equal(AsPlainUser(SaveNew, versions), 0);
+  assert_int_equal(chmod(".", 0700), 0);
+  assert_true(FileHolds("file", versions->new_bytes));
+}
+
 static void RootKeepsTheOwner(void **state) {
   GiveAwayOrSkip(kUser, kStranger);
   assert_ok(SaveNew(*state));
@@ -132,6 +140,7 @@ int main(void) {
       TEST_IN_FOLDER(AnOldFileKeepsItsMode),
       TEST_IN_FOLDER(ANewFileFollowsTheUmask),
       TEST_IN_FOLDER(ReadingIsAllThatAMappingNeeds),
+      TEST_IN_FOLDER(AFolderThatCannotBeListedTakesASave),
       TEST_IN_FOLDER(RootKeepsTheOwner),
       TEST_IN_FOLDER(AnotherOwnerOrGroupGainsNothing),
       TEST_IN_FOLDER(AnAccessListIsKept),

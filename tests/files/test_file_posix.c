@@ -109,7 +109,9 @@ static void RunningOutOfRoomLeavesTheOldFile(void **state) {
   for (size_t i = 0; i < COUNT_OF(limits); ++i) {
     const pid_t child = fork();
     if (child == 0) {
-      signal(SIGXFSZ, SIG_IGN);
+#ifdef __APPLE__
+      signal(SIGXFSZ, SIG_IGN); /* elsewhere the library holds it back */
+#endif
       setrlimit(RLIMIT_FSIZE, &(struct rlimit){limits[i], limits[i]});
       const bool refused = BitmapSave(&versions->new.bitmap, "unborn") == BLOOM_IO_ERROR &&
                            BitmapSave(&versions->new.bitmap, "file") == BLOOM_IO_ERROR;
