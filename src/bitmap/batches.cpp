@@ -65,7 +65,10 @@ BLOOMKIT_INLINE void Sweep(const Bits &bits, std::span<const Index> indexes, con
 
 template <class Index>
 BloomStatus SetMany(Bits &bits, std::span<const Index> indexes, uint8_t *was_set) {
-  if (!AllBelow(indexes, bits.size())) return BLOOM_OUT_OF_RANGE;
+  if (!AllBelow(indexes, std::min(bits.size(), bits.pages().solid_bits()))) {
+    if (!AllBelow(indexes, bits.size())) return BLOOM_OUT_OF_RANGE;
+    for (const Index index : indexes) bits.WillWrite(index);
+  }
   if (was_set == nullptr) {
     Sweep(bits, indexes, nullptr, [indexes, bytes = bits.bytes()](size_t i) {
       bytes[indexes[i] / 8] |= Bits::ByteMask(indexes[i]);

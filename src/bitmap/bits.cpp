@@ -7,22 +7,75 @@
 namespace bloomkit::core {
 namespace {
 
+// A smaller bitmap has too little to save by keeping a PageMap.
+constexpr uint64_t kSparseFromBytes = 2 * kHugePage;
+
 size_t WordOf(uint64_t index) { return static_cast<size_t>(index / 64); }
 uint64_t MaskFrom(uint64_t index) { return UINT64_MAX << index % 64; }
 uint64_t MaskUpTo(uint64_t index) { return UINT64_MAX >> (63 - index % 64); }
 
-// Splits a range into edge(word, mask) at its ends and middle(word, count) between them.
+// Splits a range into edge(word, mask) at its ends and middle(words) between them.
 template <class Edge, class Middle>
 void SplitRange(uint64_t first, uint64_t length, const Edge &edge, const Middle &middle) {
   if (length == 0) return;
   const uint64_t last = first + length - 1;
   if (WordOf(first) == WordOf(last)) return edge(WordOf(first), MaskFrom(first) & MaskUpTo(last));
   edge(WordOf(first), MaskFrom(first));
-  middle(WordOf(first) + 1, WordOf(last) - WordOf(first) - 1);
+  middle(Bits::Run{WordOf(first) + 1, WordOf(last)});
   edge(WordOf(last), MaskUpTo(last));
 }
 
+// For WriteWhereNeeded.
+bool Always(Bits::Run /*words*/) { return true; }
+
 }  // namespace
+
+Bits::Run Bits::FirstUsed(Run words, const Bits &other) const {
+  constexpr size_t kGroupWords = PageMap::kGroupPages * kPageWords;
+  const uint64_t solid = std::max(pages_.solid_bits(), other.pages_.solid_bits()) / 64;
+  if (words.begin < solid)
+    return {words.begin, static_cast<size_t>(std::min<uint64_t>(words.end, solid))};
+  for (size_t word = words.begin; word < words.end; word += kGroupWords - word % kGroupWords) {
+    const size_t group = word / kGroupWords;
+    const uint64_t used =
+        (pages_.Group(group) | other.pages_.Group(group)) & MaskFrom(word / kPageWords);
+    if (used == 0) continue;
+    const int skipped = std::countr_zero(used);
+    const size_t begin = group * kGroupWords + kPageWords * static_cast<size_t>(skipped);
+    const size_t end = begin + kPageWords * static_cast<size_t>(std::countr_one(used >> skipped));
+    return {std::clamp(begin, word, words.end), std::min(end, words.end)};
+  }
+  return {words.end, words.end};
+}
+
+template <class Visit>
+void Bits::ForEachUsed(Run words, const Bits &other, const Visit &visit) const {
+  while (words.size() > 0) {
+    const Run run = FirstUsed(words, other);
+    visit(run);
+    words.begin = run.end;
+  }
+}
+
+// Calls write(run) for those of `words` whose page is in use already, or for which needs(run) says
+// so. All of a huge page is marked before any is written, so that it can start huge.
+template <class Needs, class Write>
+void Bits::WriteWhereNeeded(Run words, const Needs &needs, const Write &write) {
+  if (uint64_t{64} * words.end <= pages_.solid_bits()) return write(words);
+  const auto up_to_next = [&](size_t word, size_t unit) {
+    return Run{word, std::min(words.end, word - word % unit + unit)};
+  };
+  while (words.size() > 0) {
+    const Run region = up_to_next(words.begin, kHugePage / 8);
+    for (size_t word = region.begin; word < region.end;) {
+      const Run page = up_to_next(word, kPageWords);
+      if (!pages_.Has(word / kPageWords) && needs(page)) pages_.Mark(word / kPageWords, storage_);
+      word = page.end;
+    }
+    ForEachUsed(region, *this, write);
+    words.begin = region.end;
+  }
+}
 
 Bits::Bits(Storage storage, uint64_t size) : storage_(std::move(storage)), size_(size) {
   if (storage_.owned()) ClearPadding();
@@ -30,7 +83,15 @@ Bits::Bits(Storage storage, uint64_t size) : storage_(std::move(storage)), size_
 
 BloomStatus Bits::Resize(uint64_t size) {
   if (size > kMaxBits) return BLOOM_TOO_LARGE;
-  BLOOMKIT_TRY(storage_.Resize(BytesFor(size)));
+  const uint64_t bytes = BytesFor(size);
+  const Density density = bytes >= kSparseFromBytes ? density_ : Density::kDense;
+  PageMap pages;
+  if (density == Density::kSparse) {
+    BLOOMKIT_TRY(pages.Init(bytes, pages_, std::min(bytes, BytesFor(size_))));
+  }
+  BLOOMKIT_TRY(storage_.Resize(bytes, density));
+  pages_ = std::move(pages);
+  lender_.Revoke();
   const bool shrinks = size < size_;
   size_ = size;
   if (shrinks) ClearPadding();
@@ -39,9 +100,23 @@ BloomStatus Bits::Resize(uint64_t size) {
 
 BloomStatus Bits::CopyFrom(const Bits &from) {
   BLOOMKIT_TRY(Resize(from.size_));
-  std::copy_n(from.bytes(), DivideUp(size_, 8), bytes());
-  ClearPadding();
+  from.ForEachUsed({0, whole_words()}, from,
+                   [&](Run run) { FillFrom(run.begin, from.bytes() + 8 * run.begin, run.size()); });
+  if (size_ % 64 != 0) SetWord(whole_words(), from.Word(whole_words()));
   return BLOOM_OK;
+}
+
+void Bits::FillFrom(size_t first, const uint8_t *from, size_t count) {
+  const auto source = [=](Run run) { return from + 8 * (run.begin - first); };
+  WriteWhereNeeded(
+      {first, first + count}, [&](Run run) { return !IsZero(source(run), 8 * run.size()); },
+      [&](Run run) { std::copy_n(source(run), 8 * run.size(), bytes() + 8 * run.begin); });
+}
+
+void Bits::Clear() {
+  if (!pages_.keeps_marks()) return storage_.Zero();
+  if (storage_.size() >= Storage::kReleaseFrom && storage_.Release()) return pages_.UnmarkAll();
+  AssignRange(0, size_, false);
 }
 
 uint64_t Bits::PartialWord(size_t word) const {
@@ -52,6 +127,8 @@ uint64_t Bits::PartialWord(size_t word) const {
 }
 
 void Bits::SetWord(size_t word, uint64_t value) {
+  if (value == 0 && !pages_.HasBit(uint64_t{64} * word)) return;
+  WillWrite(uint64_t{64} * word);
   StoreLittle(bytes() + 8 * word, word < whole_words() ? value : value & ~MaskFrom(size_));
 }
 
@@ -65,6 +142,10 @@ bool Bits::AtomicTest(uint64_t index) const {
 }
 
 bool Bits::AtomicAssign(uint64_t index, bool value) {
+  if (!pages_.HasBit(index)) {
+    if (!value && !AtomicTest(index)) return false;
+    pages_.MarkAtomically(static_cast<size_t>(index / kPageBits), storage_);
+  }
   auto &word = AtomicWord(bytes() + 8 * WordOf(index));
   const uint64_t mask = LittleEndian(uint64_t{1} << index % 64);
   return ((value ? word.fetch_or(mask) : word.fetch_and(~mask)) & mask) != 0;
@@ -76,8 +157,11 @@ void Bits::AssignRange(uint64_t first, uint64_t length, bool value) {
       [&](size_t word, uint64_t mask) {
         SetWord(word, value ? Word(word) | mask : Word(word) & ~mask);
       },
-      [&](size_t word, size_t count) {
-        std::memset(bytes() + 8 * word, value ? 0xff : 0, 8 * count);
+      [&](Run words) {
+        const auto write = [&](Run run) {
+          std::memset(bytes() + 8 * run.begin, value ? 0xff : 0, 8 * run.size());
+        };
+        value ? WriteWhereNeeded(words, Always, write) : ForEachUsed(words, *this, write);
       });
 }
 
@@ -88,10 +172,7 @@ uint64_t Bits::CountRange(uint64_t first, uint64_t length) const {
       [&](size_t word, uint64_t mask) {
         total += static_cast<uint64_t>(std::popcount(Word(word) & mask));
       },
-      [&](size_t word, size_t count) {
-        total +=
-            ActiveKernel().count(WordOp::kFirst, bytes() + 8 * word, bytes() + 8 * word, count);
-      });
+      [&](Run words) { total += CountInWords(WordOp::kFirst, *this, words); });
   return total;
 }
 
@@ -101,7 +182,8 @@ uint64_t Bits::Next(bool value, uint64_t from) const {
   size_t word = WordOf(from);
   uint64_t matches = (Word(word) ^ flip) & MaskFrom(from);
   while (matches == 0) {
-    if (++word == words()) return BITMAP_NONE;
+    if (++word % kPageWords == 0 && value) word = FirstUsed({word, words()}, *this).begin;
+    if (word == words()) return BITMAP_NONE;
     matches = Word(word) ^ flip;
   }
   const uint64_t index = uint64_t{64} * word + static_cast<uint64_t>(std::countr_zero(matches));
@@ -115,6 +197,9 @@ uint64_t Bits::Previous(bool value, uint64_t from) const {
   size_t word = WordOf(from);
   uint64_t matches = (Word(word) ^ flip) & MaskUpTo(from);
   while (matches == 0) {
+    while (value && word % kPageWords == 0 && word > 0 && !pages_.Has(word / kPageWords - 1)) {
+      word -= kPageWords;
+    }
     if (word-- == 0) return BITMAP_NONE;
     matches = Word(word) ^ flip;
   }
@@ -128,8 +213,12 @@ size_t Bits::Decode(uint64_t &cursor, std::span<uint64_t> indexes) const {
   while (from < size_ && listed < indexes.size()) {
     size_t word = WordOf(from);
     if (from % 64 == 0) {
-      listed += ActiveKernel().decode(bytes(), word, whole_words(), &indexes[listed],
-                                      indexes.size() - listed);
+      const Run run = FirstUsed({word, whole_words()}, *this);
+      word = run.begin;
+      listed +=
+          ActiveKernel().decode(bytes(), word, run.end, &indexes[listed], indexes.size() - listed);
+      from = uint64_t{64} * word;
+      if (word == run.end && word < whole_words()) continue;
     }
     const uint64_t base = uint64_t{64} * word;
     uint64_t rest = Word(word) & MaskFrom(from);
@@ -144,23 +233,49 @@ size_t Bits::Decode(uint64_t &cursor, std::span<uint64_t> indexes) const {
 
 void Bits::Combine(WordOp op, const Bits &other) {
   const size_t whole = whole_words();
-  ActiveKernel().combine(op, bytes(), other.bytes(), whole);
+  const auto combine = [&](Run run) {
+    ActiveKernel().combine(op, bytes() + 8 * run.begin, other.bytes() + 8 * run.begin, run.size());
+  };
+  const auto adds_bits = [&](Run run) {
+    return !IsZero(other.bytes() + 8 * run.begin, 8 * run.size());
+  };
+  if (op == WordOp::kNot) {
+    WriteWhereNeeded({0, whole}, Always, combine);
+  } else if (op == WordOp::kOr || op == WordOp::kXor) {
+    other.ForEachUsed({0, whole}, other,
+                      [&](Run run) { WriteWhereNeeded(run, adds_bits, combine); });
+  } else {
+    ForEachUsed({0, whole}, *this, combine);
+  }
   if (whole == words()) return;
-  std::array<uint8_t, 8> last{};
-  StoreLittle(last.data(), other.Word(whole));
-  ActiveKernel().combine(op, bytes() + 8 * whole, last.data(), 1);
-  ClearPadding();
+  std::array<uint8_t, 16> pair = WordPair(other, whole);
+  ActiveKernel().combine(op, pair.data(), &pair[8], 1);
+  SetWord(whole, LoadLittle(pair.data()));
 }
 
-uint64_t Bits::CountInWord(WordOp op, const Bits &other, size_t word) const {
+std::array<uint8_t, 16> Bits::WordPair(const Bits &other, size_t word) const {
   std::array<uint8_t, 16> pair{};
   StoreLittle(pair.data(), Word(word));
   StoreLittle(&pair[8], other.Word(word));
+  return pair;
+}
+
+uint64_t Bits::CountInWord(WordOp op, const Bits &other, size_t word) const {
+  const std::array<uint8_t, 16> pair = WordPair(other, word);
   return ActiveKernel().count(op, pair.data(), &pair[8], 1);
 }
 
+uint64_t Bits::CountInWords(WordOp op, const Bits &other, Run words) const {
+  uint64_t total = 0;
+  ForEachUsed(words, other, [&](Run run) {
+    total += ActiveKernel().count(op, bytes() + 8 * run.begin, other.bytes() + 8 * run.begin,
+                                  run.size());
+  });
+  return total;
+}
+
 uint64_t Bits::Count(WordOp op, const Bits &other) const {
-  const uint64_t total = ActiveKernel().count(op, bytes(), other.bytes(), whole_words());
+  const uint64_t total = CountInWords(op, other, {0, whole_words()});
   return size_ % 64 == 0 ? total : total + CountInWord(op, other, whole_words());
 }
 
@@ -168,10 +283,8 @@ bool Bits::Any(WordOp op, const Bits &other) const {
   constexpr size_t kStep = 512;  // words between chances to stop early
   const size_t shared = std::min(whole_words(), other.whole_words());
   for (size_t word = 0; word < shared; word += kStep) {
-    const size_t count = std::min(kStep, shared - word);
-    if (ActiveKernel().count(op, bytes() + 8 * word, other.bytes() + 8 * word, count) != 0) {
-      return true;
-    }
+    word = FirstUsed({word, shared}, other).begin;
+    if (CountInWords(op, other, {word, std::min(word + kStep, shared)}) != 0) return true;
   }
   if (CountInWord(op, other, shared) != 0) return true;
   // From here on the other is all zeros, or this one has ended.

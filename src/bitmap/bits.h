@@ -6,6 +6,8 @@
 
 #include <span>
 
+#include "bitmap/lease.h"
+#include "bitmap/page_map.h"
 #include "kernels/kernel.h"
 #include "platform/bytes.h"
 #include "platform/storage.h"
@@ -20,10 +22,22 @@ inline constexpr uint64_t kPrefetchFromBits = uint64_t{256} << 13;
 // Bit i is bit i % 8 of byte i / 8. Writable storage is whole words, with no bit set past the size.
 // Borrowed storage promises neither, so whatever reads the last word goes through Word().
 //
+// A filter's table is dense. A bitmap is made sparse, and when large keeps a PageMap: whoever
+// writes to its bytes() calls WillWrite first.
+//
 // Callers check indexes, sizes and writability first.
 class Bits {
  public:
+  // Words from `begin` up to `end`.
+  struct Run {
+    size_t begin;
+    size_t end;
+
+    size_t size() const { return end - begin; }
+  };
+
   Bits() = default;
+  explicit Bits(Density density) : density_(density) {}
   Bits(Storage storage, uint64_t size);
 
   static uint64_t BytesFor(uint64_t size) { return DivideUp(size, 64) * 8; }
@@ -38,6 +52,19 @@ class Bits {
   bool shared() const { return storage_.shared(); }
   uint8_t *bytes() { return storage_.data(); }
   const uint8_t *bytes() const { return storage_.data(); }
+  const PageMap &pages() const { return pages_; }
+  // Valid until Resize or destruction. See Lender::Lend.
+  Lease *Lend() const { return lender_.Lend(); }
+
+  void WillWrite(uint64_t index) {
+    if (!pages_.HasBit(index)) pages_.Mark(static_cast<size_t>(index / kPageBits), storage_);
+  }
+
+  // The first of `words` that may hold a bit, here or in `other`. Empty if none may.
+  Run FirstUsed(Run words, const Bits &other) const;
+
+  // Copies whole words to a part that is all zero, from word `first` on.
+  void FillFrom(size_t first, const uint8_t *from, size_t count);
 
   // Bits past the size read as 0, and are dropped when written.
   uint64_t Word(size_t word) const {
@@ -45,15 +72,25 @@ class Bits {
   }
   void SetWord(size_t word, uint64_t value);
 
-  bool Test(uint64_t index) const { return (bytes()[index / 8] & ByteMask(index)) != 0; }
-  void Set(uint64_t index) { bytes()[index / 8] |= ByteMask(index); }
-  void Unset(uint64_t index) { bytes()[index / 8] &= static_cast<uint8_t>(~ByteMask(index)); }
-  void Flip(uint64_t index) { bytes()[index / 8] ^= ByteMask(index); }
+  bool Test(uint64_t index) const {
+    return pages_.HasBit(index) && (bytes()[index / 8] & ByteMask(index)) != 0;
+  }
+  void Set(uint64_t index) {
+    WillWrite(index);
+    bytes()[index / 8] |= ByteMask(index);
+  }
+  void Unset(uint64_t index) {
+    if (pages_.HasBit(index)) bytes()[index / 8] &= static_cast<uint8_t>(~ByteMask(index));
+  }
+  void Flip(uint64_t index) {
+    WillWrite(index);
+    bytes()[index / 8] ^= ByteMask(index);
+  }
 
   bool AtomicTest(uint64_t index) const;
   bool AtomicAssign(uint64_t index, bool value);  // returns the old value
 
-  void Clear() { storage_.Zero(); }
+  void Clear();
   void Fill() { AssignRange(0, size_, true); }
   void AssignRange(uint64_t first, uint64_t length, bool value);
   uint64_t CountRange(uint64_t first, uint64_t length) const;
@@ -74,11 +111,20 @@ class Bits {
 
  private:
   uint64_t PartialWord(size_t word) const;
+  std::array<uint8_t, 16> WordPair(const Bits &other, size_t word) const;
   uint64_t CountInWord(WordOp op, const Bits &other, size_t word) const;
+  uint64_t CountInWords(WordOp op, const Bits &other, Run words) const;
   void ClearPadding();
+  template <class Visit>
+  void ForEachUsed(Run words, const Bits &other, const Visit &visit) const;
+  template <class Needs, class Write>
+  void WriteWhereNeeded(Run words, const Needs &needs, const Write &write);
 
   Storage storage_;
   uint64_t size_ = 0;
+  PageMap pages_;
+  Lender lender_;
+  Density density_ = Density::kDense;
 };
 
 }  // namespace bloomkit::core

@@ -4,19 +4,26 @@
 #include <cstring>
 
 #include "platform/bytes.h"
-#include "platform/pages.h"
 
 namespace bloomkit::core {
 namespace {
 
 constexpr size_t kPagesFrom = size_t{256} << 10;
 
+// Into zeroed memory, whose pages stay untouched where there is nothing to copy.
+void CopyUsedPages(const uint8_t *from, size_t size, uint8_t *to) {
+  for (size_t done = 0; done < size; done += kSmallPage) {
+    const size_t piece = std::min(kSmallPage, size - done);
+    if (!IsZero(from + done, piece)) std::memcpy(to + done, from + done, piece);
+  }
+}
+
 }  // namespace
 
 Storage::~Storage() {
   switch (block_.origin) {
     case Origin::kHeap: std::free(block_.allocation); break;
-    case Origin::kPages: FreePages(block_.data, block_.size); break;
+    case Origin::kPages: FreePages(pages()); break;
     case Origin::kMapping: UnmapFile(block_.data, block_.size); break;
     case Origin::kBorrowed:
     case Origin::kShared: break;
@@ -35,36 +42,39 @@ Storage Storage::Share(void *bytes, size_t size) {
   return Storage({static_cast<uint8_t *>(bytes), size, Origin::kShared});
 }
 
-BloomStatus Storage::Resize(uint64_t size) {
+BloomStatus Storage::Resize(uint64_t size, Density density) {
   if (size > PTRDIFF_MAX) return BLOOM_NO_MEMORY;
-  Block fresh{.size = static_cast<size_t>(size)};
+  Block fresh{.size = static_cast<size_t>(size), .density = density};
 
   if (size < kPagesFrom) {
     fresh.allocation = std::calloc(fresh.size + kCacheLine, 1);
     if (fresh.allocation == nullptr) return BLOOM_NO_MEMORY;
     const size_t lead = -reinterpret_cast<uintptr_t>(fresh.allocation) % kCacheLine;
     fresh.data = static_cast<uint8_t *>(fresh.allocation) + lead;
-  } else if (block_.origin == Origin::kPages) {
-    uint8_t *const moved = ReallocatePages(block_.data, block_.size, fresh.size);
-    if (moved == nullptr) return BLOOM_NO_MEMORY;
-    block_ = {moved, fresh.size, Origin::kPages};
-    return BLOOM_OK;
   } else {
     fresh.origin = Origin::kPages;
-    fresh.data = AllocatePages(fresh.size);
+    if (block_.origin == Origin::kPages && block_.density == density) {
+      fresh.data = RemapPages(pages(), fresh.size);
+    }
+    if (fresh.data != nullptr) {
+      block_ = fresh;
+      return BLOOM_OK;
+    }
+    fresh.data = AllocatePages(fresh.size, density);
     if (fresh.data == nullptr) return BLOOM_NO_MEMORY;
   }
-  std::copy_n(block_.data, std::min(block_.size, fresh.size), fresh.data);
+  CopyUsedPages(block_.data, std::min(block_.size, fresh.size), fresh.data);
   *this = Storage(fresh);
   return BLOOM_OK;
 }
 
 void Storage::Zero() {
-  if (block_.origin == Origin::kPages) {
-    ZeroPages(block_.data, block_.size);
-  } else {
-    std::fill_n(block_.data, block_.size, 0);
-  }
+  if (block_.size >= kReleaseFrom) return Discard();
+  std::fill_n(block_.data, block_.size, 0);
+}
+
+void Storage::Discard() {
+  if (!Release()) std::fill_n(block_.data, block_.size, 0);
 }
 
 }  // namespace bloomkit::core

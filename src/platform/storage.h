@@ -9,12 +9,17 @@
 #include <new>
 #include <utility>
 
+#include "platform/pages.h"
+
 namespace bloomkit::core {
 
 // A run of bytes: our own, writable and aligned to a cache line; or somebody else's, which is
 // read-only unless it is shared.
 class Storage {
  public:
+  // Below this, writing zeros is cheaper than faulting the pages in again.
+  static constexpr size_t kReleaseFrom = size_t{32} << 20;
+
   Storage() = default;
   Storage(Storage &&other) noexcept : block_(std::exchange(other.block_, {})) {}
   Storage &operator=(Storage &&other) noexcept {
@@ -29,8 +34,15 @@ class Storage {
   static Storage Share(void *bytes, size_t size);
 
   // Keeps the leading bytes; new ones are zero. Only for our own storage, which an empty one is.
-  [[nodiscard]] BloomStatus Resize(uint64_t size);
+  [[nodiscard]] BloomStatus Resize(uint64_t size, Density density = Density::kDense);
+  // For storage on small pages, whose kHugePage bytes from `offset` have turned out well used.
+  void MakeHuge(size_t offset) { MakePageHuge(pages(), offset); }
+
+  // Three ways to zero it, none of which moves it. Zero is the quickest before it is used again.
+  // Discard hands the memory back where the system can, and Release only does that, or gives false.
   void Zero();
+  void Discard();
+  [[nodiscard]] bool Release() { return block_.origin == Origin::kPages && ReleasePages(pages()); }
 
   uint8_t *data() { return block_.data; }
   const uint8_t *data() const { return block_.data; }
@@ -46,10 +58,13 @@ class Storage {
     uint8_t *data = nullptr;
     size_t size = 0;
     Origin origin = Origin::kHeap;
+    Density density = Density::kDense;
     void *allocation = nullptr;  // from calloc, before alignment
   };
 
   explicit Storage(Block block) : block_(block) {}
+
+  Pages pages() const { return {block_.data, block_.size, block_.density}; }
 
   Block block_;
 };
