@@ -1,0 +1,175 @@
+// Rank and select over a RankIndex. Part of generic.h.
+//
+// The bits may have changed since they were counted. So only the index decides which line is read,
+// and each answer is clamped.
+#pragma once
+
+#include "kernels/bitmap/scalar.h"
+#include "kernels/vectors.h"
+
+namespace bloomkit::core {
+namespace {
+
+template <size_t kWords>
+BLOOMKIT_INLINE uint64_t CountWords(const uint8_t *words) {
+  uint64_t total = 0;
+  BLOOMKIT_UNROLL
+  for (size_t i = 0; i < kWords; ++i) total += Scalar::PopCount(Load<uint64_t>(words + 8 * i));
+  return total;
+}
+
+// ---- Building ----
+
+template <class Isa>
+void RankLines(RankIndex &index, size_t begin, size_t end) {
+  const uint8_t *words = index.Line(begin);
+  uint16_t *const line_ranks = index.line_ranks;
+  uint64_t count = index.count;
+  for (size_t line = begin; line < end; ++line, words += kCacheLine) {
+    if (line % RankIndex::kSectionLines == 0) {
+      index.section_ranks[line / RankIndex::kSectionLines] = count;
+    }
+    line_ranks[line] = static_cast<uint16_t>(count);
+    count += CountWords<8>(words);
+  }
+  index.count = count;
+}
+
+// How many lines after `line` set bit `number` is, up to kWindowLines. The line's rank must be at
+// most the number, and within 2^15 of it.
+template <class Isa>
+BLOOMKIT_INLINE size_t LinesAhead(const RankIndex &index, size_t line, uint64_t number) {
+  return Isa::CountAtMost(index.line_ranks + line + 1, static_cast<uint16_t>(number));
+}
+
+template <class Isa>
+void TakeSamples(RankIndex &index) {
+  uint32_t *sample = index.samples;
+  size_t line = 0;
+  for (uint64_t number = 0; number < index.count;) {
+    const size_t ahead = LinesAhead<Isa>(index, line, number);
+    line += ahead;
+    if (ahead == RankIndex::kWindowLines) continue;
+    *sample++ = static_cast<uint32_t>(line);
+    number += uint64_t{1} << index.sample_shift;
+  }
+  *sample = static_cast<uint32_t>(index.whole_lines);
+}
+
+// ---- One query ----
+
+// Counts from the nearer end of the line, so half a line is all that it reads.
+template <class Isa>
+BLOOMKIT_INLINE uint64_t RankOf(const RankIndex &index, uint64_t position) {
+  constexpr uint64_t kHalf = RankIndex::kLineBits / 2;
+  if (position >= index.size) [[unlikely]]
+    return index.count;
+  const auto line = static_cast<size_t>(position / RankIndex::kLineBits);
+  const auto upper = static_cast<size_t>(position / kHalf % 2);
+  const uint64_t flip = -uint64_t{upper};
+  const uint64_t beside =
+      Isa::CountBeside(index.Line(line) + upper * kHalf / 8, position % kHalf, flip);
+  const uint64_t rank = index.LineRank(line + upper) + ((beside ^ flip) - flip);
+  if (rank > index.count) [[unlikely]]
+    return index.count;
+  return rank;
+}
+
+template <class Isa>
+uint64_t Rank(const RankIndex &index, uint64_t position) {
+  return RankOf<Isa>(index, position);
+}
+
+// A binary search, for where the bits are too thin for one window to reach the next sample.
+BLOOMKIT_NOINLINE inline size_t SearchLines(const RankIndex &index, size_t line, uint64_t number) {
+  for (size_t left = index.samples[(number >> index.sample_shift) + 1] - line + 1; left > 1;) {
+    const size_t half = left / 2;
+    line += index.LineRank(line + half) <= number ? half : 0;
+    left -= half;
+  }
+  return line;
+}
+
+// The line of set bit `number`, given that of the sample before it.
+template <class Isa>
+BLOOMKIT_INLINE size_t FindLine(const RankIndex &index, size_t sampled, uint64_t number) {
+  const size_t ahead = LinesAhead<Isa>(index, sampled, number);
+  if (ahead == RankIndex::kWindowLines) [[unlikely]]
+    return SearchLines(index, sampled + ahead, number);
+  return sampled + ahead;
+}
+
+// Halves the line three times, without branches, to find the word.
+template <class Isa>
+BLOOMKIT_INLINE uint64_t SelectInLine(const RankIndex &index, size_t line, uint64_t number) {
+  const uint8_t *const words = index.Line(line);
+  uint64_t rest = static_cast<uint16_t>(number - index.line_ranks[line]);
+  size_t at = 0;
+  const auto halve = [&](uint64_t count, size_t bytes) {
+    const uint64_t past = -static_cast<uint64_t>(rest >= count);
+    rest -= count & past;
+    at += bytes & static_cast<size_t>(past);
+  };
+  halve(CountWords<4>(words), 32);
+  halve(CountWords<2>(words + at), 16);
+  halve(CountWords<1>(words + at), 8);
+  const uint64_t bit = Isa::SelectInWord(LoadLittle(words + at), rest % 64);
+  return std::min(RankIndex::kLineBits * line + 8 * at + bit, index.size - 1);
+}
+
+template <class Isa>
+uint64_t Select(const RankIndex &index, uint64_t number) {
+  if (number >= index.count) return UINT64_MAX;
+  const size_t line = FindLine<Isa>(index, index.samples[number >> index.sample_shift], number);
+  return SelectInLine<Isa>(index, line, number);
+}
+
+// ---- Batches. They copy the index, so that no store to the results can seem to change it. ----
+
+inline constexpr size_t kQueriesAhead = 32;
+
+template <class Isa>
+BLOOMKIT_FLATTEN void RankMany(const RankIndex &original, std::span<const uint64_t> positions,
+                               uint64_t *results) {
+  constexpr uint64_t kPrefetchFrom = uint64_t{8} << 20;
+  const RankIndex index = original;
+  size_t i = 0;
+  for (; index.size >= kPrefetchFrom && i + kQueriesAhead < positions.size(); ++i) {
+    const uint64_t later = positions[i + kQueriesAhead];
+    PrefetchPast(index.bytes, static_cast<uintptr_t>(later / 8));
+    PrefetchPast(index.line_ranks, static_cast<uintptr_t>(later / RankIndex::kLineBits * 2));
+    results[i] = RankOf<Isa>(index, positions[i]);
+  }
+  for (; i < positions.size(); ++i) results[i] = RankOf<Isa>(index, positions[i]);
+}
+
+// A select reads a sample, then ranks, then a line, each found from the one before. So each step is
+// done for several queries, and prefetches for the next, which finds its input in the results.
+template <class Isa>
+void SelectMany(const RankIndex &original, std::span<const uint64_t> numbers, uint64_t *results) {
+  const RankIndex index = original;
+  const size_t count = numbers.size();
+  if (index.count == 0) return std::fill(results, results + count, UINT64_MAX);
+  const auto number = [&](size_t i) { return std::min(numbers[i], index.count - 1); };
+  for (size_t step = 0; step < count + 2 * kQueriesAhead; ++step) {
+    if (step < count) {
+      const uint32_t sampled = index.samples[number(step) >> index.sample_shift];
+      Prefetch(index.line_ranks + sampled);
+      Prefetch(index.line_ranks + sampled + RankIndex::kWindowLines);
+      results[step] = sampled;
+    }
+    if (const size_t i = step - kQueriesAhead; i < count) {  // early steps wrap, and so are skipped
+      const size_t line = FindLine<Isa>(index, static_cast<size_t>(results[i]), number(i));
+      PrefetchPast(index.bytes, kCacheLine * line);
+      results[i] = line;
+    }
+    if (const size_t i = step - 2 * kQueriesAhead; i < count) {
+      results[i] = numbers[i] < index.count
+                       ? SelectInLine<Isa>(index, static_cast<size_t>(results[i]), numbers[i])
+                       : UINT64_MAX;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace bloomkit::core

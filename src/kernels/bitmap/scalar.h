@@ -1,0 +1,54 @@
+// The portable Isa for the BitmapLoops. The others replace what they do faster.
+#pragma once
+
+#include "kernels/bitmap/loops.h"
+#include "kernels/prelude.h"
+
+namespace bloomkit::core {
+
+struct BitmapScalar : Scalar {
+  // Of the lanes.
+  static BLOOMKIT_INLINE uint64_t Sum(Words words) { return words; }
+
+  // The set bits of 32 bytes that lie below `bit`; or, if `flip` is all ones, from it on.
+  static BLOOMKIT_INLINE uint64_t CountBeside(const uint8_t *bytes, uint64_t bit, uint64_t flip) {
+    uint64_t total = 0;
+    BLOOMKIT_UNROLL
+    for (uint64_t word = 0; word < 4; ++word) {
+      const uint64_t whole = -static_cast<uint64_t>(word < bit / 64);
+      const uint64_t part =
+          static_cast<uint64_t>(word == bit / 64) * ((uint64_t{1} << bit % 64) - 1);
+      total += PopCount(LoadLittle(bytes + 8 * word) & ((whole | part) ^ flip));
+    }
+    return total;
+  }
+
+  // How many of a window of ranks are at most `number`. All are within 2^15 of it, so the sign of
+  // the difference in 16 bits tells.
+  static BLOOMKIT_INLINE size_t CountAtMost(const uint16_t *ranks, uint16_t number) {
+    uint16_t above = 0;
+    for (size_t i = 0; i < RankIndex::kWindowLines; ++i) {
+      above = static_cast<uint16_t>(above + (static_cast<uint16_t>(number - ranks[i]) >> 15));
+    }
+    return RankIndex::kWindowLines - above;
+  }
+
+  // Where set bit `number` of a word is. Any number below 64 is safe. It finds the byte and then
+  // the bit from running totals. See Vigna, "Broadword Implementation of Rank/Select Queries",
+  // 2008.
+  static BLOOMKIT_INLINE uint64_t SelectInWord(uint64_t word, uint64_t number) {
+    constexpr uint64_t kOnes = 0x0101010101010101;
+    const auto bytes_at_most = [](uint64_t totals, uint64_t limit) {
+      return ((((limit | 0x80) * kOnes - totals) >> 7 & kOnes) * kOnes >> 56) % 8;
+    };
+    uint64_t counts = word - (word >> 1 & 0x55 * kOnes);
+    counts = (counts & 0x33 * kOnes) + (counts >> 2 & 0x33 * kOnes);
+    const uint64_t totals = ((counts + (counts >> 4)) & 0x0f * kOnes) * kOnes;
+    const uint64_t skipped = 8 * bytes_at_most(totals, number);
+    const uint64_t spread = (word >> skipped & 0xff) * kOnes & 0x8040201008040201;
+    const uint64_t bit_totals = ((spread + 0x7f * kOnes) >> 7 & kOnes) * kOnes;
+    return skipped + bytes_at_most(bit_totals, number - (totals << 8 >> skipped & 0xff));
+  }
+};
+
+}  // namespace bloomkit::core

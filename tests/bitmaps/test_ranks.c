@@ -1,0 +1,218 @@
+/* Rank and select, against the sorted list of a set's values. */
+#include "sets.h"
+
+static uint64_t ModelRank(const Set *set, uint64_t index) {
+  size_t low = 0;
+  for (size_t high = set->count; low < high;) {
+    const size_t middle = low + (high - low) / 2;
+    if (set->values[middle] < index) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}
+
+static uint64_t ModelSelect(const Set *set, uint64_t number) {
+  return number < set->count ? set->values[number] : BITMAP_NONE;
+}
+
+typedef BloomStatus (*Batch)(const BitmapRanks *, const uint64_t *, size_t, uint64_t *);
+
+typedef struct Query {
+  uint64_t (*model)(const Set *, uint64_t);
+  uint64_t (*single)(const BitmapRanks *, uint64_t);
+  Batch batch;
+} Query;
+
+/* The first and last hundreds below `limit`, some just past it, and random ones of any size. */
+static void CheckQueries(const Query *query, const BitmapRanks *ranks, const Set *set,
+                         uint64_t limit) {
+  enum { kEdge = 600, kCount = 3 * kEdge };
+  uint64_t *asked = NEW_ARRAY(uint64_t, kCount);
+  uint64_t *results = NEW_ARRAY(uint64_t, kCount);
+  uint64_t seed = limit;
+  for (size_t i = 0; i < kEdge; ++i) {
+    asked[3 * i] = i;
+    asked[3 * i + 1] = limit + 3 - i;
+    asked[3 * i + 2] = i % 50 == 0 ? NextRandom(&seed) : RandomBelow(&seed, limit + 1);
+  }
+  for (size_t done = 0; done < kCount;) {
+    const size_t count = (size_t)RandomBelow(&seed, kCount - done + 1);
+    assert_ok(query->batch(ranks, asked + done, count, results + done));
+    done += count;
+  }
+  for (size_t i = 0; i < kCount; ++i) {
+    assert_int_equal(results[i], query->model(set, asked[i]));
+    assert_int_equal(query->single(ranks, asked[i]), results[i]);
+  }
+  free(asked);
+  free(results);
+}
+
+static void Check(const Bitmap *bm, const Set *set) {
+  BitmapRanks ranks;
+  assert_ok(BitmapRanksInit(&ranks, bm));
+  const uint64_t capacity = BitmapCapacity(bm);
+  assert_in_range(BitmapRanksByteSize(&ranks), capacity / 8 / 32, capacity / 8 / 25 + 400);
+  CheckQueries(&(Query){ModelRank, BitmapRank, BitmapRankMany}, &ranks, set, capacity);
+  CheckQueries(&(Query){ModelSelect, BitmapSelect, BitmapSelectMany}, &ranks, set, set->count);
+  for (size_t i = 0; i < set->count; i += 1 + set->count / 5000) {
+    assert_int_equal(BitmapSelect(&ranks, i), set->values[i]);
+    assert_int_equal(BitmapRank(&ranks, set->values[i] + 1), i + 1);
+  }
+  BitmapRanksDestroy(&ranks);
+}
+
+/* It is unaligned, ends with its last byte, and has garbage past its capacity. */
+static void CheckView(const Set *set) {
+  const uint64_t capacity = BitmapCapacity(&set->bm);
+  uint8_t *bytes = NEW_ARRAY(uint8_t, 1 + (capacity + 7) / 8);
+  for (size_t i = 0; i < set->count; ++i) {
+    bytes[1 + set->values[i] / 8] |= (uint8_t)(1 << set->values[i] % 8);
+  }
+  if (capacity % 8 != 0) bytes[1 + capacity / 8] |= (uint8_t)(0xff << capacity % 8);
+  Bitmap view;
+  assert_ok(BitmapViewBits(&view, bytes + 1, capacity));
+  Check(&view, set);
+  BitmapDestroy(&view);
+  free(bytes);
+}
+
+TEST(EveryShapeAndSize) {
+  static const uint64_t kCapacities[] = {0, 1, 255, 257, 511, 512, 513, 65535, 65536, 700001};
+  FOR_EACH(uint64_t, capacity, kCapacities) {
+    for (int shape = 0; shape < kShapeCount; ++shape) {
+      Set set = MakeSet(*capacity, shape, *capacity);
+      if (shape % 2 == 0) Check(&set.bm, &set);
+      CheckView(&set);
+      FreeSet(&set);
+    }
+  }
+}
+
+/* Far apart, so that one sample's bits span more lines than a select compares at once. */
+TEST(ClustersPastThirtyTwoBits) {
+  enum { kClusters = 40, kEach = 30000 };
+  const uint64_t capacity = (UINT64_C(1) << 32) + 300000007;
+  uint64_t *values = NEW_ARRAY(uint64_t, kClusters * kEach);
+  size_t count = 0;
+  for (uint64_t cluster = 1; cluster <= kClusters; ++cluster) {
+    for (uint64_t i = cluster % 3 == 0 ? 1 : kEach; i > 0; --i) {
+      values[count++] = capacity / kClusters * cluster - 2 * i;
+    }
+  }
+  Set set = SetOf(capacity, values, count);
+  Check(&set.bm, &set);
+  FreeSet(&set);
+  free(values);
+}
+
+TEST(MoreThanFourBillionSetBits) {
+  const uint64_t capacity = (UINT64_C(1) << 32) + 100000;
+  Bitmap bm;
+  BitmapRanks ranks;
+  assert_ok(BitmapInit(&bm, capacity));
+  assert_ok(BitmapSetRange(&bm, 7, capacity - 7));
+  assert_ok(BitmapRanksInit(&ranks, &bm));
+  assert_true(BitmapRanksByteSize(&ranks) <= capacity / 8 / 25);
+  for (uint64_t at = capacity - 200000; at < capacity; at += 37) {
+    assert_int_equal(BitmapRank(&ranks, at), at - 7);
+    assert_int_equal(BitmapSelect(&ranks, at - 7), at);
+  }
+  BitmapRanksDestroy(&ranks);
+  BitmapDestroy(&bm);
+}
+
+TEST(AnswersStayInRangeAfterBitsChange) {
+  enum { kCapacity = 5120 };
+  for (int shape = 0; shape < kShapeCount; ++shape) {
+    Set set = MakeSet(kCapacity, shape, 1);
+    BitmapRanks ranks;
+    assert_ok(BitmapRanksInit(&ranks, &set.bm));
+    for (int change = 0; change < 3; ++change) {
+      assert_ok((change == 0 ? BitmapNot : change == 1 ? BitmapClear : BitmapFill)(&set.bm));
+      for (uint64_t i = 0; i < kCapacity; ++i) {
+        assert_true(BitmapRank(&ranks, i) <= set.count);
+        assert_int_equal(BitmapSelect(&ranks, i) < kCapacity, i < set.count);
+      }
+    }
+    BitmapRanksDestroy(&ranks);
+    FreeSet(&set);
+  }
+}
+
+static void AssertNoAnswers(const BitmapRanks *ranks, BloomStatus status) {
+  const uint64_t asked = 500;
+  uint64_t result = 7;
+  assert_int_equal(BitmapRank(ranks, asked), 0);
+  assert_int_equal(BitmapSelect(ranks, asked), BITMAP_NONE);
+  assert_status(BitmapRankMany(ranks, &asked, 1, &result), status);
+  assert_status(BitmapSelectMany(ranks, &asked, 1, &result), status);
+  assert_int_equal(result, 7);
+}
+
+TEST(AnIndexOutlivesResizeAndDestroy) {
+  Bitmap bm;
+  BitmapRanks ranks[3];
+  assert_ok(BitmapInit(&bm, 1000));
+  assert_ok(BitmapFill(&bm));
+  assert_ok(BitmapRanksInit(&ranks[0], &bm));
+  assert_ok(BitmapRanksInit(&ranks[1], &bm));
+  assert_status(BitmapResize(&bm, UINT64_MAX), BLOOM_TOO_LARGE);
+  assert_int_equal(BitmapRank(&ranks[0], 500), 500);
+
+  assert_ok(BitmapResize(&bm, 100000));
+  assert_ok(BitmapRanksInit(&ranks[2], &bm));
+  AssertNoAnswers(&ranks[0], BLOOM_INCOMPATIBLE);
+  BitmapRanksDestroy(&ranks[0]);
+  assert_int_equal(BitmapRank(&ranks[2], 5000), 1000);
+
+  BitmapDestroy(&bm);
+  for (int i = 1; i < 3; ++i) {
+    AssertNoAnswers(&ranks[i], BLOOM_INCOMPATIBLE);
+    BitmapRanksDestroy(&ranks[i]);
+  }
+}
+
+TEST(NullsAndEmptyHandles) {
+  Bitmap bm = {0};
+  BitmapRanks ranks;
+  memset(&ranks, 0xff, sizeof ranks);
+  assert_status(BitmapRanksInit(&ranks, &bm), BLOOM_NULL_ARGUMENT);
+  assert_status(BitmapRanksInit(&ranks, NULL), BLOOM_NULL_ARGUMENT);
+  AssertNoAnswers(&ranks, BLOOM_NULL_ARGUMENT);
+  AssertNoAnswers(NULL, BLOOM_NULL_ARGUMENT);
+  assert_int_equal(BitmapRanksByteSize(&ranks) + BitmapRanksByteSize(NULL), 0);
+  BitmapRanksDestroy(&ranks);
+  BitmapRanksDestroy(NULL);
+
+  uint64_t number = 0;
+  assert_ok(BitmapInit(&bm, 10));
+  assert_status(BitmapRanksInit(NULL, &bm), BLOOM_NULL_ARGUMENT);
+  assert_ok(BitmapRanksInit(&ranks, &bm));
+  const Batch batches[] = {BitmapRankMany, BitmapSelectMany};
+  FOR_EACH(Batch, batch, batches) {
+    assert_ok((*batch)(&ranks, NULL, 0, NULL));
+    assert_status((*batch)(&ranks, NULL, 1, &number), BLOOM_NULL_ARGUMENT);
+    assert_status((*batch)(&ranks, &number, 1, NULL), BLOOM_NULL_ARGUMENT);
+  }
+  BitmapRanksDestroy(&ranks);
+  BitmapDestroy(&bm);
+}
+
+int main(void) {
+  const struct CMUnitTest once[] = {
+      cmocka_unit_test(MoreThanFourBillionSetBits),
+      cmocka_unit_test(AnIndexOutlivesResizeAndDestroy),
+      cmocka_unit_test(NullsAndEmptyHandles),
+  };
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(EveryShapeAndSize),
+      cmocka_unit_test(ClustersPastThirtyTwoBits),
+      cmocka_unit_test(AnswersStayInRangeAfterBitsChange),
+  };
+  const int failed = RUN_ONCE(once);
+  return RUN_ON_EACH_KERNEL(tests) || failed;
+}
