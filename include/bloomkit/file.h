@@ -3,11 +3,11 @@
  *
  * Save replaces the file atomically, and returns once the new one is on disk. After a failure or a
  * kill the old file is whole, and a process that has it mapped carries on. An existing file keeps
- * its permissions, and a symbolic link is followed. A pipe or a device is simply written to.
- * If only the last step fails, syncing the directory, BLOOM_IO_ERROR comes with the new file in
- * place.
+ * its permissions, and its owner and group as far as the caller may give them. A symbolic link is
+ * followed. A pipe or a device is simply written to. If only the last step fails, syncing the
+ * directory, BLOOM_IO_ERROR comes with the new file in place.
  *
- * Load makes a writable object in memory of its own. Map and View copy nothing, and are read-only:
+ * Load makes a writable object in memory of its own. Map and View copy no table, and are read-only:
  * writes, and BLOOM_FLAG_CONCURRENT, give BLOOM_READ_ONLY, and Copy gives a writable twin. A viewed
  * buffer, at any address, must outlive the object; a mapped file may be replaced, but not changed
  * in place.

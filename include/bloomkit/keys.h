@@ -130,8 +130,8 @@ BLOOM_API BloomStatus BloomFilterInsertIsNewManyDigests(BloomFilter *bf, const B
  * Undoes one insert of the key. A key that tests absent gives BLOOM_NOT_FOUND and changes nothing;
  * a batch goes on with its other keys, and says which it removed in `removed`, which may be NULL.
  * Inserts and matching removes never lose another key, and hold the rate for ever. A counting
- * filter keeps counts past 15 in a side table, which may grow as large as its counters. Past that,
- * or if memory fails, a counter sticks, and never goes down again.
+ * filter keeps counts past 15 in a side table, for up to 65,536 counters or one in 64, whichever is
+ * more. Past that, or if memory fails, a counter sticks, and never goes down again.
  *
  * Remove only what you inserted. No filter can tell a false positive from a key that it holds, and
  * removing one takes counts from other keys, which may then test absent. */
@@ -159,8 +159,8 @@ BLOOM_API BloomStatus BloomFilterRemoveManyDigests(BloomFilter *bf, const BloomD
                                                    size_t count, uint8_t *removed);
 
 /* ---- Occurrences: counting and cuckoo filters ----
- * An upper bound on how often the key was inserted and not removed, or BLOOM_UNBOUNDED. A counting
- * filter gives that for 15 or more. */
+ * An upper bound on how often the key was inserted and not removed, or BLOOM_UNBOUNDED if that
+ * count is lost. */
 
 BLOOM_API BloomStatus BloomFilterOccurrences(const BloomFilter *bf, const char *str,
                                              uint64_t *at_most);

@@ -95,7 +95,10 @@ BloomStatus BitmapInit(Bitmap *bm, uint64_t capacity) {
 BloomStatus BitmapCopy(Bitmap *copy, const Bitmap *from) {
   if (copy != nullptr && copy == from) return BLOOM_INCOMPATIBLE;
   return Construct(copy, [&](BitmapImpl &made) {
-    return With(from, [&](const Bits &bits) { return made.bits.CopyFrom(bits); });
+    return With(from, [&](const Bits &bits) {
+      made.label = from->impl->label;
+      return made.bits.CopyFrom(bits);
+    });
   });
 }
 

@@ -1,6 +1,6 @@
 // bloom_filter.h and parquet.h.
 #include "api/options.h"
-#include "filter/planner.h"
+#include "filter/operations.h"
 #include "format/parquet.h"
 
 using namespace bloomkit::core;
@@ -30,8 +30,9 @@ BloomFilterOptions OptionsFor(uint32_t kind) {
   return options;
 }
 
-BloomStatus Init(BloomFilter *bf, uint32_t kind, uint64_t keys, double rate) {
+BloomStatus Init(BloomFilter *bf, uint32_t kind, uint64_t keys, double rate, uint64_t window = 0) {
   BloomFilterOptions options = OptionsFor(kind);
+  options.window = window;
   options.keys = keys;
   options.rate = rate == 0 ? -1 : rate;  // asked for outright, 0 is an error and not the default
   return Init(bf, &options);
@@ -41,18 +42,14 @@ template <class Handle, class Action>
 BloomStatus WithPair(Handle *a, const BloomFilter *b, const Action &action) {
   const Filter *const other = Unwrap(b);
   BLOOMKIT_TRY(Require(other));
-  return With(a, [&](auto &filter) -> BloomStatus {
-    BLOOMKIT_TRY(CheckCombinable(filter, *other));
-    return action(filter, *other);
-  });
+  return With(a, [&](auto &filter) { return action(filter, *other); });
 }
 
-BloomStatus Estimate(double (*estimate)(const Filter &, const Filter &), const BloomFilter *a,
-                     const BloomFilter *b, double *keys) {
+BloomStatus Estimate(BloomStatus (*estimate)(const Filter &, const Filter &, double &),
+                     const BloomFilter *a, const BloomFilter *b, double *keys) {
   BLOOMKIT_TRY(Require(keys));
   return WithPair(a, b, [&](const Filter &first, const Filter &second) {
-    *keys = estimate(first, second);
-    return BLOOM_OK;
+    return estimate(first, second, *keys);
   });
 }
 
@@ -83,6 +80,28 @@ BloomStatus BloomFilterInitCounting(BloomFilter *bf, uint64_t keys, double rate)
   return Init(bf, BLOOM_KIND_COUNTING, keys, rate);
 }
 
+BloomStatus BloomFilterInitCuckoo(BloomFilter *bf, uint64_t keys, double rate) {
+  return Init(bf, BLOOM_KIND_CUCKOO, keys, rate);
+}
+
+BloomStatus BloomFilterInitWindow(BloomFilter *bf, uint64_t window, double rate) {
+  return Init(bf, BLOOM_KIND_WINDOW, 0, rate, window);
+}
+
+BloomStatus BloomFilterAdvance(BloomFilter *bf, uint64_t now) {
+  return With(bf, [=](Filter &filter) { return Advance(filter, now); });
+}
+
+BloomStatus BloomFilterInitStatic(BloomFilter *bf, double rate) {
+  return Init(bf, BLOOM_KIND_STATIC, 0, rate);
+}
+
+// Not through With, since a frozen filter is read-only and may be frozen again.
+BloomStatus BloomFilterFreeze(BloomFilter *bf) {
+  BLOOMKIT_TRY(Require(Unwrap(bf)));
+  return Freeze(*Unwrap(bf));
+}
+
 BloomStatus BloomFilterInitParquet(BloomFilter *bf, uint64_t keys, double rate) {
   return Init(bf, BLOOM_KIND_PARQUET, keys, rate);
 }
@@ -110,22 +129,16 @@ void BloomFilterDestroy(BloomFilter *bf) {
   }
 }
 
-BloomStatus BloomFilterClear(BloomFilter *bf) {
-  return With(bf, [](Filter &filter) { Visit(filter, [](auto &kind) { kind.Clear(); }); });
-}
+BloomStatus BloomFilterClear(BloomFilter *bf) { return With(bf, Clear); }
 
-BloomStatus BloomFilterFill(BloomFilter *bf) {
-  return With(bf, [](Filter &filter) { Visit(filter, [](auto &kind) { kind.Fill(); }); });
-}
+BloomStatus BloomFilterFill(BloomFilter *bf) { return With(bf, Fill); }
 
 BloomStatus BloomFilterGetPlan(const BloomFilterOptions *options, BloomFilterPlan *plan) {
   return WriteStruct(plan, [&](BloomFilterPlan &ours) -> BloomStatus {
     Settings settings;
     Blueprint blueprint;
     BLOOMKIT_TRY(PlanFrom(options, settings, blueprint));
-    if (blueprint.kind == Kind::kClassic) return BLOOM_UNSUPPORTED;
-    ours = Summarize(blueprint);
-    return BLOOM_OK;
+    return Summarize(blueprint, ours);
   });
 }
 
@@ -138,16 +151,15 @@ BloomStatus BloomFilterGetStats(const BloomFilter *bf, BloomFilterStats *stats) 
 uint64_t BloomFilterByteSize(const BloomFilter *bf) { return Get<uint64_t>(bf, ByteSize); }
 
 BloomStatus BloomFilterMerge(BloomFilter *into, const BloomFilter *from) {
-  return WithPair(into, from, [](Filter &filter, const Filter &other) {
-    return VisitFixed(filter, [&](auto &kind) { return kind.Merge(TableBits(other, 0)); });
-  });
+  return WithPair(into, from, Merge);
+}
+
+BloomStatus BloomFilterSetRate(BloomFilter *bf, double rate) {
+  return With(bf, [=](Filter &filter) { return SetRate(filter, rate); });
 }
 
 BloomStatus BloomFilterIntersect(BloomFilter *into, const BloomFilter *from) {
-  return WithPair(into, from, [](Filter &filter, const Filter &other) {
-    VisitFixed(filter, [&](auto &kind) { kind.Intersect(TableBits(other, 0)); });
-    return BLOOM_OK;
-  });
+  return WithPair(into, from, Intersect);
 }
 
 BloomStatus BloomFilterEstimateUnion(const BloomFilter *a, const BloomFilter *b, double *keys) {
@@ -160,10 +172,7 @@ BloomStatus BloomFilterEstimateIntersection(const BloomFilter *a, const BloomFil
 }
 
 BloomStatus BloomFilterShrink(BloomFilter *bf, double rate) {
-  return With(bf, [&](Filter &filter) -> BloomStatus {
-    if (filter.kind == Kind::kGrowing || filter.kind == Kind::kClassic) return BLOOM_UNSUPPORTED;
-    return IsValidRate(rate) ? As<SizedFilter>(filter).Shrink(rate) : BLOOM_INVALID_RATE;
-  });
+  return With(bf, [=](Filter &filter) { return Shrink(filter, rate); });
 }
 
 BloomStatus BloomFilterFromParquet(BloomFilter *bf, const void *bytes, size_t size) {

@@ -1,5 +1,6 @@
 // file.h.
 #include "api/options.h"
+#include "filter/operations.h"
 #include "format/reader.h"
 #include "format/writer.h"
 
@@ -7,29 +8,39 @@ using namespace bloomkit::core;
 
 namespace {
 
-template <class Handle>
-uint64_t SavedSize(const Handle *handle) {
-  return Get<uint64_t>(handle, [](const auto &object) { return Writer(object).size(); });
+using SaveCall = FunctionRef<BloomStatus(const Writer &)>;
+
+BloomStatus WithWriter(const Bitmap *bm, SaveCall save) {
+  BLOOMKIT_TRY(Require(Unwrap(bm)));
+  return save(Writer(*bm->impl));
+}
+
+BloomStatus WithWriter(const BloomFilter *bf, SaveCall save) {
+  BLOOMKIT_TRY(Require(Unwrap(bf)));
+  return WithFixedSize(*Unwrap(bf), [&](const Filter &filter) { return save(Writer(filter)); });
 }
 
 template <class Handle>
 BloomStatus Save(const Handle *handle, const char *path) {
-  BLOOMKIT_TRY(Require(Unwrap(handle), path));
-  return Writer(*Unwrap(handle)).SaveFile(path);
+  BLOOMKIT_TRY(Require(path));
+  return WithWriter(handle, [&](const Writer &writer) { return writer.SaveFile(path); });
 }
 
 template <class Handle>
 BloomStatus SaveBuffer(const Handle *handle, void *buffer, size_t size) {
-  BLOOMKIT_TRY(Require(Unwrap(handle)));
   BLOOMKIT_TRY(RequireArray(buffer, size));
-  return Writer(*Unwrap(handle)).SaveBuffer({static_cast<uint8_t *>(buffer), size});
+  return WithWriter(handle, [&](const Writer &writer) {
+    return writer.SaveBuffer({static_cast<uint8_t *>(buffer), size});
+  });
 }
 
 template <class Handle>
-BloomStatus SaveStream(const Handle *handle, BloomWriter writer, void *context) {
-  BLOOMKIT_TRY(Require(Unwrap(handle), writer));
-  const auto write = [&](const void *bytes, size_t size) { return writer(bytes, size, context); };
-  return Writer(*Unwrap(handle)).SaveStream(write);
+BloomStatus SaveStream(const Handle *handle, BloomWriter write, void *context) {
+  BLOOMKIT_TRY(Require(write));
+  return WithWriter(handle, [&](const Writer &writer) {
+    return writer.SaveStream(
+        [&](const void *bytes, size_t size) { return write(bytes, size, context); });
+  });
 }
 
 template <class Handle, class Read>
@@ -44,12 +55,8 @@ BloomStatus Open(Handle *handle, const BloomOpenOptions *given, const Read &read
     if (options.reserved != 0) return BLOOM_INVALID_OPTIONS;
     Reader reader(kIsBitmap, settings, (options.flags & BLOOM_FLAG_SKIP_CHECKSUM) == 0);
     BLOOMKIT_TRY(read(reader));
-    if constexpr (kIsBitmap) {
-      reader.TakeBitmap(made.bits, made.mapping);
-      return BLOOM_OK;
-    } else {
-      return reader.TakeFilter(made);
-    }
+    reader.Take(made);
+    return BLOOM_OK;
   });
 }
 
@@ -88,7 +95,29 @@ BloomStatus BloomFileGetInfo(const char *path, BloomFileInfo *info) {
   return WriteStruct(info, [&](BloomFileInfo &ours) { return ReadFileInfo(path, ours); });
 }
 
-uint64_t BloomFilterSavedSize(const BloomFilter *bf) { return SavedSize(bf); }
+BloomStatus BloomFilterSetLabel(BloomFilter *bf, const char *label) {
+  BLOOMKIT_TRY(Require(label));
+  return With(bf, [&](Filter &filter) { return filter.label.Set(label); });
+}
+
+const char *BloomFilterGetLabel(const BloomFilter *bf) {
+  return Unwrap(bf) == nullptr ? "" : Unwrap(bf)->label.c_str();
+}
+
+BloomStatus BitmapSetLabel(Bitmap *bm, const char *label) {
+  BLOOMKIT_TRY(Require(label));
+  return With(bm, [&](Bits &bits) -> BloomStatus {
+    return bits.shared() ? BLOOM_UNSUPPORTED : bm->impl->label.Set(label);
+  });
+}
+
+const char *BitmapGetLabel(const Bitmap *bm) {
+  return Unwrap(bm) == nullptr ? "" : bm->impl->label.c_str();
+}
+
+uint64_t BloomFilterSavedSize(const BloomFilter *bf) {
+  return Get<uint64_t>(bf, [](const Filter &filter) { return Writer(filter).size(); });
+}
 
 BloomStatus BloomFilterSave(const BloomFilter *bf, const char *path) { return Save(bf, path); }
 
@@ -128,7 +157,9 @@ BloomStatus BloomFilterView(BloomFilter *bf, const void *bytes, size_t size,
   return OpenBytes(bf, &Reader::View, bytes, size, options);
 }
 
-uint64_t BitmapSavedSize(const Bitmap *bm) { return SavedSize(bm); }
+uint64_t BitmapSavedSize(const Bitmap *bm) {
+  return Unwrap(bm) == nullptr ? 0 : Writer(*bm->impl).size();
+}
 
 BloomStatus BitmapSave(const Bitmap *bm, const char *path) { return Save(bm, path); }
 

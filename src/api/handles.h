@@ -3,12 +3,8 @@
 
 #include <bloomkit/bloom.h>
 
-#include "filter/kinds.h"
-
-struct BitmapImpl {
-  bloomkit::core::Bits bits;
-  bloomkit::core::Storage mapping;  // of the file that the bits borrow from, if any
-};
+#include "filter/filter.h"
+#include "format/stored_bitmap.h"
 
 namespace bloomkit::core {
 
@@ -49,14 +45,6 @@ BLOOMKIT_INLINE BloomStatus With(Handle *handle, const Action &action) {
   } else {
     return action(*object);
   }
-}
-
-template <class Handle, class Action>
-BloomStatus WithCounting(Handle *bf, const Action &action) {
-  return With(bf, [&](auto &filter) -> BloomStatus {
-    if (filter.kind != Kind::kCounting) return BLOOM_UNSUPPORTED;
-    return action(As<SizedFilter>(filter));
-  });
 }
 
 // What `getter` gives for the object behind a handle, or `otherwise` if there is none.

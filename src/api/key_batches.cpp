@@ -1,14 +1,12 @@
 // keys.h: the calls that take a batch.
 #include <algorithm>
 
-#include "api/one_key.h"
+#include "api/handles.h"
+#include "filter/one_key.h"
 
 using namespace bloomkit::core;
 
 namespace {
-
-// Fewer keys than this are done one by one, sooner than the pipeline could be started.
-constexpr size_t kFewKeys = 24;
 
 // The Check functions are for batches that are not empty.
 BloomStatus Check(StringKeys keys, size_t count) {
@@ -19,8 +17,9 @@ BloomStatus Check(StringKeys keys, size_t count) {
 }
 
 bool Ascend(const uint64_t *offsets, size_t count) {
-  return count < kFewKeys ? std::is_sorted(offsets, offsets + count + 1)
-                          : ActiveKernel().offsets_ascend(offsets, count);
+  constexpr size_t kWorthVectorsFrom = 24;
+  return count < kWorthVectorsFrom ? std::is_sorted(offsets, offsets + count + 1)
+                                   : ActiveKernel().offsets_ascend(offsets, count);
 }
 
 // Without an early exit, so that it vectorises.
@@ -45,73 +44,46 @@ BloomStatus Check(SliceKeys keys, size_t count) {
   return BLOOM_OK;
 }
 
+BloomStatus Check(FixedKeys keys, size_t count) {
+  return keys.width > PTRDIFF_MAX / count ? BLOOM_TOO_LARGE : RequireArray(keys.data, keys.width);
+}
+
 BloomStatus Check(IntegerKeys keys, size_t /*count*/) { return Require(keys.values); }
 BloomStatus Check(DigestKeys keys, size_t /*count*/) { return Require(keys.digests); }
 
-template <class Keys>
-BLOOMKIT_INLINE BloomStatus CheckBatch(Keys keys, size_t count) {
-  return count == 0 ? BLOOM_OK : Check(keys, count);
-}
-
-// A classic filter must see the whole batch, to refuse it before anything changes.
-bool GoesOneByOne(const Filter &filter, size_t count) {
-  return count > 0 && count < kFewKeys && filter.kind != Kind::kClassic;
-}
-
-BloomStatus InsertBatch(Filter &filter, const KeyBatch &batch, uint8_t *is_new) {
-  return Visit(filter, [&](auto &kind) { return kind.InsertMany(batch, is_new); });
-}
-
-template <class Keys>
-BloomStatus InsertMany(BloomFilter *bf, Keys keys, size_t count) {
-  return With(bf, [&](Filter &filter) {
-    BLOOMKIT_TRY(CheckBatch(keys, count));
-    if (!GoesOneByOne(filter, count)) return InsertBatch(filter, {keys, count}, nullptr);
-    BloomStatus status = BLOOM_OK;
-    for (size_t i = 0; i < count; ++i) status = InsertOne(filter, keys[i]);
-    return status;
+// Runs `action` on the filter, once the whole batch is known to be valid.
+template <class Handle, class Form, class Action>
+BLOOMKIT_INLINE BloomStatus WithBatch(Handle *bf, Form keys, size_t count, const Action &action) {
+  return With(bf, [&](auto &filter) -> BloomStatus {
+    if (count > 0) BLOOMKIT_TRY(Check(keys, count));
+    return action(filter);
   });
 }
 
-template <class Keys>
-BloomStatus InsertIsNewMany(BloomFilter *bf, Keys keys, size_t count, uint8_t *is_new) {
+template <class Form>
+BloomStatus InsertMany(BloomFilter *bf, Form keys, size_t count) {
+  return WithBatch(bf, keys, count,
+                   [&](Filter &filter) { return InsertBatch(filter, keys, count); });
+}
+
+template <class Form>
+BloomStatus InsertIsNewMany(BloomFilter *bf, Form keys, size_t count, uint8_t *is_new) {
   BLOOMKIT_TRY(RequireArray(is_new, count));
-  return With(bf, [&](Filter &filter) {
-    BLOOMKIT_TRY(CheckBatch(keys, count));
-    if (!GoesOneByOne(filter, count)) return InsertBatch(filter, {keys, count}, is_new);
-    BloomStatus status = BLOOM_OK;
-    for (size_t i = 0; i < count; ++i) {
-      int fresh = 0;
-      status = InsertOneIsNew(filter, keys[i], &fresh);
-      is_new[i] = static_cast<uint8_t>(fresh);
-    }
-    return status;
-  });
+  return WithBatch(bf, keys, count,
+                   [&](Filter &filter) { return InsertIsNewBatch(filter, keys, count, is_new); });
 }
 
-template <class Keys>
-BloomStatus IsExistMany(const BloomFilter *bf, Keys keys, size_t count, uint8_t *results) {
+template <class Form>
+BloomStatus IsExistMany(const BloomFilter *bf, Form keys, size_t count, uint8_t *results) {
   BLOOMKIT_TRY(RequireArray(results, count));
-  return With(bf, [&](const Filter &filter) -> BloomStatus {
-    BLOOMKIT_TRY(CheckBatch(keys, count));
-    if (std::is_same_v<Keys, DigestKeys> && count > 0 && filter.kind == Kind::kClassic) {
-      return BLOOM_UNSUPPORTED;
-    }
-    if (GoesOneByOne(filter, count)) {
-      for (size_t i = 0; i < count; ++i)
-        results[i] = static_cast<uint8_t>(TestOne(filter, keys[i]));
-    } else {
-      Visit(filter, [&](const auto &kind) { kind.TestMany({keys, count}, results); });
-    }
-    return BLOOM_OK;
-  });
+  return WithBatch(bf, keys, count,
+                   [&](const Filter &filter) { return TestBatch(filter, keys, count, results); });
 }
 
-template <class Keys>
-BloomStatus RemoveMany(BloomFilter *bf, Keys keys, size_t count, uint8_t *removed) {
-  return WithCounting(bf, [&](SizedFilter &filter) {
-    BLOOMKIT_TRY(CheckBatch(keys, count));
-    return filter.RemoveMany({keys, count}, removed);
+template <class Form>
+BloomStatus RemoveMany(BloomFilter *bf, Form keys, size_t count, uint8_t *removed) {
+  return WithBatch(bf, keys, count, [&](Filter &filter) {
+    return RemoveMany(filter, {keys, filter.hasher, count}, removed);
   });
 }
 
@@ -123,16 +95,21 @@ BloomStatus BloomFilterInsertManyStrings(BloomFilter *bf, const char *const *str
 
 BloomStatus BloomFilterInsertManyBytes(BloomFilter *bf, const void *data, const uint64_t *offsets,
                                        size_t count) {
-  return InsertMany(bf, ArrowKeys<uint64_t>{data, offsets}, count);
+  return InsertMany(bf, ArrowKeys<uint64_t>{data, offsets, count}, count);
 }
 
 BloomStatus BloomFilterInsertManyBytes32(BloomFilter *bf, const void *data, const uint32_t *offsets,
                                          size_t count) {
-  return InsertMany(bf, ArrowKeys<uint32_t>{data, offsets}, count);
+  return InsertMany(bf, ArrowKeys<uint32_t>{data, offsets, count}, count);
 }
 
 BloomStatus BloomFilterInsertManySlices(BloomFilter *bf, const BloomSlice *keys, size_t count) {
   return InsertMany(bf, SliceKeys{keys}, count);
+}
+
+BloomStatus BloomFilterInsertManyFixed(BloomFilter *bf, const void *data, size_t width,
+                                       size_t count) {
+  return InsertMany(bf, FixedKeys{data, width}, count);
 }
 
 BloomStatus BloomFilterInsertManyU64(BloomFilter *bf, const uint64_t *keys, size_t count) {
@@ -151,17 +128,22 @@ BloomStatus BloomFilterIsExistManyStrings(const BloomFilter *bf, const char *con
 
 BloomStatus BloomFilterIsExistManyBytes(const BloomFilter *bf, const void *data,
                                         const uint64_t *offsets, size_t count, uint8_t *results) {
-  return IsExistMany(bf, ArrowKeys<uint64_t>{data, offsets}, count, results);
+  return IsExistMany(bf, ArrowKeys<uint64_t>{data, offsets, count}, count, results);
 }
 
 BloomStatus BloomFilterIsExistManyBytes32(const BloomFilter *bf, const void *data,
                                           const uint32_t *offsets, size_t count, uint8_t *results) {
-  return IsExistMany(bf, ArrowKeys<uint32_t>{data, offsets}, count, results);
+  return IsExistMany(bf, ArrowKeys<uint32_t>{data, offsets, count}, count, results);
 }
 
 BloomStatus BloomFilterIsExistManySlices(const BloomFilter *bf, const BloomSlice *keys,
                                          size_t count, uint8_t *results) {
   return IsExistMany(bf, SliceKeys{keys}, count, results);
+}
+
+BloomStatus BloomFilterIsExistManyFixed(const BloomFilter *bf, const void *data, size_t width,
+                                        size_t count, uint8_t *results) {
+  return IsExistMany(bf, FixedKeys{data, width}, count, results);
 }
 
 BloomStatus BloomFilterIsExistManyU64(const BloomFilter *bf, const uint64_t *keys, size_t count,
@@ -182,18 +164,23 @@ BloomStatus BloomFilterInsertIsNewManyStrings(BloomFilter *bf, const char *const
 BloomStatus BloomFilterInsertIsNewManyBytes(BloomFilter *bf, const void *data,
                                             const uint64_t *offsets, size_t count,
                                             uint8_t *is_new) {
-  return InsertIsNewMany(bf, ArrowKeys<uint64_t>{data, offsets}, count, is_new);
+  return InsertIsNewMany(bf, ArrowKeys<uint64_t>{data, offsets, count}, count, is_new);
 }
 
 BloomStatus BloomFilterInsertIsNewManyBytes32(BloomFilter *bf, const void *data,
                                               const uint32_t *offsets, size_t count,
                                               uint8_t *is_new) {
-  return InsertIsNewMany(bf, ArrowKeys<uint32_t>{data, offsets}, count, is_new);
+  return InsertIsNewMany(bf, ArrowKeys<uint32_t>{data, offsets, count}, count, is_new);
 }
 
 BloomStatus BloomFilterInsertIsNewManySlices(BloomFilter *bf, const BloomSlice *keys, size_t count,
                                              uint8_t *is_new) {
   return InsertIsNewMany(bf, SliceKeys{keys}, count, is_new);
+}
+
+BloomStatus BloomFilterInsertIsNewManyFixed(BloomFilter *bf, const void *data, size_t width,
+                                            size_t count, uint8_t *is_new) {
+  return InsertIsNewMany(bf, FixedKeys{data, width}, count, is_new);
 }
 
 BloomStatus BloomFilterInsertIsNewManyU64(BloomFilter *bf, const uint64_t *keys, size_t count,
@@ -213,17 +200,22 @@ BloomStatus BloomFilterRemoveManyStrings(BloomFilter *bf, const char *const *str
 
 BloomStatus BloomFilterRemoveManyBytes(BloomFilter *bf, const void *data, const uint64_t *offsets,
                                        size_t count, uint8_t *removed) {
-  return RemoveMany(bf, ArrowKeys<uint64_t>{data, offsets}, count, removed);
+  return RemoveMany(bf, ArrowKeys<uint64_t>{data, offsets, count}, count, removed);
 }
 
 BloomStatus BloomFilterRemoveManyBytes32(BloomFilter *bf, const void *data, const uint32_t *offsets,
                                          size_t count, uint8_t *removed) {
-  return RemoveMany(bf, ArrowKeys<uint32_t>{data, offsets}, count, removed);
+  return RemoveMany(bf, ArrowKeys<uint32_t>{data, offsets, count}, count, removed);
 }
 
 BloomStatus BloomFilterRemoveManySlices(BloomFilter *bf, const BloomSlice *keys, size_t count,
                                         uint8_t *removed) {
   return RemoveMany(bf, SliceKeys{keys}, count, removed);
+}
+
+BloomStatus BloomFilterRemoveManyFixed(BloomFilter *bf, const void *data, size_t width,
+                                       size_t count, uint8_t *removed) {
+  return RemoveMany(bf, FixedKeys{data, width}, count, removed);
 }
 
 BloomStatus BloomFilterRemoveManyU64(BloomFilter *bf, const uint64_t *keys, size_t count,

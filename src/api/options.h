@@ -24,7 +24,8 @@ BloomStatus ReadStruct(const Struct *theirs, Struct &ours) {
   const std::span bytes(reinterpret_cast<const uint8_t *>(theirs), theirs->struct_size);
   const size_t shared = std::min(bytes.size(), sizeof ours);
   std::memcpy(&ours, theirs, shared);
-  const bool known = std::ranges::all_of(bytes.subspan(shared), [](uint8_t b) { return b == 0; });
+  const bool known = std::all_of(bytes.data() + shared, bytes.data() + bytes.size(),
+                                 [](uint8_t b) { return b == 0; });
   return known ? BLOOM_OK : BLOOM_INVALID_OPTIONS;
 }
 

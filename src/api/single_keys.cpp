@@ -1,7 +1,8 @@
 // keys.h: the calls that take one key.
 #include <optional>
 
-#include "api/one_key.h"
+#include "api/handles.h"
+#include "filter/one_key.h"
 
 using namespace bloomkit::core;
 
@@ -44,16 +45,16 @@ BLOOMKIT_INLINE BloomStatus InsertIsNew(BloomFilter *bf, std::optional<Key> key,
 template <class Key>
 BloomStatus Remove(BloomFilter *bf, std::optional<Key> key) {
   if (!key) return BLOOM_NULL_ARGUMENT;
-  return WithCounting(
-      bf, [&](SizedFilter &filter) { return filter.RemoveMany(BatchOf(*key), nullptr); });
+  return With(bf,
+              [&](Filter &filter) { return Remove(filter, [&] { return filter.hasher(*key); }); });
 }
 
 template <class Key>
 BloomStatus Occurrences(const BloomFilter *bf, std::optional<Key> key, uint64_t *at_most) {
   if (!key || at_most == nullptr) return BLOOM_NULL_ARGUMENT;
-  return WithCounting(bf, [&](const SizedFilter &filter) {
-    *at_most = filter.Occurrences(filter.hasher(*key));
-    return BLOOM_OK;
+  return With(bf, [&](const Filter &filter) {
+    return Occurrences(
+        filter, [&] { return filter.hasher(*key); }, *at_most);
   });
 }
 
@@ -63,7 +64,7 @@ BloomStatus BloomFilterGetDigestBytes(const BloomFilter *bf, const void *key, si
                                       BloomDigest *digest) {
   BLOOMKIT_TRY(RequireArray(key, size));
   BLOOMKIT_TRY(Require(Unwrap(bf), digest));
-  if (Unwrap(bf)->kind == Kind::kClassic) return BLOOM_UNSUPPORTED;
+  if (!Unwrap(bf)->hasher.makes_digests()) return BLOOM_UNSUPPORTED;
   const auto [low, high] = Unwrap(bf)->hasher(BloomSlice{key, size});
   *digest = {low, high};
   return BLOOM_OK;

@@ -1,18 +1,15 @@
-// Everything about a filter but its bits. A new filter, a copy and an opened file are all
-// assembled from one of these.
+// Everything about a filter but its tables' contents. Planning makes a blueprint from options, and
+// a file starts with one.
 #pragma once
 
 #include <bloomkit/bloom_filter.h>
 
-#include <array>
 #include <span>
 
-#include "filter/model.h"
 #include "hash/key_hasher.h"
+#include "store/directory.h"
 
 namespace bloomkit::core {
-
-inline constexpr size_t kMaxTables = 32;
 
 enum class Kind : uint8_t {
   kBlocked = BLOOM_KIND_BLOCKED,
@@ -20,33 +17,31 @@ enum class Kind : uint8_t {
   kCounting = BLOOM_KIND_COUNTING,
   kClassic = BLOOM_KIND_CLASSIC,
   kParquet = BLOOM_KIND_PARQUET,
+  kWindow = BLOOM_KIND_WINDOW,
+  kStatic = BLOOM_KIND_STATIC,
+  kCuckoo = BLOOM_KIND_CUCKOO,
 };
 
-constexpr Layout LayoutOf(Kind kind) {
-  if (kind == Kind::kCounting) return Layout::kCounters;
-  return kind == Kind::kParquet ? Layout::kParquet : Layout::kBits;
-}
+constexpr bool IsValidRate(double rate) { return rate >= BLOOM_MIN_RATE && rate < 1; }
 
-struct TableShape {
-  uint64_t bits = 0;
-  uint64_t capacity = 0;  // 0 where no rate is promised
-  uint64_t keys = 0;      // counted only by a growing filter
-  uint32_t rounds = 0;    // for a classic filter, its number of functions
-};
+// To 24 bits, so that machines whose maths differs in the last place save the same bytes.
+double RoundRateUp(double rate);
 
 struct Blueprint {
   Kind kind = Kind::kBlocked;
   HashFunction hash = HashFunction::kXxh3;
   uint64_t seed = 0;
   uint64_t hash_check = 0;
-  double rate = 0;
-  size_t table_count = 1;
-  std::array<TableShape, kMaxTables> shapes{};
+  double rate = 0;  // 0 where none is promised
+  Directory tables;
 
-  std::span<const TableShape> tables() const { return {shapes.data(), table_count}; }
+  bool wide_hash() const { return hash == HashFunction::kXxh3Wide; }
 
-  // Whether a filter can be made from it, wherever it came from.
-  bool IsSound() const;
+  // Whether the hash is XXH3 or the caller's, and a rate is promised, as most kinds require.
+  bool HasUsualHashAndRate() const;
+
+  // Takes XXH3's 128 bits if collisions among 64 would be more than a trifle of the rate.
+  void WidenHashFor(double keys);
 };
 
 // How a filter is used in this process. A file holds none of it.
@@ -59,10 +54,8 @@ struct Settings {
 
   uint64_t HashCheck() const;
 
-  // Whether they suit a filter made to `blueprint`.
-  [[nodiscard]] BloomStatus Match(const Blueprint &blueprint) const;
+  // Whether its functions are those that a filter made to `blueprint` was built with.
+  bool HashesMatch(const Blueprint &blueprint) const;
 };
-
-constexpr bool IsValidRate(double rate) { return rate >= BLOOM_MIN_RATE && rate < 1; }
 
 }  // namespace bloomkit::core

@@ -1,61 +1,46 @@
-// Making, describing and combining filters of any kind.
+// The one list of kinds.
 #pragma once
 
 #include <type_traits>
 
-#include "filter/classic_filter.h"
-#include "filter/growing_filter.h"
-#include "filter/sized_filter.h"
+#include "filter/kinds/blocked.h"
+#include "filter/kinds/classic.h"
+#include "filter/kinds/counting.h"
+#include "filter/kinds/cuckoo.h"
+#include "filter/kinds/growing.h"
+#include "filter/kinds/parquet.h"
+#include "filter/kinds/static.h"
+#include "filter/kinds/window.h"
+
+#ifdef __GNUC__
+#pragma GCC diagnostic error "-Wswitch"  // a kind that is left out must not compile
+#endif
 
 namespace bloomkit::core {
 
-// The filter as its kind's class, const if it was.
-template <class Derived, class Base>
-BLOOMKIT_INLINE auto &As(Base &filter) {
-  return static_cast<std::conditional_t<std::is_const_v<Base>, const Derived, Derived> &>(filter);
+template <class Class>
+using Tag = std::type_identity<Class>;
+
+// Calls visit(Tag<the kind's class>). For a number that is no kind, returns an empty result.
+template <class Visitor>
+BLOOMKIT_INLINE auto ForKind(Kind kind, const Visitor &visit) {
+  switch (kind) {
+    case Kind::kBlocked: return visit(Tag<BlockedFilter>{});
+    case Kind::kGrowing: return visit(Tag<GrowingFilter>{});
+    case Kind::kCounting: return visit(Tag<CountingFilter>{});
+    case Kind::kClassic: return visit(Tag<ClassicFilter>{});
+    case Kind::kParquet: return visit(Tag<ParquetFilter>{});
+    case Kind::kWindow: return visit(Tag<WindowFilter>{});
+    case Kind::kStatic: return visit(Tag<StaticFilter>{});
+    case Kind::kCuckoo: return visit(Tag<CuckooFilter>{});
+  }
+  return decltype(visit(Tag<BlockedFilter>{}))();
 }
 
-// Calls `visit` with the filter as its kind's class. VisitHashed is for one that is not classic,
-// and VisitFixed for one that is not growing.
+// Calls `visit` with the filter as its kind's class.
 template <class Base, class Visitor>
-BLOOMKIT_INLINE decltype(auto) VisitHashed(Base &filter, const Visitor &visit) {
-  if (filter.kind == Kind::kGrowing) [[unlikely]]
-    return visit(As<GrowingFilter>(filter));
-  return visit(As<SizedFilter>(filter));
+BLOOMKIT_INLINE auto Visit(Base &filter, const Visitor &visit) {
+  return ForKind(filter.kind, [&]<class Class>(Tag<Class>) { return visit(As<Class>(filter)); });
 }
-
-template <class Base, class Visitor>
-BLOOMKIT_INLINE decltype(auto) VisitFixed(Base &filter, const Visitor &visit) {
-  if (filter.kind == Kind::kClassic) return visit(As<ClassicFilter>(filter));
-  return visit(As<SizedFilter>(filter));
-}
-
-template <class Base, class Visitor>
-BLOOMKIT_INLINE decltype(auto) Visit(Base &filter, const Visitor &visit) {
-  if (filter.kind == Kind::kGrowing) return visit(As<GrowingFilter>(filter));
-  return VisitFixed(filter, visit);
-}
-
-using Tables = std::array<Bits, kMaxTables>;
-
-// Takes over the tables. The blueprint is sound, and the settings match it.
-[[nodiscard]] BloomStatus Assemble(const Blueprint &blueprint, const Settings &settings,
-                                   Tables &tables, Filter *&filter);
-[[nodiscard]] BloomStatus MakeEmpty(const Blueprint &blueprint, const Settings &settings,
-                                    Filter *&filter);
-[[nodiscard]] BloomStatus MakeCopy(const Filter &from, Filter *&filter);
-void Destroy(Filter &filter);
-
-Blueprint Describe(const Filter &filter);
-const Bits &TableBits(const Filter &filter, size_t table);
-uint64_t ByteSize(const Filter &filter);
-BloomFilterStats Statistics(const Filter &filter);
-
-// Whether the same key takes the same cells in both, so that their tables can be combined.
-[[nodiscard]] BloomStatus CheckCombinable(const Filter &a, const Filter &b);
-
-// For filters that can be combined.
-double EstimateUnion(const Filter &a, const Filter &b);
-double EstimateIntersection(const Filter &a, const Filter &b);
 
 }  // namespace bloomkit::core

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "filter/kinds/parquet.h"
 #include "format/thrift.h"
 
 namespace bloomkit::core {
@@ -40,13 +41,16 @@ BloomStatus FindBitset(std::span<const uint8_t> bytes, std::span<const uint8_t> 
       thrift.SkipField(field.type);
     }
   }
-  if (!thrift.ok() || std::ranges::count(unions, BLOOM_DAMAGED) > 0) return BLOOM_DAMAGED;
+  if (!thrift.ok() || std::count(unions.begin(), unions.end(), BLOOM_DAMAGED) > 0)
+    return BLOOM_DAMAGED;
   for (const BloomStatus status : unions) BLOOMKIT_TRY(status);
-  if (size <= 0 || size > INT32_MAX || size % GeometryOf(Layout::kParquet).bytes() != 0 ||
+  constexpr int64_t kBlockBytes = GeometryOf(BlockLayout::kParquet).bytes();
+  if (size < kBlockBytes || size > INT32_MAX ||
       static_cast<uint64_t>(size) > thrift.rest().size()) {
     return BLOOM_DAMAGED;
   }
-  bitset = thrift.rest().first(static_cast<size_t>(size));
+  // parquet-java writes sizes that are not whole blocks, and never uses the rest.
+  bitset = thrift.rest().first(static_cast<size_t>(size - size % kBlockBytes));
   return BLOOM_OK;
 }
 
@@ -75,27 +79,23 @@ BloomStatus OpenParquet(std::span<const uint8_t> bytes, bool copies, Filter *&fi
   std::span<const uint8_t> bitset;
   BLOOMKIT_TRY(FindBitset(bytes, bitset));
   Bits view(Storage::Borrow(bitset.data(), bitset.size()), uint64_t{8} * bitset.size());
-  Blueprint blueprint{Kind::kParquet, HashFunction::kXxh64};
-  blueprint.shapes[0] = {.bits = view.size(), .rounds = 1};
-  Tables tables;
-  if (copies) {
-    BLOOMKIT_TRY(tables[0].CopyFrom(view));
-  } else {
-    tables[0] = std::move(view);
-  }
-  return Assemble(blueprint, {}, tables, filter);
+  Bits copy;
+  if (copies) BLOOMKIT_TRY(copy.CopyFrom(view));
+  filter = New<ParquetFilter>(std::move(copies ? copy : view));
+  return filter == nullptr ? BLOOM_NO_MEMORY : BLOOM_OK;
 }
 
 uint64_t ParquetSize(const Filter &filter) {
-  const uint64_t bytes = TableBits(filter, 0).size() / 8;
-  return filter.kind == Kind::kParquet && bytes <= INT32_MAX ? Header(bytes).size + bytes : 0;
+  if (filter.kind != Kind::kParquet) return 0;
+  const uint64_t bytes = As<ParquetFilter>(filter).ByteSize();
+  return bytes <= INT32_MAX ? Header(bytes).size + bytes : 0;
 }
 
 BloomStatus WriteParquet(const Filter &filter, std::span<uint8_t> buffer) {
   const uint64_t size = ParquetSize(filter);
   if (size == 0) return BLOOM_UNSUPPORTED;
   if (buffer.size() < size) return BLOOM_BUFFER_TOO_SMALL;
-  const Bits &bits = TableBits(filter, 0);
+  const Bits &bits = As<ParquetFilter>(filter).bitset();
   const Header header(bits.size() / 8);
   std::copy_n(bits.bytes(), bits.size() / 8,
               std::copy_n(header.bytes.data(), header.size, buffer.data()));

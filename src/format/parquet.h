@@ -1,7 +1,7 @@
 // Parquet's framing of its split-block filter: a BloomFilterHeader in Thrift, then the bitset.
 #pragma once
 
-#include "filter/kinds.h"
+#include "filter/filter.h"
 
 namespace bloomkit::core {
 

@@ -5,12 +5,12 @@
 #include <cmath>
 #include <string_view>
 
-#include "bitmap/bits.h"
+#include "filter/operations.h"
 
 namespace bloomkit::core {
 namespace {
 
-constexpr uint32_t kVersion = 1;
+constexpr uint32_t kLatestVersion = 2;
 
 // As in PNG, the first byte and the line ending show up a transfer that treated the file as text.
 constexpr std::array<uint8_t, 8> kMagic{0x89, 'B', 'L', 'O', 'O', 'M', '\r', '\n'};
@@ -24,6 +24,7 @@ enum HeaderField : size_t {
   kSeedAt = 48,
   kHashCheckAt = 56,
   kRateAt = 64,
+  kLabelAt = 72,
   kDirectoryChecksumAt = 112,
   kHeaderChecksumAt = 120,
   kHeaderBytes = 128,
@@ -34,18 +35,26 @@ enum EntryField : size_t {
   kCapacityAt = 8,
   kKeysAt = 16,
   kRoundsAt = 24,
+  kLayoutAt = 28,
+  kDetailsAt = 32,
   kEntryBytes = 64,
 };
 
 constexpr size_t kNameBytes = 16;
 constexpr std::string_view kBitmapName = "bitmap";
+constexpr size_t kLabelBytes = BLOOM_MAX_LABEL_BYTES + 1;
 
-// In the order of Kind and of HashFunction.
-using Names = std::array<std::string_view, 5>;
-constexpr Names kKindNames{"blocked", "growing", "counting", "classic", "parquet"};
-constexpr Names kHashNames{"xxh3-64", "xxh3-128", "xxh64", "caller", "strings"};
+struct HashName {
+  HashFunction hash;
+  std::string_view name;
+};
 
-using Encoded = std::array<uint8_t, kHeaderBytes + kMaxTables * kEntryBytes>;
+constexpr std::array kHashNames{
+    HashName{HashFunction::kXxh3, "xxh3-64"}, HashName{HashFunction::kXxh3Wide, "xxh3-128"},
+    HashName{HashFunction::kXxh64, "xxh64"}, HashName{HashFunction::kCaller, "caller"},
+    HashName{HashFunction::kStrings, "strings"}};
+
+using Encoded = std::array<uint8_t, kHeaderBytes + Directory::kMaxTables * kEntryBytes>;
 
 uint64_t HeaderChecksum(const Encoded &bytes) {
   return XXH3_64bits(bytes.data(), kHeaderChecksumAt);
@@ -55,50 +64,81 @@ uint64_t DirectoryChecksum(const Encoded &bytes, size_t tables) {
   return XXH3_64bits(&bytes[kHeaderBytes], tables * kEntryBytes);
 }
 
-Encoded Encode(const Preamble &preamble) {
-  const Blueprint &blueprint = preamble.blueprint;
-  Encoded bytes{};
-  std::ranges::copy(kMagic, bytes.data());
-  StoreLittle(&bytes[kVersionAt], kVersion);
-  StoreLittle(&bytes[kTableCountAt], static_cast<uint32_t>(blueprint.table_count));
-  if (preamble.is_bitmap) {
-    std::ranges::copy(kBitmapName, &bytes[kKindAt]);
-  } else {
-    std::ranges::copy(kKindNames[static_cast<size_t>(blueprint.kind)], &bytes[kKindAt]);
-    std::ranges::copy(kHashNames[static_cast<size_t>(blueprint.hash)], &bytes[kHashAt]);
+// The oldest that can hold it, so that older readers open all that they can. They refuse a kind
+// that is new to them by its name, so such a kind stays in version 1.
+uint32_t VersionFor(const Preamble &preamble) {
+  constexpr std::array kKindsOfVersion1{Kind::kBlocked, Kind::kGrowing, Kind::kCounting,
+                                        Kind::kClassic, Kind::kParquet};
+  if (const Blueprint *const filter = preamble.filter()) {
+    if (std::count(kKindsOfVersion1.begin(), kKindsOfVersion1.end(), filter->kind) == 0) return 1;
+  }
+  const auto is_main = [](const TableEntry &table) { return table.layout == TableLayout::kMain; };
+  const auto tables = preamble.tables();
+  return preamble.label.empty() && std::all_of(tables.begin(), tables.end(), is_main) ? 1 : 2;
+}
+
+void PutText(std::string_view text, void *field) {
+  std::copy(text.begin(), text.end(), static_cast<char *>(field));
+}
+
+std::string_view TextAt(const Encoded &bytes, size_t at, size_t room = kNameBytes) {
+  const auto *const text = reinterpret_cast<const char *>(&bytes[at]);
+  return {text, static_cast<size_t>(std::find(text, text + room, '\0') - text)};
+}
+
+bool IsName(std::string_view name) { return name.size() < kNameBytes && IsPrintable(name); }
+
+void EncodeFilter(const Blueprint &blueprint, Encoded &bytes) {
+  PutText(NameOf(blueprint.kind), &bytes[kKindAt]);
+  for (const auto &[hash, name] : kHashNames) {
+    if (hash == blueprint.hash) PutText(name, &bytes[kHashAt]);
   }
   StoreLittle(&bytes[kSeedAt], blueprint.seed);
   StoreLittle(&bytes[kHashCheckAt], blueprint.hash_check);
   StoreLittle(&bytes[kRateAt], std::bit_cast<uint64_t>(blueprint.rate));
-  for (size_t i = 0; i < blueprint.table_count; ++i) {
-    uint8_t *const entry = &bytes[kHeaderBytes + i * kEntryBytes];
-    StoreLittle(entry + kBitsAt, blueprint.shapes[i].bits);
-    StoreLittle(entry + kCapacityAt, blueprint.shapes[i].capacity);
-    StoreLittle(entry + kKeysAt, blueprint.shapes[i].keys);
-    StoreLittle(entry + kRoundsAt, blueprint.shapes[i].rounds);
+}
+
+void EncodeEntry(const TableEntry &table, uint8_t *entry) {
+  StoreLittle(entry + kBitsAt, table.bits);
+  StoreLittle(entry + kCapacityAt, table.capacity);
+  StoreLittle(entry + kKeysAt, table.keys);
+  StoreLittle(entry + kRoundsAt, table.rounds);
+  StoreLittle(entry + kLayoutAt, static_cast<uint32_t>(table.layout));
+  for (size_t i = 0; i < table.details.size(); ++i) {
+    StoreLittle(entry + kDetailsAt + 8 * i, table.details[i]);
   }
-  StoreLittle(&bytes[kDirectoryChecksumAt], DirectoryChecksum(bytes, blueprint.table_count));
+}
+
+TableEntry DecodeEntry(const uint8_t *entry) {
+  TableEntry table{.bits = LoadLittle(entry + kBitsAt),
+                   .capacity = LoadLittle(entry + kCapacityAt),
+                   .keys = LoadLittle(entry + kKeysAt),
+                   .rounds = LoadLittle<uint32_t>(entry + kRoundsAt),
+                   .layout = static_cast<TableLayout>(LoadLittle<uint32_t>(entry + kLayoutAt))};
+  for (size_t i = 0; i < table.details.size(); ++i) {
+    table.details[i] = LoadLittle(entry + kDetailsAt + 8 * i);
+  }
+  return table;
+}
+
+Encoded Encode(const Preamble &preamble) {
+  const auto tables = preamble.tables();
+  Encoded bytes{};
+  std::copy(kMagic.begin(), kMagic.end(), bytes.data());
+  StoreLittle(&bytes[kVersionAt], VersionFor(preamble));
+  StoreLittle(&bytes[kTableCountAt], static_cast<uint32_t>(tables.size()));
+  if (const Blueprint *const filter = preamble.filter()) {
+    EncodeFilter(*filter, bytes);
+  } else {
+    PutText(kBitmapName, &bytes[kKindAt]);
+  }
+  PutText(preamble.label.c_str(), &bytes[kLabelAt]);
+  for (size_t i = 0; i < tables.size(); ++i) {
+    EncodeEntry(tables[i], &bytes[kHeaderBytes + i * kEntryBytes]);
+  }
+  StoreLittle(&bytes[kDirectoryChecksumAt], DirectoryChecksum(bytes, tables.size()));
   StoreLittle(&bytes[kHeaderChecksumAt], HeaderChecksum(bytes));
   return bytes;
-}
-
-std::string_view NameAt(const Encoded &bytes, size_t at) {
-  const auto *const name = reinterpret_cast<const char *>(&bytes[at]);
-  return {name, static_cast<size_t>(std::find(name, name + kNameBytes, '\0') - name)};
-}
-
-// Callers may print a name that they do not know.
-bool IsPrintable(std::string_view name) {
-  return name.size() < kNameBytes &&
-         std::ranges::all_of(name, [](char c) { return c >= ' ' && c <= '~'; });
-}
-
-template <class Enum>
-BloomStatus DecodeName(std::string_view name, const Names &names, Enum &value) {
-  const auto index = static_cast<size_t>(std::ranges::find(names, name) - names.begin());
-  if (index == names.size()) return BLOOM_UNKNOWN_KIND;
-  value = static_cast<Enum>(index);
-  return BLOOM_OK;
 }
 
 // The checksum comes before the version, so that a flipped bit there is not taken for news.
@@ -112,44 +152,50 @@ BloomStatus ReadHeader(Source &source, Encoded &bytes) {
   const bool intact = status == BLOOM_OK &&
                       LoadLittle(&bytes[kHeaderChecksumAt]) == HeaderChecksum(bytes) &&
                       LoadLittle<uint32_t>(&bytes[kVersionAt]) > 0 &&
-                      IsPrintable(NameAt(bytes, kKindAt)) && IsPrintable(NameAt(bytes, kHashAt));
+                      IsName(TextAt(bytes, kKindAt)) && IsName(TextAt(bytes, kHashAt));
   return intact ? BLOOM_OK : BLOOM_DAMAGED;
 }
 
-BloomStatus DecodeHeader(const Encoded &bytes, Preamble &preamble) {
-  Blueprint &blueprint = preamble.blueprint;
-  if (LoadLittle<uint32_t>(&bytes[kVersionAt]) > kVersion) return BLOOM_NEWER_VERSION;
-  preamble.is_bitmap = NameAt(bytes, kKindAt) == kBitmapName;
-  if (preamble.is_bitmap) return BLOOM_OK;
-  BLOOMKIT_TRY(DecodeName(NameAt(bytes, kKindAt), kKindNames, blueprint.kind));
-  BLOOMKIT_TRY(DecodeName(NameAt(bytes, kHashAt), kHashNames, blueprint.hash));
+BloomStatus ReadBitmap(Source &source, Encoded &bytes, TableEntry &table) {
+  BLOOMKIT_TRY(source.Read({&bytes[kHeaderBytes], kEntryBytes}));
+  table.bits = DecodeEntry(&bytes[kHeaderBytes]).bits;
+  return table.bits <= kMaxBits ? BLOOM_OK : BLOOM_DAMAGED;
+}
+
+BloomStatus ReadFilter(Source &source, Encoded &bytes, Blueprint &blueprint) {
+  const std::optional<Kind> kind = KindNamed(TextAt(bytes, kKindAt));
+  const auto hash = std::find_if(kHashNames.begin(), kHashNames.end(), [&](const HashName &known) {
+    return known.name == TextAt(bytes, kHashAt);
+  });
+  if (!kind || hash == kHashNames.end()) return BLOOM_UNKNOWN_KIND;
+  blueprint.kind = *kind;
+  blueprint.hash = hash->hash;
   blueprint.seed = LoadLittle(&bytes[kSeedAt]);
   blueprint.hash_check = LoadLittle(&bytes[kHashCheckAt]);
   blueprint.rate = std::bit_cast<double>(LoadLittle(&bytes[kRateAt]));
   if (std::signbit(blueprint.rate)) return BLOOM_DAMAGED;  // -0.0 would pass for 0
-  blueprint.table_count = LoadLittle<uint32_t>(&bytes[kTableCountAt]);
-  return blueprint.table_count <= kMaxTables ? BLOOM_OK : BLOOM_DAMAGED;
-}
 
-void DecodeDirectory(const Encoded &bytes, Preamble &preamble) {
-  for (size_t i = 0; i < preamble.blueprint.table_count; ++i) {
-    const uint8_t *const entry = &bytes[kHeaderBytes + i * kEntryBytes];
-    TableShape &shape = preamble.blueprint.shapes[i];
-    shape.bits = LoadLittle(entry + kBitsAt);
-    if (preamble.is_bitmap) return;
-    shape.capacity = LoadLittle(entry + kCapacityAt);
-    shape.keys = LoadLittle(entry + kKeysAt);
-    shape.rounds = LoadLittle<uint32_t>(entry + kRoundsAt);
+  const size_t tables = LoadLittle<uint32_t>(&bytes[kTableCountAt]);
+  if (tables > Directory::kMaxTables) return BLOOM_DAMAGED;
+  BLOOMKIT_TRY(source.Read({&bytes[kHeaderBytes], tables * kEntryBytes}));
+  for (size_t i = 0; i < tables; ++i) {
+    blueprint.tables.Add(DecodeEntry(&bytes[kHeaderBytes + i * kEntryBytes]));
   }
+  return IsSound(blueprint) ? BLOOM_OK : BLOOM_DAMAGED;
 }
 
 }  // namespace
 
-uint64_t Preamble::size() const { return kHeaderBytes + blueprint.table_count * kEntryBytes; }
+std::span<const TableEntry> Preamble::tables() const {
+  if (filter() == nullptr) return {std::get_if<TableEntry>(&content), 1};
+  return {filter()->tables.begin(), filter()->tables.size()};
+}
+
+uint64_t Preamble::size() const { return kHeaderBytes + tables().size() * kEntryBytes; }
 
 uint64_t Preamble::FileSize() const {
   uint64_t total = size() + kChecksumBytes;
-  for (const TableShape &shape : blueprint.tables()) total += TableBytes(shape);
+  for (const TableEntry &table : tables()) total += table.stored_bytes();
   return total;
 }
 
@@ -160,16 +206,15 @@ BloomStatus WritePreamble(const Preamble &preamble, Sink &sink) {
 BloomStatus ReadPreamble(Source &source, Preamble &preamble) {
   Encoded bytes{};
   BLOOMKIT_TRY(ReadHeader(source, bytes));
-  BLOOMKIT_TRY(DecodeHeader(bytes, preamble));
-  BLOOMKIT_TRY(source.Read({&bytes[kHeaderBytes], preamble.blueprint.table_count * kEntryBytes}));
-  DecodeDirectory(bytes, preamble);
-  // Encoding it again checks the directory's checksum, and that every unused byte is 0.
-  const bool sound = bytes == Encode(preamble) &&
-                     (preamble.is_bitmap ? preamble.blueprint.shapes[0].bits <= kMaxBits
-                                         : preamble.blueprint.IsSound());
-  if (!sound) return BLOOM_DAMAGED;
-  return source.size().value_or(preamble.FileSize()) == preamble.FileSize() ? BLOOM_OK
-                                                                            : BLOOM_DAMAGED;
+  if (LoadLittle<uint32_t>(&bytes[kVersionAt]) > kLatestVersion) return BLOOM_NEWER_VERSION;
+  BLOOMKIT_TRY(TextAt(bytes, kKindAt) == kBitmapName
+                   ? ReadBitmap(source, bytes, preamble.content.emplace<TableEntry>())
+                   : ReadFilter(source, bytes, preamble.content.emplace<Blueprint>()));
+  // Encoding it again checks the version, the directory's checksum, and that unused bytes are 0.
+  const bool sound = preamble.label.Set(TextAt(bytes, kLabelAt, kLabelBytes)) == BLOOM_OK &&
+                     bytes == Encode(preamble) &&
+                     source.size().value_or(preamble.FileSize()) == preamble.FileSize();
+  return sound ? BLOOM_OK : BLOOM_DAMAGED;
 }
 
 BloomStatus ReadFileInfo(Source &source, BloomFileInfo &info) {
@@ -177,8 +222,12 @@ BloomStatus ReadFileInfo(Source &source, BloomFileInfo &info) {
   BLOOMKIT_TRY(ReadHeader(source, bytes));
   info = {};
   info.version = LoadLittle<uint32_t>(&bytes[kVersionAt]);
-  std::ranges::copy(NameAt(bytes, kKindAt), &info.kind[0]);
-  std::ranges::copy(NameAt(bytes, kHashAt), &info.hash[0]);
+  PutText(TextAt(bytes, kKindAt), &info.kind);
+  PutText(TextAt(bytes, kHashAt), &info.hash);
+  // A later version may keep something else there, which is then no label.
+  if (Label label; label.Set(TextAt(bytes, kLabelAt, kLabelBytes)) == BLOOM_OK) {
+    PutText(label.c_str(), &info.label);
+  }
   return BLOOM_OK;
 }
 

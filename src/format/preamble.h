@@ -3,21 +3,22 @@
 
 #include <bloomkit/file.h>
 
+#include <variant>
+
 #include "filter/blueprint.h"
-#include "format/stream.h"
+#include "store/label.h"
+#include "store/stream.h"
 
 namespace bloomkit::core {
 
-inline constexpr size_t kTableAlignment = 64;
 inline constexpr size_t kChecksumBytes = 8;
 
 struct Preamble {
-  bool is_bitmap = false;
-  Blueprint blueprint;  // of a bitmap, only the one table's bits
+  std::variant<TableEntry, Blueprint> content;  // a bitmap's one table, or a filter
+  Label label;
 
-  static uint64_t TableBytes(const TableShape &shape) {
-    return RoundUp(DivideUp(shape.bits, 8), kTableAlignment);
-  }
+  const Blueprint *filter() const { return std::get_if<Blueprint>(&content); }
+  std::span<const TableEntry> tables() const;
 
   uint64_t size() const;
   uint64_t FileSize() const;
@@ -28,7 +29,7 @@ struct Preamble {
 // On success, the preamble is sound, and agrees with the source's size if that is known.
 [[nodiscard]] BloomStatus ReadPreamble(Source &source, Preamble &preamble);
 
-// Reads only the fields that every version of the format has.
+// Reads only the header.
 [[nodiscard]] BloomStatus ReadFileInfo(Source &source, BloomFileInfo &info);
 
 }  // namespace bloomkit::core

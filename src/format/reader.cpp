@@ -1,42 +1,32 @@
 #include "format/reader.h"
 
-#include <algorithm>
-
+#include "filter/operations.h"
 #include "platform/file.h"
 
 namespace bloomkit::core {
-namespace {
 
-// A stream's header is not believed: its table grows, by doubling, only as the bytes come.
-BloomStatus ReadTable(Source &source, const TableShape &shape, Bits &bits) {
-  constexpr uint64_t kFirstStep = 64 << 10;
-  const uint64_t size = Bits::BytesFor(shape.bits);
-  Storage storage;
-  while (storage.size() < size) {
-    const size_t done = storage.size();
-    const uint64_t step = source.size() ? size : std::max<uint64_t>(kFirstStep, done);
-    BLOOMKIT_TRY(storage.Resize(std::min(size, done + step)));
-    BLOOMKIT_TRY(source.Read({storage.data() + done, storage.size() - done}));
-  }
-  bits = Bits(std::move(storage), shape.bits);
-  std::array<uint8_t, kTableAlignment> padding{};
-  return source.Read({padding.data(), static_cast<size_t>(Preamble::TableBytes(shape) - size)});
+Reader::~Reader() {
+  if (filter_ != nullptr) Destroy(*filter_);
 }
-
-}  // namespace
 
 BloomStatus Reader::Begin(Source &source) {
   BLOOMKIT_TRY(ReadPreamble(source, preamble_));
-  if (preamble_.is_bitmap != wants_bitmap_) return BLOOM_WRONG_KIND;
-  return settings_.Match(preamble_.blueprint);
+  const Blueprint *const filter = preamble_.filter();
+  if ((filter == nullptr) != wants_bitmap_) return BLOOM_WRONG_KIND;
+  if (filter != nullptr) return CheckSettings(*filter, settings_);
+  return settings_.hash == nullptr && settings_.string_hashes.empty() ? BLOOM_OK
+                                                                      : BLOOM_HASH_MISMATCH;
+}
+
+BloomStatus Reader::ReadTables(TableSource tables) {
+  if (wants_bitmap_) return tables.Take(preamble_.tables()[0], bits_);
+  return MakeStored(*preamble_.filter(), settings_, tables, filter_);
 }
 
 BloomStatus Reader::LoadStream(ReadSome read, std::optional<uint64_t> size) {
   Source source(read, size, verifies_);
   BLOOMKIT_TRY(Begin(source));
-  for (size_t i = 0; i < preamble_.blueprint.table_count; ++i) {
-    BLOOMKIT_TRY(ReadTable(source, preamble_.blueprint.shapes[i], tables_[i]));
-  }
+  BLOOMKIT_TRY(ReadTables(TableSource(source)));
   const uint64_t checksum = source.checksum();
   std::array<uint8_t, kChecksumBytes> stored{};
   BLOOMKIT_TRY(source.Read(stored));
@@ -69,14 +59,7 @@ BloomStatus Reader::View(std::span<const uint8_t> bytes) {
     checksum.Add(bytes.first(summed));
     if (LoadLittle(&bytes[summed]) != checksum.value()) return BLOOM_DAMAGED;
   }
-  const uint8_t *next = read.rest.data();
-  for (size_t i = 0; i < preamble_.blueprint.table_count; ++i) {
-    const TableShape &shape = preamble_.blueprint.shapes[i];
-    const auto size = static_cast<size_t>(Preamble::TableBytes(shape));
-    tables_[i] = Bits(Storage::Borrow(next, size), shape.bits);
-    next += size;
-  }
-  return BLOOM_OK;
+  return ReadTables(TableSource(read.rest.data()));
 }
 
 BloomStatus Reader::Map(const char *path) {
@@ -86,15 +69,14 @@ BloomStatus Reader::Map(const char *path) {
   return View({mapping_.data(), mapping_.size()});
 }
 
-BloomStatus Reader::TakeFilter(Filter *&filter) {
-  BLOOMKIT_TRY(Assemble(preamble_.blueprint, settings_, tables_, filter));
+void Reader::Take(Filter *&filter) {
+  filter = std::exchange(filter_, nullptr);
+  filter->label = preamble_.label;
   filter->mapping = std::move(mapping_);
-  return BLOOM_OK;
 }
 
-void Reader::TakeBitmap(Bits &bits, Storage &mapping) {
-  bits = std::move(tables_[0]);
-  mapping = std::move(mapping_);
+void Reader::Take(BitmapImpl &bitmap) {
+  bitmap = {std::move(bits_), preamble_.label, std::move(mapping_)};
 }
 
 BloomStatus ReadFileInfo(const char *path, BloomFileInfo &info) {

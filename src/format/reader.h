@@ -1,8 +1,9 @@
 // Opening a file: its preamble, then its tables, copied or borrowed, then its checksum.
 #pragma once
 
-#include "filter/kinds.h"
+#include "filter/filter.h"
 #include "format/preamble.h"
+#include "format/stored_bitmap.h"
 
 namespace bloomkit::core {
 
@@ -11,6 +12,9 @@ class Reader {
   // What the caller asked for; anything else is refused before a table is read.
   Reader(bool wants_bitmap, const Settings &settings, bool verifies)
       : wants_bitmap_(wants_bitmap), settings_(settings), verifies_(verifies) {}
+  Reader(const Reader &) = delete;
+  Reader &operator=(const Reader &) = delete;
+  ~Reader();
 
   // One of these...
   [[nodiscard]] BloomStatus LoadFile(const char *path);
@@ -20,18 +24,20 @@ class Reader {
   [[nodiscard]] BloomStatus View(std::span<const uint8_t> bytes);
 
   // ...and then one of these.
-  [[nodiscard]] BloomStatus TakeFilter(Filter *&filter);
-  void TakeBitmap(Bits &bits, Storage &mapping);
+  void Take(Filter *&filter);
+  void Take(BitmapImpl &bitmap);
 
  private:
   BloomStatus Begin(Source &source);
+  BloomStatus ReadTables(TableSource tables);
 
   bool wants_bitmap_;
   Settings settings_;
   bool verifies_;
   Preamble preamble_;
   Storage mapping_;
-  Tables tables_;
+  Bits bits_;
+  Filter *filter_ = nullptr;
 };
 
 [[nodiscard]] BloomStatus ReadFileInfo(const char *path, BloomFileInfo &info);

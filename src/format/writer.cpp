@@ -1,36 +1,24 @@
 #include "format/writer.h"
 
+#include "filter/operations.h"
 #include "platform/file.h"
 
 namespace bloomkit::core {
-namespace {
 
-BloomStatus WriteTable(const Bits &bits, uint64_t padded_size, Sink &sink) {
-  const size_t whole = bits.whole_words() * 8;
-  BLOOMKIT_TRY(sink.Write({bits.bytes(), whole}));
-  std::array<uint8_t, kTableAlignment> rest{};
-  StoreLittle(rest.data(), bits.Word(bits.whole_words()));
-  return sink.Write({rest.data(), static_cast<size_t>(padded_size - whole)});
-}
+Writer::Writer(const BitmapImpl &bitmap)
+    : preamble_{TableEntry{.bits = bitmap.bits.size()}, bitmap.label}, bits_(&bitmap.bits) {}
 
-}  // namespace
-
-Writer::Writer(const Bits &bitmap) : tables_{&bitmap} {
-  preamble_.is_bitmap = true;
-  preamble_.blueprint.shapes[0].bits = bitmap.size();
-}
-
-Writer::Writer(const Filter &filter) : preamble_{false, Describe(filter)} {
-  for (size_t i = 0; i < preamble_.blueprint.table_count; ++i) tables_[i] = &TableBits(filter, i);
+Writer::Writer(const Filter &filter) : filter_(&filter) {
+  preamble_.label = filter.label;
+  status_ = Describe(filter, preamble_.content.emplace<Blueprint>());
 }
 
 BloomStatus Writer::SaveStream(WriteSome write) const {
+  BLOOMKIT_TRY(status_);
   Sink sink(write);
   BLOOMKIT_TRY(WritePreamble(preamble_, sink));
-  for (size_t i = 0; i < preamble_.blueprint.table_count; ++i) {
-    BLOOMKIT_TRY(
-        WriteTable(*tables_[i], Preamble::TableBytes(preamble_.blueprint.shapes[i]), sink));
-  }
+  TableSink tables(sink);
+  BLOOMKIT_TRY(filter_ == nullptr ? tables.Put(*bits_) : WriteTables(*filter_, tables));
   std::array<uint8_t, kChecksumBytes> checksum{};
   StoreLittle(checksum.data(), sink.checksum());
   return sink.Write(checksum);
@@ -41,6 +29,7 @@ BloomStatus Writer::SaveBuffer(std::span<uint8_t> buffer) const {
 }
 
 BloomStatus Writer::SaveFile(const char *path) const {
+  BLOOMKIT_TRY(status_);
   return ReplaceAtomically(path, [&](const File &file) {
     return SaveStream([&](const void *bytes, size_t size) { return file.Write(bytes, size); });
   });

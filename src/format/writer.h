@@ -1,17 +1,19 @@
 // Saving a bitmap or a filter, straight from its tables.
 #pragma once
 
-#include "filter/kinds.h"
+#include "filter/filter.h"
 #include "format/preamble.h"
+#include "format/stored_bitmap.h"
 
 namespace bloomkit::core {
 
 class Writer {
  public:
-  explicit Writer(const Bits &bitmap);
+  explicit Writer(const BitmapImpl &bitmap);
   explicit Writer(const Filter &filter);
 
-  uint64_t size() const { return preamble_.FileSize(); }
+  // 0 for a filter that cannot be saved as it is.
+  uint64_t size() const { return status_ == BLOOM_OK ? preamble_.FileSize() : 0; }
 
   [[nodiscard]] BloomStatus SaveFile(const char *path) const;
   [[nodiscard]] BloomStatus SaveBuffer(std::span<uint8_t> buffer) const;
@@ -19,7 +21,9 @@ class Writer {
 
  private:
   Preamble preamble_;
-  std::array<const Bits *, kMaxTables> tables_{};
+  const Bits *bits_ = nullptr;  // one of these two
+  const Filter *filter_ = nullptr;
+  BloomStatus status_ = BLOOM_OK;
 };
 
 }  // namespace bloomkit::core

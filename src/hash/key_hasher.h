@@ -20,6 +20,16 @@ enum class HashFunction : uint8_t {
   kStrings,   // a classic filter's BloomHash functions, which make no digest
 };
 
+// The chance that an absent key has the same hash as one of `keys`.
+constexpr double CollisionRate(double keys, bool wide_hash) {
+  return keys * (wide_hash ? 0x1p-128 : 0x1p-64);
+}
+
+// Whether collisions among 64-bit hashes would take more than a trifle of the rate.
+constexpr bool NeedsWideHash(double keys, double rate) {
+  return CollisionRate(keys, false) > rate / 200;
+}
+
 // A key is a BloomSlice, a uint64_t or a BloomDigest.
 struct KeyHasher {
   HashFunction function = HashFunction::kXxh3;
@@ -28,6 +38,8 @@ struct KeyHasher {
   void *caller_context = nullptr;
 
   bool wide() const { return function == HashFunction::kXxh3Wide; }
+  bool makes_digests() const { return function != HashFunction::kStrings; }
+  bool is_callers() const { return function == HashFunction::kCaller || !makes_digests(); }
 
   Digest operator()(BloomSlice key) const {
     if (function == HashFunction::kXxh3) return {Xxh3(key), 0};

@@ -43,10 +43,11 @@ BLOOMKIT_INLINE Words OffsetsOf(uint32_t block_count, Words hashes) {
 template <class Probe, bool kOneRound>
 BLOOMKIT_INLINE int InsertOneIsNew(const Blocks &table, Digest digest) {
   const Blocks blocks = table;  // a store to the bytes could otherwise change it
-  uint8_t unused = Probe::Insert(BlockOf<Probe>(blocks, digest.low), digest.low);
+  uint8_t unused =
+      Probe::Insert(BlockOf<Probe>(blocks, digest.low), digest.low, blocks.high_counters);
   for (uint32_t round = 1; !kOneRound && round < blocks.rounds; ++round) {
     digest.low = NextHash(digest.low, digest.high);
-    unused |= Probe::Insert(BlockOf<Probe>(blocks, digest.low), digest.low);
+    unused |= Probe::Insert(BlockOf<Probe>(blocks, digest.low), digest.low, blocks.high_counters);
   }
   return unused != 0 ? 1 : 0;
 }
@@ -67,30 +68,6 @@ int TestOne(const Blocks &blocks, Digest digest) {
     unused |= Probe::Test(BlockOf<Probe>(blocks, digest.low), digest.low);
   }
   return unused == 0 ? 1 : 0;
-}
-
-// All of them, as a branch after each would be mispredicted, and keep cache misses from
-// overlapping.
-template <class Probe>
-BLOOMKIT_FLATTEN int TestAny(std::span<const Blocks> tables, Digest digest) {
-  int found = 0;
-  for (const Blocks &blocks : tables) found |= TestOne<Probe, false>(blocks, digest);
-  return found;
-}
-
-inline uint32_t LeastCounter(const Blocks &blocks, Digest digest) {
-  using Counters = CounterLayout<Scalar>;
-  uint64_t least = 15;
-  for (uint32_t round = 0; round < blocks.rounds; ++round) {
-    const uint8_t *block = BlockOf<Counters>(blocks, digest.low);
-    for (size_t at = 0; at < Counters::kBytes; at += 8) {
-      if (const uint64_t cell = Counters::Cells(digest.low, at); cell != 0) {
-        least = std::min(least, LoadLittle(block + at) >> std::countr_zero(cell) & 15);
-      }
-    }
-    digest.low = NextHash(digest.low, digest.high);
-  }
-  return static_cast<uint32_t>(least);
 }
 
 template <class Probe>

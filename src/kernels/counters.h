@@ -17,7 +17,7 @@ BLOOMKIT_INLINE Words CountersUsed(Words counters) {
 }
 
 template <class Words>
-BLOOMKIT_INLINE Words CountersStuck(Words counters) {
+BLOOMKIT_INLINE Words CountersFull(Words counters) {
   counters &= counters >> 2;
   return counters & counters >> 1;
 }
@@ -30,10 +30,10 @@ BLOOMKIT_INLINE Words CountersOverflow(Words a, Words b) {
   return carries | (carries - (carries >> 3));
 }
 
+// A sum under 15 carries nothing into the next counter, and a larger one is flagged either way.
 template <class Words>
-BLOOMKIT_INLINE Words AddCounters(Words a, Words b) {
-  const Words overflow = CountersOverflow(a, b);
-  return ((a & ~overflow) + (b & ~overflow)) | overflow;
+BLOOMKIT_INLINE Words HighSums(Words a, Words b) {
+  return (CountersOverflow(a, b) | CountersFull(a + b)) & kCounterLowBits;
 }
 
 template <class Words>

@@ -58,12 +58,12 @@ const Kernel &ActiveKernel() {
 
 void SelectKernel(const Kernel &kernel) { active_kernel.store(&kernel, std::memory_order_relaxed); }
 
-const BlockLoops &LoopsFor(Layout layout) {
+const BlockLoops &LoopsFor(BlockLayout layout) {
   switch (layout) {
-    case Layout::kBits: return ActiveKernel().bits;
-    case Layout::kCounters: return ActiveKernel().counters;
-    case Layout::kParquet: return ActiveKernel().parquet;
-    case Layout::kAtomicBits: break;
+    case BlockLayout::kBits: return ActiveKernel().bits;
+    case BlockLayout::kCounters: return ActiveKernel().counters;
+    case BlockLayout::kParquet: return ActiveKernel().parquet;
+    case BlockLayout::kAtomicBits: break;
   }
   return kAtomicBitLoops;
 }

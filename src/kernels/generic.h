@@ -1,7 +1,7 @@
 // Builds a kernel from an Isa. See prelude.h for how to include it.
 #pragma once
 
-#include "kernels/stream_loops.h"
+#include "kernels/batch_loop.h"
 #include "kernels/word_loops.h"
 
 namespace bloomkit::core {
@@ -12,19 +12,17 @@ constexpr BlockLoops MakeBlockLoops() {
   return {
       .one_round = {InsertOne<Probe, true>, InsertOneIsNew<Probe, true>, TestOne<Probe, true>},
       .any_rounds = {InsertOne<Probe, false>, InsertOneIsNew<Probe, false>, TestOne<Probe, false>},
-      .insert = RunStream<Isa, Probe, Insert<Probe>>,
-      .insert_is_new = RunStream<Isa, Probe, InsertIsNew<Probe>>,
-      .test = TestStream<Isa, Probe>,
-      .test_any = TestAny<Probe>,
+      .insert = RunBatch<Isa, Probe, Insert<Probe>>,
+      .insert_is_new = RunBatch<Isa, Probe, InsertIsNew<Probe>>,
+      .test = TestBatch<Isa, Probe>,
       .pass_rate = PassRate<Probe>,
-      .remove = nullptr,
-      .least_counter = nullptr};
+      .remove = nullptr};
 }
 
 // `Multiplier` is the Isa for 64-bit multiplication, which NEON is slower at than plain code.
 template <class Isa, class Multiplier = Isa>
 constexpr Kernel MakeKernel(const char *name) {
-  using Counters = Prober<Isa, CounterLayout<Isa>>;
+  using Counters = CounterProber<Isa>;
   Kernel kernel{.name = name,
                 .count = Count<Isa>,
                 .combine = Combine<Isa>,
@@ -38,8 +36,7 @@ constexpr Kernel MakeKernel(const char *name) {
                 .counters = MakeBlockLoops<Multiplier, Counters>(),
                 .parquet = MakeBlockLoops<Multiplier, Prober<Isa, ParquetLayout<Isa>>>()};
   if constexpr (!std::is_same_v<Multiplier, Scalar>) kernel.hash_packed = HashPacked<Multiplier>;
-  kernel.counters.remove = RunStream<Multiplier, Counters, Remove<Counters>>;
-  kernel.counters.least_counter = LeastCounter;
+  kernel.counters.remove = RunBatch<Multiplier, Counters, Remove<Counters>>;
   return kernel;
 }
 

@@ -27,15 +27,49 @@ struct Digest {
 struct Digests {
   const uint64_t *lows;
   const uint64_t *highs;
+
+  Digest operator[](size_t i) const { return {lows[i], highs == nullptr ? 0 : highs[i]}; }
 };
 
+enum class BlockLayout : uint8_t { kBits, kCounters, kParquet, kAtomicBits };
+
+// A block is split into lanes, and a probe takes one cell in each.
+struct Geometry {
+  uint32_t lanes;
+  uint32_t lane_cells;
+  uint32_t cell_bits;
+
+  constexpr uint32_t cells() const { return lanes * lane_cells; }
+  constexpr uint32_t bits() const { return cells() * cell_bits; }
+  constexpr uint32_t bytes() const { return bits() / 8; }
+};
+
+constexpr Geometry GeometryOf(BlockLayout layout) {
+  switch (layout) {
+    // Eight lanes of 16 counters would need more than 5 times the textbook bits at some rates.
+    case BlockLayout::kCounters: return {4, 32, 4};
+    case BlockLayout::kParquet: return {8, 32, 1};
+    case BlockLayout::kBits:
+    case BlockLayout::kAtomicBits: break;
+  }
+  return {8, 64, 1};
+}
+
 inline constexpr uint32_t kMaxRounds = 16;
+
+constexpr uint32_t MostRounds(BlockLayout layout) {
+  return layout == BlockLayout::kParquet ? 1 : kMaxRounds;
+}
+
+// Adds or removes one probe in the kernel's place, when it would take a counter to or from 15.
+using HighCounters = FunctionRef<void(uint8_t *block, uint64_t hash, bool adds)>;
 
 // A filter's table. A key probes `rounds` of its blocks.
 struct Blocks {
   uint8_t *bytes;
   uint32_t count;
   uint32_t rounds;
+  const HighCounters *high_counters = nullptr;
 };
 
 // The part of a table that one thread inserts into, in bytes. The probes that fall outside it land
@@ -48,25 +82,27 @@ struct Share {
   uint8_t *spare;  // null for the whole table
 };
 
-// Some keys of a batch on their way through a table.
-struct Stream {
+// The work for one run of a kernel's loop.
+struct Batch {
   static constexpr size_t kKeysAtOnce = 64;
   static constexpr size_t kMaxLookahead = 256;
 
   Blocks blocks;
-  Share share;
+  Share share{};
   size_t keys;
   size_t lookahead;  // how many probes before its turn a block is prefetched; 0 for never
   uint8_t *results;  // 0 or 1 for each key
 
-  // Integers are hashed by the loop itself, with XXH3-64, in the time that it waits for memory.
+  // If not null, the loop hashes these itself, with XXH3-64, in the time that it waits for memory.
   const uint64_t *integers;
   uint64_t seed;
-  // If they are null, this is asked for the digests, in order, kKeysAtOnce at a time.
-  FunctionRef<Digests(size_t first, size_t count)> hash;
+  bool remixes;  // whether their hashes then go through NextHash
 };
 
-using StreamLoop = void (*)(const Stream &);
+// Gives the digests of keys that are not such integers. It is asked in order, kKeysAtOnce at a
+// time.
+using DigestSource = FunctionRef<Digests(size_t first, size_t count)>;
+using BatchLoop = void (*)(const Batch &, DigestSource);
 
 // They answer 0 or 1 in an int, as the C API does, so that it can jump to them and need not return.
 struct OneKeyCalls {
@@ -80,22 +116,15 @@ struct BlockLoops {
   OneKeyCalls one_round;
   OneKeyCalls any_rounds;
 
-  StreamLoop insert;  // writes no results
-  StreamLoop insert_is_new;
-  StreamLoop test;
-
-  // Whether any of the tables has the key.
-  int (*test_any)(std::span<const Blocks>, Digest);
+  BatchLoop insert;  // writes no results
+  BatchLoop insert_is_new;
+  BatchLoop test;
 
   // The chance that a random probe passes.
   double (*pass_rate)(const Blocks &);
 
-  // For counters only.
-  StreamLoop remove;
-  uint32_t (*least_counter)(const Blocks &, Digest);
+  BatchLoop remove;  // for counters only
 };
-
-enum class Layout : uint8_t { kBits, kCounters, kParquet, kAtomicBits };
 
 // A function of two words, a and b.
 enum class WordOp : uint8_t {
@@ -105,11 +134,12 @@ enum class WordOp : uint8_t {
   kOr,
   kXor,
   kAndNot,
+  kAdd,
   // On words of sixteen 4-bit counters:
-  kAddCounters,    // sticking at 15
   kLeastCounters,  // the smaller of each pair
   kUsedCounters,   // a bit for each counter that is not 0 in a or b
-  kStuckCounters,  // a bit for each of a's counters that is 15
+  kFullCounters,   // a bit for each of a's counters that is 15
+  kHighSums,       // a bit for each pair whose sum is 15 or more
 };
 
 // Up to 64 keys of a batch in Arrow's layout. The bytes of the whole batch, from offset `begin` to
@@ -165,7 +195,7 @@ const Kernel *AvailableKernel(size_t index);
 
 const Kernel &ActiveKernel();
 void SelectKernel(const Kernel &kernel);
-const BlockLoops &LoopsFor(Layout layout);
+const BlockLoops &LoopsFor(BlockLayout layout);
 
 // The active kernel's version of a family of loops that has a folder of its own here. The family's
 // struct declares kPortable, kAvx2 and kNeon, and the AVX-512 kernel runs the AVX2 ones.

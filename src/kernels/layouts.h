@@ -26,16 +26,10 @@ inline constexpr std::array<uint64_t, 8> kWordSalts = [] {
 // Each layout handles its block a `Part` at a time, `at` bytes into it:
 //   Cells(hash, at)      the lowest bit of each cell that the probe takes
 //   Used(part)           has that bit set where the cell is in use
-//   Add(part, cells)     the part after an insert
 struct PlainBits {
   template <class Part>
   static BLOOMKIT_INLINE Part Used(Part part) {
     return part;
-  }
-
-  template <class Part>
-  static BLOOMKIT_INLINE Part Add(Part part, Part cells) {
-    return part | cells;
   }
 };
 
@@ -43,7 +37,7 @@ struct PlainBits {
 template <class Isa>
 struct BitLayout : PlainBits {
   using Part = typename Isa::Words;
-  static constexpr size_t kBytes = 64;
+  static constexpr size_t kBytes = GeometryOf(BlockLayout::kBits).bytes();
   static constexpr uint64_t kPositionBits = UINT64_MAX;
 
   static BLOOMKIT_INLINE Part Cells(uint64_t hash, size_t at) {
@@ -57,12 +51,11 @@ struct BitLayout : PlainBits {
   }
 };
 
-// A cache line of 4 lanes, each of 32 counters. Eight lanes of 16 would need more than 5 times
-// the textbook bits at some rates.
+// A cache line of 4 lanes, each of 32 counters.
 template <class Isa>
 struct CounterLayout {
   using Part = typename Isa::Words;
-  static constexpr size_t kBytes = 64;
+  static constexpr size_t kBytes = GeometryOf(BlockLayout::kCounters).bytes();
   static constexpr uint64_t kPositionBits = UINT64_MAX;
 
   static BLOOMKIT_INLINE Part Cells(uint64_t hash, size_t at) {
@@ -73,15 +66,6 @@ struct CounterLayout {
   }
 
   static BLOOMKIT_INLINE Part Used(Part part) { return CountersUsed(part); }
-
-  static BLOOMKIT_INLINE Part Add(Part part, Part cells) {
-    return part + (cells & ~CountersStuck(part));
-  }
-
-  // A false positive may probe one counter twice while it holds 1, hence the check for 0.
-  static BLOOMKIT_INLINE Part Subtract(Part part, Part cells) {
-    return part - (cells & ~CountersStuck(part) & CountersUsed(part));
-  }
 
   static BLOOMKIT_INLINE double PassRate(const uint8_t *block) {
     double rate = 1;
@@ -98,7 +82,7 @@ struct CounterLayout {
 template <class Isa>
 struct ParquetLayout : PlainBits {
   using Part = typename Isa::HalfWords;
-  static constexpr size_t kBytes = 32;
+  static constexpr size_t kBytes = GeometryOf(BlockLayout::kParquet).bytes();
   static constexpr uint64_t kPositionBits = UINT64_MAX << 32;
 
   static BLOOMKIT_INLINE Part Cells(uint64_t hash, size_t at) {
@@ -128,24 +112,56 @@ struct Prober : Layout {
     return Isa::AnySet(unused);
   }
 
-  static BLOOMKIT_INLINE uint8_t Insert(uint8_t *block, uint64_t hash) {
+  static BLOOMKIT_INLINE uint8_t Insert(uint8_t *block, uint64_t hash,
+                                        const HighCounters * /*high*/) {
     Part unused{};
     BLOOMKIT_UNROLL
     for (size_t at = 0; at < Layout::kBytes; at += sizeof(Part)) {
       const Part cells = Layout::Cells(hash, at);
       const auto part = LoadTable<Part>(block + at);
-      unused |= cells & ~Layout::Used(part);
-      StoreTable(block + at, Layout::Add(part, cells));
+      unused |= cells & ~part;
+      StoreTable(block + at, part | cells);
     }
     return Isa::AnySet(unused);
   }
+};
 
-  static BLOOMKIT_INLINE void Remove(uint8_t *block, uint64_t hash) {
+template <class Isa>
+struct CounterProber : Prober<Isa, CounterLayout<Isa>> {
+  using Layout = CounterLayout<Isa>;
+  using Part = typename Layout::Part;
+
+  static BLOOMKIT_INLINE uint8_t Insert(uint8_t *block, uint64_t hash, const HighCounters *high) {
+    return Step<true>(block, hash, *high);
+  }
+
+  static BLOOMKIT_INLINE void Remove(uint8_t *block, uint64_t hash, const HighCounters *high) {
+    Step<false>(block, hash, *high);
+  }
+
+ private:
+  template <bool kAdds>
+  static BLOOMKIT_INLINE uint8_t Step(uint8_t *block, uint64_t hash, const HighCounters &high) {
+    std::array<Part, Layout::kBytes / sizeof(Part)> after;
+    Part unused{};
+    Part crosses_15{};
     BLOOMKIT_UNROLL
-    for (size_t at = 0; at < Layout::kBytes; at += sizeof(Part)) {
-      StoreTable(block + at,
-                 Layout::Subtract(LoadTable<Part>(block + at), Layout::Cells(hash, at)));
+    for (size_t i = 0; i < after.size(); ++i) {
+      const Part cells = Layout::Cells(hash, i * sizeof(Part));
+      const auto part = LoadTable<Part>(block + i * sizeof(Part));
+      unused |= cells & ~CountersUsed(part);
+      crosses_15 |= cells & CountersFull(kAdds ? part | cells : part);
+      // A false positive may probe one counter twice while it holds 1, hence the check for 0.
+      after[i] = kAdds ? part + cells : part - (cells & CountersUsed(part));
     }
+    const uint8_t any_unused = Isa::AnySet(unused);
+    if (Isa::AnySet(crosses_15) != 0) [[unlikely]] {
+      high(block, hash, kAdds);
+      return any_unused;
+    }
+    BLOOMKIT_UNROLL
+    for (size_t i = 0; i < after.size(); ++i) StoreTable(block + i * sizeof(Part), after[i]);
+    return any_unused;
   }
 };
 

@@ -18,7 +18,7 @@ struct AtomicProber : BitLayout<Scalar> {
 
   // Locked instructions are dear, so only the missing bits get one; and a repeated key leaves the
   // cache line shared between the cores.
-  static uint8_t Insert(uint8_t *block, uint64_t hash) {
+  static uint8_t Insert(uint8_t *block, uint64_t hash, const HighCounters * /*high*/) {
     const uint8_t missing = Test(block, hash);
     for (unsigned lanes = missing; lanes != 0; lanes &= lanes - 1) {
       const size_t at = 8 * static_cast<size_t>(std::countr_zero(lanes));

@@ -18,27 +18,40 @@ BLOOMKIT_INLINE Words Apply(const uint8_t *first, const uint8_t *second, size_t 
     case WordOp::kOr: return a | b;
     case WordOp::kXor: return a ^ b;
     case WordOp::kAndNot: return a & ~b;
-    case WordOp::kAddCounters: return AddCounters(a, b);
+    case WordOp::kAdd: return a + b;
     case WordOp::kLeastCounters: return LeastCounters(a, b);
     case WordOp::kUsedCounters: return CountersUsed(a | b) & kCounterLowBits;
-    case WordOp::kStuckCounters: return CountersStuck(a) & kCounterLowBits;
+    case WordOp::kFullCounters: return CountersFull(a) & kCounterLowBits;
+    case WordOp::kHighSums: return HighSums(a, b);
   }
   return a;
 }
 
+template <WordOp kOp>
+using Constant = std::integral_constant<WordOp, kOp>;
+
 // Calls `run` with `op` as a constant, so that each operation gets a loop of its own.
-template <auto kCandidate = WordOp::kFirst, class Run>
+template <class Run>
 BLOOMKIT_INLINE auto WithConstant(WordOp op, const Run &run) {
-  if constexpr (kCandidate != WordOp::kStuckCounters) {
-    constexpr auto kNext = static_cast<WordOp>(static_cast<int>(kCandidate) + 1);
-    if (op != kCandidate) return WithConstant<kNext>(op, run);
+  switch (op) {
+    case WordOp::kFirst: break;
+    case WordOp::kNot: return run(Constant<WordOp::kNot>{});
+    case WordOp::kAnd: return run(Constant<WordOp::kAnd>{});
+    case WordOp::kOr: return run(Constant<WordOp::kOr>{});
+    case WordOp::kXor: return run(Constant<WordOp::kXor>{});
+    case WordOp::kAndNot: return run(Constant<WordOp::kAndNot>{});
+    case WordOp::kAdd: return run(Constant<WordOp::kAdd>{});
+    case WordOp::kLeastCounters: return run(Constant<WordOp::kLeastCounters>{});
+    case WordOp::kUsedCounters: return run(Constant<WordOp::kUsedCounters>{});
+    case WordOp::kFullCounters: return run(Constant<WordOp::kFullCounters>{});
+    case WordOp::kHighSums: return run(Constant<WordOp::kHighSums>{});
   }
-  return run(std::integral_constant<WordOp, kCandidate>{});
+  return run(Constant<WordOp::kFirst>{});
 }
 
 template <class Isa>
 uint64_t Count(WordOp op, const uint8_t *a, const uint8_t *b, size_t words) {
-  return WithConstant(op, [=]<WordOp kOp>(std::integral_constant<WordOp, kOp>) {
+  return WithConstant(op, [=]<WordOp kOp>(Constant<kOp>) {
     using Words = typename Isa::Words;
     constexpr size_t kWidth = kWordsIn<Words>;
     std::array<Words, 4> sums{};  // several, so that the additions need not wait for each other
@@ -61,7 +74,7 @@ uint64_t Count(WordOp op, const uint8_t *a, const uint8_t *b, size_t words) {
 
 template <class Isa>
 void Combine(WordOp op, uint8_t *a, const uint8_t *b, size_t words) {
-  WithConstant(op, [=]<WordOp kOp>(std::integral_constant<WordOp, kOp>) {
+  WithConstant(op, [=]<WordOp kOp>(Constant<kOp>) {
     ForEachVector<Isa>(words, [=]<class Step>(Step, size_t i) {
       StoreTable(a + 8 * i, Apply<kOp, typename Step::Words>(a, b, i));
     });

@@ -1,0 +1,77 @@
+#include "filter/blocks/block_table.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+namespace bloomkit::core {
+
+BlockTable::BlockTable(BlockLayout layout, Bits bits, uint32_t rounds)
+    : blocks_{bits.bytes(), static_cast<uint32_t>(bits.size() / GeometryOf(layout).bits()), rounds},
+      one_key_(rounds == 1 ? LoopsFor(layout).one_round : LoopsFor(layout).any_rounds),
+      loops_(&LoopsFor(layout)),
+      layout_(layout),
+      bits_(std::move(bits)) {}
+
+bool BlockTable::IsSound(BlockLayout layout, const TableEntry &entry) {
+  const uint32_t block_bits = GeometryOf(layout).bits();
+  return entry.bits > 0 && entry.bits % block_bits == 0 && entry.bits / block_bits <= UINT32_MAX &&
+         entry.rounds > 0 && entry.rounds <= MostRounds(layout) && entry.capacity <= entry.bits &&
+         entry.details == TableEntry{}.details;
+}
+
+uint64_t BlockTable::UsedCells(uint64_t first, uint64_t count) const {
+  const uint8_t *const bytes = blocks_.bytes + first * geometry().bytes();
+  const auto words = static_cast<size_t>(count * geometry().bytes() / 8);
+  if (layout_ != BlockLayout::kAtomicBits) {
+    return ActiveKernel().count(used_op(), bytes, bytes, words);
+  }
+  uint64_t used = 0;
+  for (size_t i = 0; i < words; ++i) {
+    used += static_cast<uint64_t>(std::popcount(AtomicWord(bytes + 8 * i).load()));
+  }
+  return used;
+}
+
+double BlockTable::KeysFor(uint64_t used_cells, uint64_t blocks) const {
+  return KeysForFill(
+      static_cast<double>(used_cells) / static_cast<double>(blocks * geometry().cells()),
+      static_cast<double>(blocks_.count) * geometry().lane_cells, rounds());
+}
+
+double BlockTable::EstimateUnion(const BlockTable &other) const {
+  return KeysFor(bits_.Count(used_op(), other.bits_), blocks_.count);
+}
+
+BlockTable::Survey BlockTable::TakeSurvey(bool wide_hash) const {
+  Survey survey{.cells = uint64_t{blocks_.count} * geometry().cells(),
+                .used_cells = UsedCells(0, blocks_.count)};
+  survey.keys = KeysFor(survey.used_cells, blocks_.count);
+  survey.rate = std::min(
+      1.0, std::pow(loops_->pass_rate(blocks_), rounds()) + CollisionRate(survey.keys, wide_hash));
+  return survey;
+}
+
+BloomStatus BlockTable::Fold(uint64_t blocks, AddBlock add) {
+  Bits folded;
+  BLOOMKIT_TRY(folded.Resize(blocks * geometry().bits()));
+  for (uint64_t to = 0; to < blocks; ++to) {
+    const uint64_t end = DivideUp((to + 1) * blocks_.count, blocks);
+    for (uint64_t from = to * blocks_.count / blocks; from < end; ++from) {
+      add(folded.bytes(), to, from);
+    }
+  }
+  bits_ = std::move(folded);
+  blocks_.bytes = bits_.bytes();
+  blocks_.count = static_cast<uint32_t>(blocks);
+  return BLOOM_OK;
+}
+
+BloomStatus BlockTable::FoldBits(uint64_t blocks) {
+  const size_t size = geometry().bytes();
+  return Fold(blocks, [&](uint8_t *bytes, uint64_t to, uint64_t from) {
+    ActiveKernel().combine(WordOp::kOr, bytes + to * size, blocks_.bytes + from * size, size / 8);
+  });
+}
+
+}  // namespace bloomkit::core

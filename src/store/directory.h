@@ -1,0 +1,54 @@
+// The list of a file's tables, as docs/format.md lays it out.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "platform/bytes.h"
+
+namespace bloomkit::core {
+
+inline constexpr size_t kTableAlignment = 64;
+
+// What a table's bytes hold. The numbers are stored.
+enum class TableLayout : uint32_t {
+  kMain = 0,  // whatever its kind keeps its keys in
+  kSide = 1,  // see filter/side_table.h
+  kRemixedBlocks = 2,
+  kFingerprints = 3,
+  kChecks = 4,
+  kClock = 5,
+};
+
+// The fields after `bits` mean what the kind says, and are 0 where it has no use for them.
+struct TableEntry {
+  uint64_t bits = 0;
+  uint64_t capacity = 0;
+  uint64_t keys = 0;
+  uint32_t rounds = 0;
+  TableLayout layout = TableLayout::kMain;
+  std::array<uint64_t, 4> details{};
+
+  uint64_t stored_bytes() const { return RoundUp(DivideUp(bits, 8), kTableAlignment); }
+
+  bool operator==(const TableEntry &) const = default;
+};
+
+class Directory {
+ public:
+  static constexpr size_t kMaxTables = 40;
+
+  void Add(const TableEntry &entry) { entries_[size_++] = entry; }
+
+  size_t size() const { return size_; }
+  const TableEntry &operator[](size_t i) const { return entries_[i]; }
+  const TableEntry *begin() const { return entries_.data(); }
+  const TableEntry *end() const { return begin() + size_; }
+
+ private:
+  size_t size_ = 0;
+  std::array<TableEntry, kMaxTables> entries_{};
+};
+
+}  // namespace bloomkit::core
