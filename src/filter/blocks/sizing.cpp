@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "filter/first_passing.h"
 #include "hash/key_hasher.h"
 
 namespace bloomkit::core {
@@ -12,20 +13,6 @@ namespace {
 
 // Past this the table is so full that its fill no longer tells its keys; it is built to this rate.
 constexpr double kWorstRate = 0.5;
-
-// The first value in [low, high) that passes, or `high`; whatever follows one must pass too.
-template <class Passes>
-uint64_t FirstPassing(uint64_t low, uint64_t high, const Passes &passes) {
-  while (low < high) {
-    const uint64_t middle = low + (high - low) / 2;
-    if (passes(middle)) {
-      high = middle;
-    } else {
-      low = middle + 1;
-    }
-  }
-  return low;
-}
 
 // The block counts on offer, ascending. Ours have 8 significant bits: steps of under 1%, and many
 // factors of two to shrink by. Parquet's are the powers of two up to 128 MiB.

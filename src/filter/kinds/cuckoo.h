@@ -1,38 +1,64 @@
-// Not built yet: planning refuses it.
+// The cuckoo filter: a fingerprint for each key, so that keys can be removed. It takes a quarter of
+// a counting filter's memory.
 #pragma once
 
+#include "filter/cuckoo/table.h"
 #include "filter/filter.h"
 
 namespace bloomkit::core {
 
 class CuckooFilter : public Filter {
  public:
-  static constexpr Traits kTraits{.name = "cuckoo",
-                                  .options = kTakesKeysAndRate | kTakesSeedAndHash};
+  static constexpr Traits kTraits{
+      .name = "cuckoo", .options = kTakesKeysAndRate | kTakesMaxBytes | kTakesSeedAndHash};
 
-  static BloomStatus Plan(const BloomFilterOptions &, Blueprint &) { return BLOOM_UNSUPPORTED; }
-  static BloomStatus Summarize(const Blueprint &, BloomFilterPlan &) { return BLOOM_UNSUPPORTED; }
-  static bool IsSound(const Blueprint &) { return false; }
+  static BloomStatus Plan(const BloomFilterOptions &options, Blueprint &blueprint);
+  static BloomStatus Summarize(const Blueprint &blueprint, BloomFilterPlan &plan);
+  static bool IsSound(const Blueprint &blueprint);
 
   using Filter::Filter;
 
-  BloomStatus Init(const Blueprint &) { return BLOOM_UNSUPPORTED; }
-  BloomStatus Read(const Blueprint &, TableSource &) { return BLOOM_UNSUPPORTED; }
-  BloomStatus CopyFrom(const CuckooFilter &) { return BLOOM_UNSUPPORTED; }
-  BloomStatus Describe(Directory &) const { return BLOOM_UNSUPPORTED; }
-  BloomStatus Write(TableSink &) const { return BLOOM_UNSUPPORTED; }
+  BloomStatus Init(const Blueprint &blueprint);
+  BloomStatus Read(const Blueprint &blueprint, TableSource &source);
+  BloomStatus CopyFrom(const CuckooFilter &other) { return table_.CopyFrom(other.table_); }
+  BloomStatus Describe(Directory &tables) const;
+  BloomStatus Write(TableSink &sink) const;
 
-  uint64_t ByteSize() const { return 0; }
-  void Survey(BloomFilterStats &) const {}
-  void Clear() {}
-  void Fill() {}
+  uint64_t ByteSize() const { return table_.shape().bytes() + table_.side().byte_size(); }
+  void Survey(BloomFilterStats &stats) const;
+  void Clear() { table_.Clear(); }
+  void Fill() { table_.Fill(); }
 
-  int Test(Digest) const { return 1; }
-  BloomStatus Insert(Digest) { return BLOOM_UNSUPPORTED; }
-  BloomStatus InsertIsNew(Digest, int &) { return BLOOM_UNSUPPORTED; }
-  BloomStatus TestMany(const Keys &, uint8_t *) const { return BLOOM_UNSUPPORTED; }
-  BloomStatus InsertMany(const Keys &) { return BLOOM_UNSUPPORTED; }
-  BloomStatus InsertIsNewMany(const Keys &, uint8_t *) { return BLOOM_UNSUPPORTED; }
+  int Test(Digest digest) const { return table_.Test(digest); }
+  uint64_t Occurrences(Digest digest) const { return table_.Occurrences(digest); }
+  BloomStatus Insert(Digest digest) {
+    table_.Insert(digest);
+    return Fullness();
+  }
+  BloomStatus InsertIsNew(Digest digest, int &is_new) {
+    is_new = table_.Insert(digest) ? 1 : 0;
+    return Fullness();
+  }
+  BloomStatus Remove(Digest digest) { return table_.Remove(digest) ? BLOOM_OK : BLOOM_NOT_FOUND; }
+
+  BloomStatus TestMany(const Keys &keys, uint8_t *results) const;
+  BloomStatus InsertMany(const Keys &keys) { return InsertIsNewMany(keys, nullptr); }
+  BloomStatus InsertIsNewMany(const Keys &keys, uint8_t *is_new) {
+    table_.InsertMany(keys, is_new);
+    return Fullness();
+  }
+  BloomStatus RemoveMany(const Keys &keys, uint8_t *removed) {
+    return table_.RemoveMany(keys, removed) ? BLOOM_OK : BLOOM_NOT_FOUND;
+  }
+
+  bool Matches(const CuckooFilter &other) const { return table_.shape() == other.table_.shape(); }
+  BloomStatus Merge(const CuckooFilter &other);
+  double EstimateUnion(const CuckooFilter &other) const;
+
+ private:
+  BloomStatus Fullness() const { return table_.IsOverfull() ? BLOOM_OVERFULL : BLOOM_OK; }
+
+  CuckooTable table_;
 };
 
 }  // namespace bloomkit::core
