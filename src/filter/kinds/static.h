@@ -1,7 +1,9 @@
-// Not built yet: planning refuses it.
+// A static filter lists its keys' hashes until it is frozen, and is a ribbon from then on.
 #pragma once
 
 #include "filter/filter.h"
+#include "filter/ribbon/key_list.h"
+#include "filter/ribbon/ribbon.h"
 
 namespace bloomkit::core {
 
@@ -10,29 +12,39 @@ class StaticFilter : public Filter {
   static constexpr Traits kTraits{.name = "static",
                                   .options = kTakesKeysAndRate | kTakesSeedAndHash};
 
-  static BloomStatus Plan(const BloomFilterOptions &, Blueprint &) { return BLOOM_UNSUPPORTED; }
-  static BloomStatus Summarize(const Blueprint &, BloomFilterPlan &) { return BLOOM_UNSUPPORTED; }
-  static bool IsSound(const Blueprint &) { return false; }
+  // A planned blueprint has one entry, with only the expected keys and bits.
+  static BloomStatus Plan(const BloomFilterOptions &options, Blueprint &blueprint);
+  static BloomStatus Summarize(const Blueprint &blueprint, BloomFilterPlan &plan);
+  static bool IsSound(const Blueprint &blueprint);
 
-  using Filter::Filter;
+  StaticFilter(const Blueprint &blueprint, const Settings &settings);
 
-  BloomStatus Init(const Blueprint &) { return BLOOM_UNSUPPORTED; }
-  BloomStatus Read(const Blueprint &, TableSource &) { return BLOOM_UNSUPPORTED; }
-  BloomStatus CopyFrom(const StaticFilter &) { return BLOOM_UNSUPPORTED; }
-  BloomStatus Describe(Directory &) const { return BLOOM_UNSUPPORTED; }
-  BloomStatus Write(TableSink &) const { return BLOOM_UNSUPPORTED; }
+  BloomStatus Init(const Blueprint &blueprint);
+  BloomStatus Read(const Blueprint &blueprint, TableSource &source);
+  BloomStatus CopyFrom(const StaticFilter &other);
+  BloomStatus Describe(Directory &tables) const;
+  BloomStatus Write(TableSink &sink) const;
 
-  uint64_t ByteSize() const { return 0; }
-  void Survey(BloomFilterStats &) const {}
-  void Clear() {}
+  uint64_t ByteSize() const;
+  void Survey(BloomFilterStats &stats) const;
+  void Clear() { waiting_.Clear(); }
   void Fill() {}
+  BloomStatus Freeze();
 
-  int Test(Digest) const { return 1; }
-  BloomStatus Insert(Digest) { return BLOOM_UNSUPPORTED; }
-  BloomStatus InsertIsNew(Digest, int &) { return BLOOM_UNSUPPORTED; }
-  BloomStatus TestMany(const Keys &, uint8_t *) const { return BLOOM_UNSUPPORTED; }
-  BloomStatus InsertMany(const Keys &) { return BLOOM_UNSUPPORTED; }
-  BloomStatus InsertIsNewMany(const Keys &, uint8_t *) { return BLOOM_UNSUPPORTED; }
+  int Test(Digest digest) const { return frozen() ? ribbon_.Test(digest) : 1; }
+  BloomStatus Insert(Digest digest);
+  static BloomStatus InsertIsNew(Digest, int &) { return BLOOM_NOT_FROZEN; }
+  BloomStatus TestMany(const Keys &keys, uint8_t *results) const;
+  BloomStatus InsertMany(const Keys &keys);
+  static BloomStatus InsertIsNewMany(const Keys &, uint8_t *) { return BLOOM_NOT_FROZEN; }
+
+ private:
+  bool frozen() const { return !writable; }
+  void MarkFrozen();
+  bool IsOverfull() const;
+
+  ribbon::KeyList waiting_;
+  ribbon::Ribbon ribbon_;
 };
 
 }  // namespace bloomkit::core

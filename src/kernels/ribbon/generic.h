@@ -1,0 +1,32 @@
+// Builds a ribbon's loops from Isas. A kernel's file includes it as kernels/prelude.h describes.
+//
+// For look-ups, an Isa has a key in each lane of its Words, and adds these to Scalar's:
+//   LoadBytes(bytes)  a byte into each lane
+//   Parities(blocks, first_at, second_at, coefficients)
+//       a byte for each lane, with a bit for each of the eight columns at those offsets: the XOR
+//       of the slots that the coefficients choose
+// For solving, one with vectors adds:
+//   SwapLanes<distance>(words)  lane i takes lane i ^ distance
+#pragma once
+
+#include "kernels/ribbon/look_up_loops.h"
+#include "kernels/ribbon/solve_loops.h"
+
+namespace bloomkit::core::ribbon {
+namespace {
+
+// The base of every Isa that looks up one key at a time.
+struct OneKey : Scalar {
+  static BLOOMKIT_INLINE Words LoadBytes(const uint8_t *bytes) { return *bytes; }
+};
+
+template <class Solver, class Many, class One>
+constexpr Loops MakeLoops() {
+  return {.test = Test<One>,
+          .test_many = TestMany<Many>,
+          .eliminate = Eliminate<Solver>,
+          .substitute = Substitute<Solver>};
+}
+
+}  // namespace
+}  // namespace bloomkit::core::ribbon
