@@ -40,11 +40,17 @@ need_library_tools() {
   need g++=c++ make=make cmake=cmake pkg-config=pkg-config libxxhash-dev=xxhash.h
 }
 
+need_command_libraries() {
+  need libcli11-dev=CLI/CLI.hpp libarchive-dev=archive.h zlib1g-dev=zlib.h libcsv-dev=csv.h \
+    libsimdjson-dev=simdjson.h libutf8proc-dev=utf8proc.h
+}
+
 # What a build with the command and the tests takes.
 need_test_tools() {
   need_library_tools
-  need libcmocka-dev=cmocka.h libcli11-dev=CLI/CLI.hpp libsodium-dev=sodium.h python3=python3 \
-    wamerican-insane=/usr/share/dict/american-english-insane
+  need_command_libraries
+  need libcmocka-dev=cmocka.h libsodium-dev=sodium.h python3=python3 libarchive-tools=bsdtar \
+    zstd=zstd lz4=lz4 wamerican-insane=/usr/share/dict/american-english-insane
 }
 
 # need_conda NAME PACKAGE...: leaves conda-forge's packages in $build/conda/NAME.

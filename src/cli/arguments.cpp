@@ -1,210 +1,245 @@
-// The command line and its help. The only file that includes CLI11, which is slow to compile.
+// The command line and its help.
 #include <bloomkit/bloom.h>
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
-
+#include "conflicts.h"
 #include "error.h"
 #include "quantities.h"
+#include "syntax.h"
 #include "text.h"
 #include "verbs.h"
 
 namespace bloomkit::cli {
 namespace {
 
-constexpr const char *kOverview = R"(Examples:
-  bloomkit build urls.txt -o urls.bloom
+constexpr const char *kOverview = R"(
+  bloomkit build urls.txt.gz -o urls.bloom
   bloomkit query -v urls.bloom today.txt     the lines that are certainly new
+  bloomkit dedupe --csv -f email users.csv
   tail -f access.log | bloomkit dedupe
   bloomkit plan --keys 1e9 --rate 0.001
 
-Keys are lines of up to 16 MiB, from a file or standard input; blank ones are
-skipped. The exit status is 0, 1 if query selects no line, or 2 on an error.
+Keys are lines of up to 16 MiB, or a field of each; blank lines are skipped.
+The exit status is 0, 1 if query selects no line, or 2 on an error.
 For more, see 'bloomkit VERB --help' and 'man bloomkit'.)";
 
-// One verb's arguments. Each call adds one, and returns the whole for the next.
-class Syntax {
+// An empty value is most likely an unset variable, and must not pass for one left out.
+const std::string &NonEmpty(const char *option, const std::string &value) {
+  if (value.empty()) throw Error(option, "the value is empty");
+  return value;
+}
+
+Syntax::Store Into(std::string &text, const char *option) {
+  return [&text, option](const std::string &value) { text = NonEmpty(option, value); };
+}
+
+Syntax::Store Into(std::vector<std::string> &texts, const char *option) {
+  return [&texts, option](const std::string &value) { texts.push_back(NonEmpty(option, value)); };
+}
+
+char ParseDelimiter(const std::string &text) {
+  if (text == "\\t") return '\t';
+  if (text.size() != 1) throw Error("-d", Quoted(text) + " is not one ASCII character, or \\t");
+  return text[0];
+}
+
+// The options that verbs share. Each call adds some to the present verb, and returns the whole.
+class Grammar {
  public:
-  Syntax(CLI::App &command, Options &options) : command_(command), options_(options) {}
+  Grammar(Syntax &syntax, Options &options, Verb &chosen)
+      : syntax_(syntax), options_(options), chosen_(chosen) {}
 
-  Syntax &File(const char *help) { return Required(Path("FILE", options_.file, help)); }
-
-  Syntax &Files(const char *help) {
-    return Required(command_.add_option("FILE", options_.files, help)->type_name(""));
-  }
-
-  Syntax &Input() {
-    Path("KEYS", options_.input, "One key a line; standard input if left out or -");
+  Grammar &Define(const char *name, Verb run, const char *help, const char *examples) {
+    syntax_.AddVerb(name, help, examples, [&chosen = chosen_, run] { chosen = run; });
     return *this;
   }
 
-  Syntax &Output() {
-    return Required(
-        Path("-o,--output", options_.output, "The file to write, or - for standard output")
-            ->type_name("FILE"));
-  }
-
-  Syntax &State(const char *help) {
-    Path("--state", options_.state, help)->type_name("FILE");
+  Grammar &File(const char *help) {
+    syntax_.AddValue("FILE", "", Into(options_.file, "FILE"), help, Syntax::Need::kRequired);
     return *this;
   }
 
-  Syntax &Keys(const char *help) { return Number("--keys", "N", options_.keys, ParseCount, help); }
-  Syntax &Rate(const char *help) { return Number("--rate", "P", options_.rate, ParseRate, help); }
-  Syntax &Memory(const char *help) {
+  Grammar &Files(const char *help) {
+    syntax_.AddValues("FILE", "", Into(options_.files, "FILE"), help, Syntax::Need::kRequired);
+    return *this;
+  }
+
+  Grammar &Output() {
+    syntax_.AddValue("-o,--output", "FILE", Into(options_.output, "-o"),
+                     "The file to write, or - for standard output", Syntax::Need::kRequired);
+    return *this;
+  }
+
+  Grammar &State(const char *help) {
+    syntax_.AddValue("--state", "FILE", Into(options_.state, "--state"), help);
+    return *this;
+  }
+
+  // All that says where the keys are, and how they are made.
+  Grammar &Input() {
+    RecordFormat &format = options_.format;
+    syntax_.AddValues("KEYS", "", Into(options_.inputs, "KEYS"),
+                      "Lists, which may be compressed; standard input if none, or -");
+    syntax_.AddValues("-e,--key", "KEY", Into(options_.given_keys, "-e"),
+                      "A key, in place of KEYS; may be repeated");
+    syntax_.AddValue("-f,--field", "FIELD", Into(format.field, "-f"),
+                     "The key's field: a number, a name or a JSON pointer");
+    syntax_.AddValue(
+        "-d,--delimiter", "C",
+        [&format](const std::string &text) { format.delimiter = ParseDelimiter(text); },
+        "What separates fields (default: tab; in CSV, comma)");
+    return Flag("--csv", format.csv, "Read CSV, with a header")
+        .Flag("--jsonl", format.json, "Read one JSON value a line")
+        .Flag("-z,--zero-terminated", format.zero_terminated, "Records end in NUL")
+        .Flag("--binary", format.binary, "Take a line's bytes as they are, NULs and CRs too")
+        .Flag("-i,--ignore-case", options_.ignore_case, "Fold the keys' case")
+        .Type("The keys are text (default), hex, u64 or ipv4")
+        .Progress();
+  }
+
+  Grammar &Type(const char *help) {
+    const auto store = [&form = options_.form](const std::string &name) {
+      form = ParseKeyType(name);
+    };
+    syntax_.AddValue("--type", "TYPE", store, help);
+    return *this;
+  }
+
+  Grammar &Keys(const char *help) { return Number("--keys", "N", options_.keys, ParseCount, help); }
+  Grammar &Rate(const char *help) { return Number("--rate", "P", options_.rate, ParseRate, help); }
+  Grammar &Memory(const char *help) {
     return Number("--memory", "SIZE", options_.memory, ParseSize, help);
   }
 
-  Syntax &Flag(const char *names, bool &flag, const char *help) {
-    command_.add_flag(names, flag, help);
+  Grammar &Flag(const char *names, bool &flag, const char *help) {
+    syntax_.AddFlag(names, flag, help);
     return *this;
   }
 
-  Syntax &Json() { return Flag("--json", options_.json, "Print one JSON object"); }
-  Syntax &Progress() { return Flag("--no-progress", options_.no_progress, "Show no progress bar"); }
-  Syntax &Integers() {
+  Grammar &Json() { return Flag("--json", options_.json, "Print one JSON object"); }
+  Grammar &Progress() {
+    return Flag("--no-progress", options_.no_progress, "Show no progress bar");
+  }
+  Grammar &Integers() {
     return Flag("--ints", options_.integers, "An exact bitmap of integers up to 4294967295");
   }
 
-  void Examples(const char *lines) { command_.footer(std::string("Examples:") + lines); }
-
  private:
-  Syntax &Required(CLI::Option *option) {
-    option->required();
-    return *this;
-  }
-
-  // An empty name is most likely an unset variable, and must not pass for one left out.
-  CLI::Option *Path(const std::string &names, std::string &path, const char *help) {
-    const auto store = [&path, names](const std::string &text) {
-      if (text.empty()) throw Error(names, "the file name is empty");
-      path = text;
-    };
-    return command_.add_option_function<std::string>(names, store, help)->type_name("");
-  }
-
   template <class Value>
-  Syntax &Number(const std::string &name, const char *type, Value &value,
-                 Value (*parse)(const std::string &, const std::string &), const char *help) {
+  Grammar &Number(const char *name, const char *type, Value &value,
+                  Value (*parse)(const std::string &, const std::string &), const char *help) {
     const auto store = [&value, name, parse](const std::string &text) {
       value = parse(name, text);
     };
-    command_.add_option_function<std::string>(name, store, help)->type_name(type);
+    syntax_.AddValue(name, type, store, help);
     return *this;
   }
 
-  CLI::App &command_;
+  Syntax &syntax_;
   Options &options_;
+  Verb &chosen_;
 };
 
-void DefineVerbs(CLI::App &app, Options &options, Verb &chosen) {
-  const auto verb = [&](const char *name, Verb run, const char *help) {
-    CLI::App *const command = app.add_subcommand(name, help)->group("Verbs");
-    command->callback([&chosen, run] { chosen = run; });
-    return Syntax(*command, options);
-  };
-
+void DefineVerbs(Grammar grammar, Options &options) {
   // clang-format off
-  verb("build", Build, "Make a filter or a bitmap from a list of keys")
-      .Input().Output()
+  grammar.Define("build", Build, "Make a filter or a bitmap from lists of keys", R"(
+  bloomkit build urls.txt more.txt.gz -o urls.bloom
+  bloomkit build part1.txt -o part1.bloom --keys 50M --rate 1e-6
+  bloomkit build hashes.7z -d : -f 1 --type hex --static -o hashes.bloom
+  bloomkit build --ints ids.txt -o ids.bits)")
+      .Output()
       .Rate("The false-positive rate (default 0.01)")
-      .Keys("A fixed size, which can be merged (default: grow)")
-      .Flag("--counting", options.counting, "Allow remove; a fixed size, by default twice KEYS")
-      .Integers().Progress().Examples(R"(
-  bloomkit build urls.txt -o urls.bloom
-  zcat part1.gz | bloomkit build -o part1.bloom --keys 50M --rate 1e-6
-  bloomkit build --ints ids.txt -o ids.bits)");
+      .Keys("A fixed size (default: grow)")
+      .Flag("--static", options.is_static, "The smallest filter, which can never be changed")
+      .Flag("--cuckoo", options.cuckoo, "Allow remove; a fixed size, by default twice KEYS")
+      .Flag("--counting", options.counting, "Likewise, but faster and four times as large")
+      .Integers()
+      .Flag("--roaring", options.roaring, "With --ints: KEYS are in Roaring's portable format")
+      .Input();
 
-  verb("query", Query, "Print the lines that may be present")
-      .File("A filter or a bitmap").Input()
+  grammar.Define("query", Query, "Print the lines that may be present", R"(
+  bloomkit query -v urls.bloom today.txt
+  bloomkit query -q urls.bloom -e "$url" && echo probably known
+
+The exit status is 0 if a line was selected, 1 if none was, and 2 on an error.)")
+      .File("A filter or a bitmap")
       .Flag("-v,--invert-match", options.invert, "Select the lines that are certainly absent")
       .Flag("-c,--count", options.count, "Print only how many lines are selected")
-      .Progress().Examples(R"(
-  bloomkit query -v urls.bloom today.txt
-  echo "$url" | bloomkit query urls.bloom >/dev/null && echo probably known
+      .Flag("-q,--quiet", options.quiet, "Print nothing, and stop at the first selected line")
+      .Input();
 
-The exit status is 0 if a line was selected, 1 if none was, and 2 on an error.)");
+  grammar.Define("add", Add, "Add keys to a file", R"(
+  bloomkit add urls.bloom today.txt
+  bloomkit add urls.bloom -e https://example.com/)")
+      .File("A filter or a bitmap").Input();
 
-  verb("add", Add, "Add keys to a file")
-      .File("A filter or a bitmap").Input().Progress().Examples(R"(
-  bloomkit add urls.bloom today.txt)");
-
-  verb("remove", Remove, "Remove keys that were added")
-      .File("A file built with --counting or --ints").Input().Progress().Examples(R"(
+  grammar.Define("remove", Remove, "Remove keys that were added", R"(
   bloomkit remove sessions.bloom expired.txt
 
 Removing a key that a filter was never given can lose other keys, so a list
-with an absent key in it is refused whole.)");
+with an absent key in it is refused whole.)")
+      .File("A file built with --cuckoo, --counting or --ints").Input();
 
-  verb("dedupe", Dedupe, "Print each line the first time it is seen")
-      .Input()
-      .State("Remember the printed lines from run to run")
-      .Rate("The chance of dropping a new line (default 1e-12)")
-      .Integers().Progress().Examples(R"(
+  grammar.Define("dedupe", Dedupe, "Print each line the first time its key is seen", R"(
   bloomkit dedupe urls.txt >unique.txt
-  tail -f access.log | bloomkit dedupe --state seen.bloom
-  bloomkit dedupe --ints ids.txt)");
+  bloomkit dedupe --csv -f email -i users.csv
+  bloomkit dedupe --jsonl -f /user/id events.jsonl.zst
+  tail -f access.log | bloomkit dedupe --state seen.bloom)")
+      .State("Remember the printed lines from run to run")
+      .Flag("--repeated", options.repeated, "Print the other lines: those seen before")
+      .Rate("The chance of dropping a new line (default 1e-12)")
+      .Integers().Input();
 
-  verb("merge", Merge, "Join several files into one")
-      .Files("Bitmaps, or filters of one --keys and --rate").Output().Progress().Examples(R"(
-  bloomkit merge part1.bloom part2.bloom -o all.bloom)");
+  grammar.Define("merge", Merge, "Join several files into one", R"(
+  bloomkit merge part1.bloom part2.bloom -o all.bloom)")
+      .Files("Bitmaps, or filters built with the same options").Output().Progress();
 
-  verb("list", List, "Print a bitmap's integers in order")
-      .File("A file built with --ints").Progress().Examples(R"(
-  bloomkit list ids.bits)");
+  grammar.Define("intersect", Intersect, "Keep the integers that all the bitmaps have", R"(
+  bloomkit intersect monday.bits tuesday.bits -o both.bits)")
+      .Files("Files built with --ints").Output().Progress();
 
-  verb("info", Info, "Show a file's kind, size, fill, keys and rate")
-      .File("A filter or a bitmap").Json().Examples(R"(
+  grammar.Define("subtract", Subtract, "Keep the integers that only the first bitmap has", R"(
+  bloomkit subtract all.bits done.bits -o left.bits)")
+      .Files("Files built with --ints").Output().Progress();
+
+  grammar.Define("list", List, "Print a bitmap's integers in order", R"(
+  bloomkit list ids.bits
+  bloomkit list --roaring ids.bits >ids.roaring)")
+      .File("A file built with --ints")
+      .Flag("--roaring", options.roaring, "Write Roaring's portable format")
+      .Type("ipv4, to print addresses from a file that does not say so").Progress();
+
+  grammar.Define("info", Info, "Show a file's kind, size, fill, keys and rate", R"(
   bloomkit info urls.bloom
-  bloomkit info --json urls.bloom | jq .present_rate)");
+  bloomkit info --json urls.bloom | jq .present_rate)")
+      .File("A filter or a bitmap").Json();
 
-  verb("plan", Plan, "Work out a filter's size, rate or keys")
+  grammar.Define("plan", Plan, "Work out a filter's size, rate or keys", R"(
+  bloomkit plan --keys 1e9 --rate 0.001      the size
+  bloomkit plan --keys 1e9 --memory 2GiB     the rate
+  bloomkit plan --memory 2GiB --rate 0.001   the keys)")
       .Keys("Distinct keys, such as 1e9 or 20M")
       .Rate("The false-positive rate (default 0.01)")
       .Memory("A budget, such as 2GiB or 500MB")
+      .Flag("--static", options.is_static, "For a static filter")
+      .Flag("--cuckoo", options.cuckoo, "For a cuckoo filter")
       .Flag("--counting", options.counting, "For a counting filter")
-      .Json().Examples(R"(
-  bloomkit plan --keys 1e9 --rate 0.001      the size
-  bloomkit plan --keys 1e9 --memory 2GiB     the rate
-  bloomkit plan --memory 2GiB --rate 0.001   the keys)");
+      .Json();
   // clang-format on
-}
-
-[[noreturn]] void Reject(const CLI::App &app, const std::string &cause) {
-  const auto verbs = app.get_subcommands();
-  throw Error(cause + "; see 'bloomkit " + (verbs.empty() ? "" : verbs[0]->get_name() + ' ') +
-              "--help'");
 }
 
 }  // namespace
 
 Verb ParseArguments(int argc, const char *const *argv, Options &options) {
-  CLI::App app("Bloom filters and exact bitmaps, for lists of lines.", "bloomkit");
+  Syntax syntax("Bloom filters and exact bitmaps, for lists of lines.",
+                std::string("bloomkit ") + BloomVersionString(), kOverview);
   Verb chosen = nullptr;
-  app.set_version_flag("--version", std::string("bloomkit ") + BloomVersionString());
-  app.require_subcommand(0, 1);
-  app.get_formatter()->label("SUBCOMMAND", "VERB");
-  DefineVerbs(app, options, chosen);
-  app.footer(kOverview);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::Success &request) {
-    std::ostringstream text;
-    app.exit(request, text, text);
-    options.text = text.str();
-    return Print;
-  } catch (const CLI::ParseError &error) {
-    const bool unknown_verb = app.get_subcommands().empty() && argc > 1 && *argv[1] != '-';
-    Reject(app, unknown_verb ? Quoted(argv[1]) + " is not a verb" : error.what());
-  }
-  if (options.file == "-" || options.state == "-" || std::ranges::count(options.files, "-") > 0) {
-    Reject(app, "only KEYS and -o take -; a filter can be read from /dev/stdin");
-  }
-  if (chosen == nullptr) Reject(app, "a verb is needed, such as build, query or dedupe");
-  if (options.integers && (options.keys != 0 || options.rate != 0 || options.counting)) {
-    Reject(app, "--ints is exact and sizes itself, so it takes no --keys, --rate or --counting");
-  }
+  DefineVerbs({syntax, options, chosen}, options);
+  options.text = syntax.Parse({argv + std::min(argc, 1), argv + argc});
+  if (!options.text.empty()) return Print;
+  if (chosen == nullptr) syntax.Reject("a verb is needed, such as build, query or dedupe");
+  if (const std::string conflict = FindConflict(options); !conflict.empty())
+    syntax.Reject(conflict);
+  if (options.ignore_case) options.form = KeyForm::kFolded;
   return chosen;
 }
 

@@ -1,8 +1,9 @@
-// Some lines of the input, in place in the reader's buffer.
+// Some records of the input, in place in the reader's buffer, and their keys.
 #pragma once
 
 #include <bloomkit/bloom.h>
 
+#include <algorithm>
 #include <array>
 #include <string>
 #include <string_view>
@@ -15,32 +16,49 @@ inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 struct Batch {
   static constexpr size_t kMaxKeys = 8192;
-  static constexpr size_t kPaddingBytes = 96;  // that may be read past the end of any line
+  static constexpr size_t kPaddingBytes = 96;  // that may be read past any record or key
+
+  struct Span {
+    uint32_t start;  // within `text`
+    uint32_t size;
+  };
 
   std::string_view Key(size_t i) const {
     return {static_cast<const char *>(keys[i].data), keys[i].size};
   }
 
   // As it came, with its line ending and any byte-order mark.
-  std::string_view Line(size_t i) const {
-    const std::string_view key = Key(i);
-    const char *const end = key.data() + key.size();
-    const bool marked = key.data() > text && key.data()[-1] != '\n';
-    return {key.data() - (marked ? kByteOrderMark.size() : 0), end + (*end == '\r' ? 2 : 1)};
+  std::string_view Record(size_t i) const {
+    return {text.data() + records[i].start, records[i].size};
   }
 
-  // An error in the line that starts at `place`.
+  // Keeps record `from` as record `to`, with a new key. This is how records are dropped in place.
+  void Keep(size_t from, size_t to, std::string_view key) {
+    records[to] = records[from];
+    keys[to] = {key.data(), key.size()};
+  }
+
+  // An error in the line that holds `place`.
   Error ErrorAt(const char *place, const std::string &cause) const {
-    uint64_t line = first_line;
-    for (const char byte : std::string_view(text, place)) line += byte == '\n' ? 1 : 0;
-    return {source + ": line " + std::to_string(line), cause};
+    const auto before = static_cast<uint64_t>(std::count(text.data(), place, terminator));
+    const char *const unit = terminator == '\n' ? ": line " : ": record ";
+    return {source + unit + std::to_string(first_line + before), cause};
+  }
+
+  Error ErrorIn(size_t i, const std::string &cause) const {
+    return ErrorAt(Record(i).data(), cause);
   }
 
   std::string source;
-  const char *text = nullptr;  // where the lines start
+  std::string_view text;    // all the records, blank ones too
+  std::string_view header;  // a CSV header, to be printed before them
+  char terminator = '\n';
   uint64_t first_line = 1;
   size_t count = 0;
-  std::array<BloomSlice, kMaxKeys> keys;  // blank lines have none
+  bool is_numeric = false;  // the keys are `numbers`, and `keys` only has their text
+  std::array<Span, kMaxKeys> records;
+  std::array<BloomSlice, kMaxKeys> keys;
+  std::array<uint64_t, kMaxKeys> numbers;
   std::array<uint8_t, kMaxKeys> answers;  // 0 or 1 for each key, from a KeySet
 };
 

@@ -1,89 +1,101 @@
-// The verb that prints each line once, with or without a memory of earlier runs.
+// The verb that prints each record once, with or without a memory of earlier runs.
 #include "filter_set.h"
 #include "integer_set.h"
-#include "line_reader.h"
-#include "output.h"
+#include "key_reader.h"
+#include "state_file.h"
 #include "target.h"
 #include "verbs.h"
 
 namespace bloomkit::cli {
 namespace {
 
-constexpr uint8_t kUnseen = 0;
-
 // A false positive drops a line.
 double RateOf(const Options &options) { return options.rate == 0 ? 1e-12 : options.rate; }
 
-std::unique_ptr<KeySet> MakeSet(const Options &options, const Input &input) {
+std::unique_ptr<KeySet> MakeSet(const Options &options, const Inputs &inputs) {
   // A long input may be nearly all repeats, so only distinct lines make the filter larger.
-  constexpr uint64_t kMostFirstKeys = 1 << 20;
-  const std::string &name = options.state.empty() ? input.name() : options.state;
-  if (options.integers) return std::make_unique<IntegerSet>(name);
-  const uint64_t keys = std::min(input.EstimateKeys(), kMostFirstKeys);
-  return std::make_unique<FilterSet>(name,
-                                     FilterOptions(BLOOM_KIND_GROWING, keys, RateOf(options)));
+  constexpr double kMostFirstKeys = 1 << 20;
+  const std::string &name = options.state.empty() ? inputs[0].name() : options.state;
+  const KeyForm form = options.form.value_or(KeyForm::kText);
+  if (options.integers) return std::make_unique<IntegerSet>(name, form);
+  const double keys = inputs[0].EstimateRecords(options.format.terminator()).value_or(0);
+  const auto first_keys = static_cast<uint64_t>(std::min(keys, kMostFirstKeys));
+  return std::make_unique<FilterSet>(
+      name, FilterOptions(BLOOM_KIND_GROWING, first_keys, RateOf(options)), form);
 }
 
-std::unique_ptr<KeySet> OpenState(const Options &options) {
-  auto seen = KeySet::Open(options.state, Access::kLoad);
-  if (options.integers && dynamic_cast<IntegerSet *>(seen.get()) == nullptr) {
+void RequireFit(const KeySet &seen, const Options &options) {
+  if (options.integers && dynamic_cast<const IntegerSet *>(&seen) == nullptr) {
     throw Error(options.state, "a filter of lines; leave out --ints, or use a new state file");
   }
-  seen->RequireFitForDedupe(RateOf(options));
-  return seen;
+  seen.RequireFitForDedupe(RateOf(options));
+  if (options.form) seen.RequireForm(*options.form);
 }
 
-// A line enters the set only after it has been written, so the set is right whenever a stop
-// request ends this.
-void PrintThenRecord(const Input &input, KeySet &seen, const Output &output) {
-  for (LineReader reader(input); Batch *const batch = reader.Next();) {
-    seen.Rehearse(*batch);
-    size_t written = 0;
-    try {
-      output.WriteLinesInSteps(*batch, kUnseen, written);
-    } catch (const Stopped &) {
-      batch->count = written;
-      seen.Insert(*batch);
-      throw;
+KeyReader ReaderFor(const KeySet &seen, const Options &options, const Inputs &inputs) {
+  return {inputs, options.format, seen.RulesToInsert(options.form), Purpose::kPrintRecords};
+}
+
+void DedupeOnce(const Options &options, const Inputs &inputs) {
+  const auto seen = MakeSet(options, inputs);
+  Output output;
+  for (KeyReader reader = ReaderFor(*seen, options, inputs); Batch *const batch = reader.Next();) {
+    seen->TestAndInsert(*batch);
+    output.WriteRecords(*batch, options.repeated ? 1 : 0);
+  }
+}
+
+// Returns at the end of the input, or when a signal asks it to stop.
+void PrintWithCheckpoints(KeyReader &reader, bool repeats, KeySet &seen, Outbox &outbox,
+                          StateFile &state) {
+  const Heartbeat heartbeat([&] {
+    // It takes a second request to break off a line.
+    if (Heartbeat::stop_requests() > (outbox.is_within_line() ? 1 : 0)) {
+      throw Stopped{Heartbeat::stop_signal()};
     }
-    seen.Insert(*batch);
+    if (Heartbeat::TakeSaveRequest() || state.is_due()) {
+      outbox.RequireReader();
+      state.Checkpoint(seen, outbox);
+    }
+  });
+  try {
+    while (Batch *const batch = reader.Next()) {
+      repeats ? outbox.SendRepeats(*batch) : outbox.SendNew(*batch);
+      Heartbeat::Beat();
+    }
+    outbox.Drain();
+  } catch (const Stopped &) {
+    // Ctrl-C ends the reader too, so a closed pipe may be noticed first.
+    if (Heartbeat::stop_requests() == 0) throw;
+    outbox.DrainBriefly();
   }
 }
 
-void DedupeWithState(const Options &options, const Input &input) {
-  RequireApart(options.state, input.status());
-  const FileLock lock(options.state, FileLock::IfMissing::kReserve);
+void DedupeWithState(const Options &options, const Inputs &inputs) {
+  CatchSaveRequests();
+  for (const Input &input : inputs) RequireApart(options.state, input.status());
   Output::RequireApartFrom(StatusOf(options.state), options.state);
-  const auto seen = lock.is_empty() ? MakeSet(options, input) : OpenState(options);
-  const Output output;
-  CatchStopRequests();
-  try {
-    PrintThenRecord(input, *seen, output);
-  } catch (const Stopped &stop) {
-    if (stop.signal == SIGPIPE) throw;  // which of the lines in the pipe were read is unknown
-  }
-  BlockStopRequests();
-  output.Sync();
-  seen->Save(options.state);
-  ThrowIfStopRequested();
+  StateFile state(options.state);
+  std::unique_ptr<KeySet> seen = state.Load();
+  if (seen) RequireFit(*seen, options);
+  if (!seen) seen = MakeSet(options, inputs);
+  KeyReader reader = ReaderFor(*seen, options, inputs);
+  state.Begin(*seen);
+
+  Outbox outbox(*seen, options.format.terminator());
+  PrintWithCheckpoints(reader, options.repeated, *seen, outbox, state);
+  state.Checkpoint(*seen, outbox);
+  state.Keep();
+  if (Heartbeat::stop_requests() > 0) throw Stopped{Heartbeat::stop_signal()};
 }
 
 }  // namespace
 
 Exit Dedupe(const Options &options) {
-  const Input input(options.input);
-  Output::RequireApartFrom(input.status(), input.name());
-  Output::HideProgressIfLive(input.size());
-  if (!options.state.empty()) {
-    DedupeWithState(options, input);
-    return Exit::kSuccess;
-  }
-  const auto seen = MakeSet(options, input);
-  Output output;
-  for (LineReader reader(input); Batch *const batch = reader.Next();) {
-    seen->TestAndInsert(*batch);
-    output.WriteLines(*batch, kUnseen);
-  }
+  const Inputs inputs = InputsOf(options);
+  for (const Input &input : inputs) Output::RequireApartFrom(input.status(), input.name());
+  Output::HideProgressIfLive(TotalSize(inputs));
+  options.state.empty() ? DedupeOnce(options, inputs) : DedupeWithState(options, inputs);
   return Exit::kSuccess;
 }
 

@@ -46,16 +46,15 @@ inline FileStatus StatusOf(const std::string &path) {
   return stat(path.c_str(), &status) == 0 ? status : FileStatus{};
 }
 
-// Under whatever names and links. Devices and pipes are never the same: they lose nothing.
+// Under whatever names and links. Only regular files count, since only they can be overwritten.
 inline bool IsSameFile(const FileStatus &a, const FileStatus &b) {
   return S_ISREG(a.st_mode) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
 // A pipe that holds a whole batch lets both its ends work at once. Failure costs only speed.
-inline void WidenPipe([[maybe_unused]] int descriptor) {
+inline void WidenPipe([[maybe_unused]] int descriptor, [[maybe_unused]] int bytes = 512 << 10) {
 #ifdef F_SETPIPE_SZ
-  constexpr int kBytes = 512 << 10;
-  if (fcntl(descriptor, F_GETPIPE_SZ) < kBytes) fcntl(descriptor, F_SETPIPE_SZ, kBytes);
+  if (fcntl(descriptor, F_GETPIPE_SZ) < bytes) fcntl(descriptor, F_SETPIPE_SZ, bytes);
 #endif
 }
 
@@ -64,7 +63,7 @@ inline void WidenPipe([[maybe_unused]] int descriptor) {
 template <class Move>
 size_t Transfer(int descriptor, short readiness, const std::string &name, const Move &move) {
   for (;;) {
-    ThrowIfStopRequested();
+    Heartbeat::Beat();
     const ssize_t moved = move();
     if (moved >= 0) return static_cast<size_t>(moved);
     if (errno == EPIPE) throw Stopped{SIGPIPE};

@@ -2,40 +2,46 @@
 #pragma once
 
 #include "key_set.h"
+#include "verbs.h"
 
 namespace bloomkit::cli {
 
 // A zero means the library's default.
 BloomFilterOptions FilterOptions(uint32_t kind, uint64_t keys, double rate);
 
+// The kind that the options name, or else the blocked one.
+uint32_t FixedKind(const Options &options);
+
 const char *KindName(uint32_t kind);
 
 class FilterSet final : public KeySet {
  public:
-  FilterSet(const std::string &name, const BloomFilterOptions &options);
-  FilterSet(const std::string &name, BloomFilter adopted) : KeySet(name), filter_(adopted) {}
+  FilterSet(const std::string &name, const BloomFilterOptions &options, KeyForm form);
+  FilterSet(const std::string &name, BloomFilter adopted);
   ~FilterSet() override { BloomFilterDestroy(&filter_); }
 
   void Insert(Batch &batch) override;
   void Remove(Batch &batch) override;
   void Test(Batch &batch) override;
   void TestAndInsert(Batch &batch) override;
-  void Rehearse(Batch &batch) override;
   void RequireRemovable() const override;
   void RequireFitForDedupe(double rate) const override;
   void Merge(KeySet &other) override;
   void Describe(Report &report) const override;
   void Save(const std::string &path) override;
 
+  void Freeze();  // a static filter, once it has all its keys
+
  private:
+  explicit FilterSet(const std::string &name) : KeySet(name) {}
+
   BloomFilterStats Stats() const;
   void CheckInserted(BloomStatus status);
   Error OverfullError(const std::string &path) const;
 
   BloomFilter filter_{};
   bool gained_keys_ = false;
-  uint64_t most_keys_ = INT64_MAX;        // that it may hold; known only for a filter made here
-  std::unique_ptr<FilterSet> rehearsed_;  // one batch's keys
+  uint64_t most_keys_ = INT64_MAX;  // that it may hold; known only for a filter made here
 };
 
 }  // namespace bloomkit::cli

@@ -2,8 +2,6 @@
 
 #include <bit>
 
-#include "integers.h"
-
 namespace bloomkit::cli {
 namespace {
 
@@ -12,62 +10,79 @@ constexpr uint64_t kMaxBound = uint64_t{1} << 32;
 
 }  // namespace
 
-IntegerSet::IntegerSet(const std::string &name) : KeySet(name) {
+// Both delegate, so that the bitmap is destroyed if they throw.
+IntegerSet::IntegerSet(const std::string &name, KeyForm form) : IntegerSet(name) {
   Check(BitmapInit(&bitmap_, 0), name);
+  if (IntegerSet::Interpret(form) == KeyForm::kIpv4) label_.form = form;
+  Check(BitmapSetLabel(&bitmap_, label_.ToString().c_str()), name);
 }
+
+IntegerSet::IntegerSet(const std::string &name, Bitmap adopted) : IntegerSet(name) {
+  bitmap_ = adopted;
+  bound_ = BitmapCapacity(&bitmap_);
+  label_ = Label::Parse(BitmapGetLabel(&bitmap_), name);
+}
+
+KeyForm IntegerSet::Interpret(KeyForm form) const {
+  if (form == KeyForm::kFolded || form == KeyForm::kHex) {
+    throw Error(name(), std::string("a bitmap holds integers, so it takes no ") + OptionFor(form));
+  }
+  return form == KeyForm::kIpv4 ? form : KeyForm::kU64;
+}
+
+// A larger bitmap, which a program made, keeps its whole range.
+uint64_t IntegerSet::LargestNumber() const { return std::max(bound_, kMaxBound) - 1; }
 
 void IntegerSet::Resize(uint64_t capacity) {
   if (capacity != BitmapCapacity(&bitmap_)) Check(BitmapResize(&bitmap_, capacity), name());
 }
 
-// A larger bitmap, which a program made, keeps its whole range.
-void IntegerSet::ParseAndMakeRoom(Batch &batch) {
-  const uint64_t most = std::max(bound_, kMaxBound) - 1;
-  bound_ = std::max(bound_, ParseIntegers(batch, most, values_.data()));
-  if (bound_ > BitmapCapacity(&bitmap_)) Resize(std::bit_ceil(bound_));
+// Growing can need address space for the old size and the new at once, so the last steps are made
+// as one. Pages that are never written cost no memory.
+void IntegerSet::MakeRoom(const Batch &batch) {
+  uint64_t bound = bound_;
+  for (size_t i = 0; i < batch.count; ++i) bound = std::max(bound, batch.numbers[i] + 1);
+  bound_ = bound;
+  if (bound <= BitmapCapacity(&bitmap_)) return;
+  Resize(bound > kMaxBound / 4 ? kMaxBound : std::bit_ceil(bound));
 }
 
 void IntegerSet::Insert(Batch &batch) {
-  ParseAndMakeRoom(batch);
-  Check(BitmapSetMany(&bitmap_, values_.data(), batch.count), name());
+  MakeRoom(batch);
+  Check(BitmapSetMany(&bitmap_, batch.numbers.data(), batch.count), name());
 }
 
 // Unlike in a filter, removing what is absent harms nothing.
 void IntegerSet::Remove(Batch &batch) {
   Test(batch);
   for (size_t i = 0; i < batch.count; ++i) {
-    if (batch.answers[i] != 0) Check(BitmapUnset(&bitmap_, values_[i]), name());
+    if (batch.answers[i] != 0) Check(BitmapUnset(&bitmap_, batch.numbers[i]), name());
   }
 }
 
 void IntegerSet::Test(Batch &batch) {
-  ParseIntegers(batch, UINT64_MAX, values_.data());
-  Check(BitmapTestMany(&bitmap_, values_.data(), batch.count, batch.answers.data()), name());
+  Check(BitmapTestMany(&bitmap_, batch.numbers.data(), batch.count, batch.answers.data()), name());
 }
 
 void IntegerSet::TestAndInsert(Batch &batch) {
-  ParseAndMakeRoom(batch);
-  Check(BitmapTestAndSetMany(&bitmap_, values_.data(), batch.count, batch.answers.data()), name());
+  MakeRoom(batch);
+  Check(BitmapTestAndSetMany(&bitmap_, batch.numbers.data(), batch.count, batch.answers.data()),
+        name());
 }
 
-void IntegerSet::Rehearse(Batch &batch) {
-  TestAndInsert(batch);
-  for (size_t i = 0; i < batch.count; ++i) {
-    if (batch.answers[i] == 0) Check(BitmapUnset(&bitmap_, values_[i]), name());
-  }
-}
-
-void IntegerSet::Merge(KeySet &other) {
-  auto &peer = Peer<IntegerSet>(other);
-  bound_ = std::max(bound_, peer.bound_);
+// The result needs only the range in which it can have bits.
+void IntegerSet::CombineBits(IntegerSet &peer, Operation operation) {
+  if (operation == BitmapOr) bound_ = std::max(bound_, peer.bound_);
+  if (operation == BitmapAnd) bound_ = std::min(bound_, peer.bound_);
   Resize(bound_);
   peer.Resize(bound_);
-  Check(BitmapOr(&bitmap_, &peer.bitmap_), name());
+  Check(operation(&bitmap_, &peer.bitmap_), name());
 }
 
 void IntegerSet::Describe(Report &report) const {
   const uint64_t keys = BitmapCount(&bitmap_);
   report.AddText("kind", "bitmap");
+  DescribeKeys(report);
   report.AddSize("size", (bound_ + 7) / 8);
   report.AddShare("fill", keys == 0 ? 0 : static_cast<double>(keys) / static_cast<double>(bound_));
   report.AddCount("estimated_keys", keys);

@@ -7,29 +7,38 @@ namespace bloomkit::cli {
 
 class IntegerSet final : public KeySet {
  public:
-  explicit IntegerSet(const std::string &name);
-  IntegerSet(const std::string &name, Bitmap adopted)
-      : KeySet(name), bitmap_(adopted), bound_(BitmapCapacity(&bitmap_)) {}
+  using Operation = BloomStatus (*)(Bitmap *into, const Bitmap *from);
+
+  IntegerSet(const std::string &name, KeyForm form);
+  IntegerSet(const std::string &name, Bitmap adopted);
   ~IntegerSet() override { BitmapDestroy(&bitmap_); }
 
   void Insert(Batch &batch) override;
   void Remove(Batch &batch) override;
   void Test(Batch &batch) override;
   void TestAndInsert(Batch &batch) override;
-  void Rehearse(Batch &batch) override;
-  void Merge(KeySet &other) override;
+  void Merge(KeySet &other) override { Combine(other, BitmapOr); }
   void Describe(Report &report) const override;
   void Save(const std::string &path) override;
+
+  void Combine(KeySet &other, Operation operation) {
+    CombineBits(Peer<IntegerSet>(other), operation);
+  }
+  // Likewise, whatever their labels say.
+  void CombineBits(IntegerSet &peer, Operation operation);
 
   const Bitmap &bitmap() const { return bitmap_; }
 
  private:
-  void ParseAndMakeRoom(Batch &batch);
+  explicit IntegerSet(const std::string &name) : KeySet(name) {}
+
+  KeyForm Interpret(KeyForm form) const override;
+  uint64_t LargestNumber() const override;
+  void MakeRoom(const Batch &batch);
   void Resize(uint64_t capacity);
 
   Bitmap bitmap_{};
   uint64_t bound_ = 0;  // the capacity that is needed and saved; the bitmap grows ahead of it
-  std::array<uint64_t, Batch::kMaxKeys> values_{};
 };
 
 }  // namespace bloomkit::cli

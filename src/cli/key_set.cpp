@@ -1,6 +1,5 @@
 #include "key_set.h"
 
-#include "descriptor.h"
 #include "filter_set.h"
 #include "integer_set.h"
 #include "text.h"
@@ -24,6 +23,18 @@ void CheckOpened(BloomStatus status, const std::string &path) {
   Check(status, path);
 }
 
+struct FileCursor {
+  static int64_t Read(void *buffer, size_t size, void *context) {
+    auto &cursor = *static_cast<FileCursor *>(context);
+    const ssize_t count = pread(cursor.descriptor, buffer, size, cursor.offset);
+    cursor.offset += std::max<ssize_t>(count, 0);
+    return count;
+  }
+
+  int descriptor;
+  off_t offset = 0;
+};
+
 }  // namespace
 
 std::unique_ptr<KeySet> KeySet::Open(const std::string &path, Access access) {
@@ -42,6 +53,57 @@ std::unique_ptr<KeySet> KeySet::Open(const std::string &path, Access access) {
   return std::make_unique<IntegerSet>(path, bitmap);
 }
 
+std::unique_ptr<KeySet> KeySet::Load(const std::string &path, const Descriptor &file) {
+  std::unique_ptr<KeySet> set;
+  FileCursor cursor{file.number()};
+  BloomFilter filter;
+  const BloomStatus status = BloomFilterLoadStream(&filter, FileCursor::Read, &cursor, nullptr);
+  if (status == BLOOM_WRONG_KIND) {
+    Bitmap bitmap;
+    cursor.offset = 0;
+    CheckOpened(BitmapLoadStream(&bitmap, FileCursor::Read, &cursor, nullptr), path);
+    set = std::make_unique<IntegerSet>(path, bitmap);
+  } else {
+    CheckOpened(status, path);
+    set = std::make_unique<FilterSet>(path, filter);
+  }
+  if (cursor.offset != StatusOf(file.number()).st_size) Check(BLOOM_DAMAGED, path);
+  return set;
+}
+
+// A file with no label may be a program's, of any type of key. But a look-up with -i in a file that
+// was built without it would miss every key that has a capital.
+KeyRules KeySet::RulesToTest(std::optional<KeyForm> asked) const {
+  const KeyForm form = asked.value_or(label_.form);
+  if (label_.form != KeyForm::kText || form == KeyForm::kFolded) RequireForm(form);
+  return {Interpret(form)};
+}
+
+KeyRules KeySet::RulesToInsert(std::optional<KeyForm> asked) const {
+  return {RulesToTest(asked).form, LargestNumber()};
+}
+
+void KeySet::RequireForm(KeyForm asked) const {
+  if (Interpret(asked) == Interpret(label_.form)) return;
+  throw Error(name_, "built " + BuiltText() + ", so " + OptionFor(asked) +
+                         " would miss its keys; leave that out, or make the file anew");
+}
+
+IntegerSet &KeySet::AsBitmap(const std::string &why) {
+  auto *const integers = dynamic_cast<IntegerSet *>(this);
+  if (integers == nullptr) throw Error(name_, why + "; this takes a file built with --ints");
+  return *integers;
+}
+
+std::string KeySet::BuiltText() const {
+  if (label_.form == KeyForm::kText) return "without -i or --type";
+  return std::string("with ") + OptionFor(label_.form);
+}
+
+void KeySet::DescribeKeys(Report &report) const {
+  if (label_.form != KeyForm::kText) report.AddText("key_type", NameOf(label_.form));
+}
+
 int64_t KeySet::WriteStandardOutput(const void *bytes, size_t size, void * /*context*/) {
   pollfd room{STDOUT_FILENO, POLLOUT, 0};  // in case another program left it non-blocking
   ssize_t written = 0;
@@ -56,9 +118,14 @@ void Check(BloomStatus status, const std::string &subject) {
     case BLOOM_OK: return;
     case BLOOM_IO_ERROR:
       if (errno == EPIPE) throw Stopped{SIGPIPE};
+      if (errno == EBUSY) {
+        throw Error(subject, "a mounted file cannot be replaced; mount its folder instead");
+      }
       ThrowErrno(subject);
     case BLOOM_TOO_LARGE:
       throw Error(subject, "a filter can be no larger than " + SizeText(BLOOM_MAX_TABLE_BYTES));
+    case BLOOM_READ_ONLY:
+      throw Error(subject, "a static filter cannot be changed; build it again, from all its keys");
     case BLOOM_HASH_MISMATCH:
       throw Error(subject, "built with a program's own hash, so only that program can open it");
     default: throw Error(subject, BloomStatusMessage(status));

@@ -4,9 +4,12 @@
 #include <bloomkit/bloom.h>
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "batch.h"
+#include "descriptor.h"
+#include "key_forms.h"
 #include "report.h"
 
 namespace bloomkit::cli {
@@ -20,20 +23,29 @@ inline constexpr std::string_view kStandardOutput = "-";
 // Throws an Error about `subject` for any status but BLOOM_OK.
 void Check(BloomStatus status, const std::string &subject);
 
+class IntegerSet;
+
 class KeySet {
  public:
   static std::unique_ptr<KeySet> Open(const std::string &path, Access access);
+  // Reads through a descriptor that is open on the regular file `path`.
+  static std::unique_ptr<KeySet> Load(const std::string &path, const Descriptor &file);
 
   KeySet(const KeySet &) = delete;
   KeySet &operator=(const KeySet &) = delete;
   virtual ~KeySet() = default;
 
-  // These may drop keys that are blank to them from the batch.
+  // How to make this set's keys: as its label says, or as asked if it says nothing. Throws if the
+  // two conflict.
+  KeyRules RulesToTest(std::optional<KeyForm> asked) const;
+  KeyRules RulesToInsert(std::optional<KeyForm> asked) const;
+  // Throws unless the set was made for keys of this form.
+  void RequireForm(KeyForm asked) const;
+
   virtual void Insert(Batch &batch) = 0;
   virtual void Remove(Batch &batch) = 0;
   virtual void Test(Batch &batch) = 0;           // answers 1 for a key that may be present
   virtual void TestAndInsert(Batch &batch) = 0;  // likewise, and so for a batch's own repeats
-  virtual void Rehearse(Batch &batch) = 0;       // answers as TestAndInsert, but changes nothing
 
   virtual void RequireRemovable() const {}
   // Throws unless the set can take any number of keys and lose no more than `rate` of them.
@@ -45,17 +57,31 @@ class KeySet {
   // Refuses a filter that inserts or merges have put over its rate.
   virtual void Save(const std::string &path) = 0;
 
+  // Throws if it is a filter, with `why` that will not do.
+  IntegerSet &AsBitmap(const std::string &why);
+
   const std::string &name() const { return name_; }
 
  protected:
   explicit KeySet(std::string name) : name_(std::move(name)) {}
+
+  // The form in which this type of set takes keys that are given in `form`.
+  virtual KeyForm Interpret(KeyForm form) const { return form; }
+  virtual uint64_t LargestNumber() const { return UINT64_MAX; }
+
+  void DescribeKeys(Report &report) const;
+
+  Label label_;
 
   // `other` as the same type as this set, for a merge.
   template <class Same>
   Same &Peer(KeySet &other) const {
     auto *const same = dynamic_cast<Same *>(&other);
     if (same == nullptr) {
-      throw Error(other.name_, "cannot be merged with " + name_ + ", as only one is a bitmap");
+      throw Error(other.name_, "cannot be joined with " + name_ + ", as only one is a bitmap");
+    }
+    if (Interpret(other.label_.form) != Interpret(label_.form)) {
+      throw Error(other.name_, "built " + other.BuiltText() + ", but " + name_ + ' ' + BuiltText());
     }
     return *same;
   }
@@ -71,6 +97,7 @@ class KeySet {
 
  private:
   static int64_t WriteStandardOutput(const void *bytes, size_t size, void *context);
+  std::string BuiltText() const;
 
   std::string name_;
 };

@@ -22,7 +22,7 @@ void OccupyClosedStreams() {
 }
 
 int Complain(std::string_view message) {
-  std::fprintf(stderr, "bloomkit: %s\n", Printable(message).c_str());
+  std::fputs(Complaint(message).c_str(), stderr);
   return static_cast<int>(Exit::kTrouble);
 }
 

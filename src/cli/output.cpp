@@ -1,7 +1,5 @@
 #include "output.h"
 
-#include <climits>
-
 #include "progress.h"
 
 namespace bloomkit::cli {
@@ -17,44 +15,30 @@ void Output::HideProgressIfLive(uint64_t input_size) {
 }
 
 void Output::Write(std::string_view text) const {
-  if (is_terminal_ && !text.empty()) Progress::Erase();
-  WriteAll(STDOUT_FILENO, name_, text);
+  while (!text.empty()) text.remove_prefix(WriteSome(text));
 }
 
-// Every line is copied, at one fixed size, and the next covers what was not wanted of it. That
-// spares the branches that no processor can predict.
-void Output::WriteLines(const Batch &batch, uint8_t wanted) {
-  if (batch.count == 0) return;
-  const std::string_view last = batch.Line(batch.count - 1);
-  const size_t room = static_cast<size_t>(last.data() - batch.text) + last.size();
-  buffer_.resize(std::max(buffer_.size(), room + Batch::kPaddingBytes));
+size_t Output::WriteSome(std::string_view text) const {
+  if (is_terminal_) Progress::Erase();
+  return Transfer(STDOUT_FILENO, POLLOUT, name_,
+                  [text] { return write(STDOUT_FILENO, text.data(), text.size()); });
+}
+
+// Every record is copied, at one fixed size, and the next one overwrites whatever was not wanted.
+// That avoids branches on lengths and answers, which no processor can predict.
+void Output::WriteRecords(const Batch &batch, uint8_t wanted) {
+  Write(batch.header);
+  buffer_.resize(std::max(buffer_.size(), batch.text.size() + Batch::kPaddingBytes));
+  const char *const text = batch.text.data();
   char *end = buffer_.data();
   for (size_t i = 0, count = batch.count; i < count; ++i) {
-    const std::string_view line = batch.Line(i);
-    std::memcpy(end, line.data(), Batch::kPaddingBytes);
-    if (line.size() > Batch::kPaddingBytes) std::memcpy(end, line.data(), line.size());
-    end += line.size() * static_cast<size_t>(batch.answers[i] == wanted);
+    const auto [start, size] = batch.records[i];
+    std::memcpy(end, text + start, Batch::kPaddingBytes);
+    if (size > Batch::kPaddingBytes) std::memcpy(end, text + start, size);
+    end += size * static_cast<size_t>(batch.answers[i] == wanted);
   }
-  if (!widened_) WidenPipe(STDOUT_FILENO);
-  widened_ = true;
+  if (!std::exchange(widened_, true)) WidenPipe(STDOUT_FILENO);
   Write({buffer_.data(), end});
-}
-
-void Output::WriteLinesInSteps(const Batch &batch, uint8_t wanted, size_t &done) const {
-  std::string step;
-  done = 0;
-  for (size_t i = 0; i < batch.count; ++i) {
-    if (batch.answers[i] != wanted) continue;
-    const std::string_view line = batch.Line(i);
-    if (step.size() + line.size() > PIPE_BUF) {
-      Write(step);
-      step.clear();
-      done = i;
-    }
-    step += line;
-  }
-  Write(step);
-  done = batch.count;
 }
 
 void Output::Sync() const {

@@ -18,12 +18,11 @@ class Output {
 
   void Write(std::string_view text) const;
 
-  // Writes the lines whose answer is `wanted`.
-  void WriteLines(const Batch &batch, uint8_t wanted);
+  // Waits until some of the text can be written, and returns how much that was.
+  size_t WriteSome(std::string_view text) const;
 
-  // Likewise, in pieces that a pipe takes whole or not at all. Even if it throws, `done` says how
-  // many of the batch's keys have been dealt with.
-  void WriteLinesInSteps(const Batch &batch, uint8_t wanted, size_t &done) const;
+  // Writes the batch's header, and the records whose answer is `wanted`.
+  void WriteRecords(const Batch &batch, uint8_t wanted);
 
   // Returns once what was written to a file is on its disk.
   void Sync() const;

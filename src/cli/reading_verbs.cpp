@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <charconv>
 
-#include "filter_set.h"
 #include "integer_set.h"
-#include "line_reader.h"
+#include "key_reader.h"
 #include "output.h"
+#include "roaring.h"
 #include "text.h"
 #include "verbs.h"
 
@@ -17,63 +17,67 @@ std::unique_ptr<KeySet> OpenToRead(const std::string &path, Access access) {
   return KeySet::Open(path, access);
 }
 
-BloomFilterPlan PlanOf(BloomFilterOptions wanted) {
-  BloomFilterPlan plan{};
-  plan.struct_size = sizeof plan;
-  const BloomStatus status = BloomFilterGetPlan(&wanted, &plan);
-  if (wanted.max_bytes == 0 || (status != BLOOM_RATE_UNREACHABLE && status != BLOOM_INVALID_SIZE)) {
-    Check(status, "plan");
-    return plan;
+constexpr size_t kMaxLineBytes = 21;
+
+char *SpellInteger(uint64_t value, char *to) {
+  return std::to_chars(to, to + kMaxLineBytes - 1, value).ptr;
+}
+
+char *SpellAddress(uint64_t address, char *to) {
+  for (int shift = 24; shift >= 0; shift -= 8) {
+    to = SpellInteger(address >> shift & 0xFF, to);
+    if (shift > 0) *to++ = '.';
   }
-  std::string cause = SizeText(wanted.max_bytes) + " is too little";
-  wanted.max_bytes = 0;
-  wanted.keys = std::max<uint64_t>(wanted.keys, 1);
-  if (BloomFilterGetPlan(&wanted, &plan) == BLOOM_OK) {
-    cause += "; a rate of " + NumberText(plan.rate, 2) + " takes " + SizeText(plan.byte_size);
-  }
-  throw Error("--memory", cause);
+  return to;
 }
 
 }  // namespace
 
 Exit Query(const Options &options) {
   const auto set = OpenToRead(options.file, Access::kLoad);
-  const Input input(options.input);
-  Output::RequireApartFrom(input.status(), input.name());
-  if (!options.count) Output::HideProgressIfLive(input.size());
+  const Inputs inputs = InputsOf(options);
+  for (const Input &input : inputs) Output::RequireApartFrom(input.status(), input.name());
+  const bool prints = !options.count && !options.quiet;
+  if (prints) Output::HideProgressIfLive(TotalSize(inputs));
   Output output;
   const uint8_t wanted = options.invert ? 0 : 1;
   uint64_t selected = 0;
-  for (LineReader reader(input); Batch *const batch = reader.Next();) {
+  KeyReader reader(inputs, options.format, set->RulesToTest(options.form),
+                   prints ? Purpose::kPrintRecords : Purpose::kKeysOnly);
+  while (Batch *const batch = reader.Next()) {
     set->Test(*batch);
     selected += static_cast<uint64_t>(
         std::count(batch->answers.data(), batch->answers.data() + batch->count, wanted));
-    if (!options.count) output.WriteLines(*batch, wanted);
+    if (prints) output.WriteRecords(*batch, wanted);
+    if (options.quiet && selected > 0) break;
   }
-  if (options.count) output.Write(std::to_string(selected) + '\n');
+  if (options.count && !options.quiet) output.Write(std::to_string(selected) + '\n');
   return selected > 0 ? Exit::kSuccess : Exit::kNoLines;
 }
 
 Exit List(const Options &options) {
   const auto set = OpenToRead(options.file, Access::kLoad);
-  const auto *const integers = dynamic_cast<const IntegerSet *>(set.get());
-  if (integers == nullptr) {
-    throw Error(options.file,
-                "a filter does not keep its keys; only a file built with --ints does");
+  const IntegerSet &integers = set->AsBitmap("a filter does not keep its keys");
+  if (options.roaring) {
+    PrintRoaring(integers);
+    return Exit::kSuccess;
   }
-  constexpr size_t kMaxLineBytes = 21;
+  const Bitmap &bitmap = integers.bitmap();
+  const bool as_addresses = set->RulesToTest(options.form).form == KeyForm::kIpv4;
+  if (as_addresses && BitmapNextSet(&bitmap, uint64_t{1} << 32) != BITMAP_NONE) {
+    throw Error(options.file, "it has integers that are too large for IPv4 addresses");
+  }
   std::vector<uint64_t> values(Batch::kMaxKeys);
   std::string text(values.size() * kMaxLineBytes, '\0');
   const Output output;
-  Progress progress(BitmapCapacity(&integers->bitmap()) / 8);
+  Progress progress(BitmapCapacity(&bitmap) / 8);
   for (uint64_t cursor = 0;;) {
     size_t count = 0;
-    Check(BitmapDecode(&integers->bitmap(), &cursor, values.data(), values.size(), &count),
-          options.file);
+    Check(BitmapDecode(&bitmap, &cursor, values.data(), values.size(), &count), options.file);
     if (count == 0) return Exit::kSuccess;
     char *end = text.data();
     for (size_t i = 0; i < count; ++i) {
-      end = std::to_chars(end, end + kMaxLineBytes - 1, values[i]).ptr;
+      end = as_addresses ? SpellAddress(values[i], end) : SpellInteger(values[i], end);
       *end++ = '\n';
     }
     output.Write({text.data(), end});
@@ -82,26 +86,10 @@ Exit List(const Options &options) {
 }
 
 Exit Info(const Options &options) {
+  FailOnBusError(Complaint(options.file + ": it was cut short while it was being read"));
   Report report;
   report.AddText("file", options.file);
   OpenToRead(options.file, Access::kMap)->Describe(report);
-  Output().Write(report.ToString(options.json));
-  return Exit::kSuccess;
-}
-
-Exit Plan(const Options &options) {
-  if (options.keys == 0 && options.memory == 0) throw Error("plan", "give --keys or --memory");
-  BloomFilterOptions wanted = FilterOptions(
-      options.counting ? BLOOM_KIND_COUNTING : BLOOM_KIND_BLOCKED, options.keys, options.rate);
-  wanted.max_bytes = options.memory;
-  const BloomFilterPlan plan = PlanOf(wanted);
-  Report report;
-  report.AddText("kind", KindName(wanted.kind));
-  report.AddCount("keys", plan.keys);
-  report.AddNumber("rate", plan.rate);
-  report.AddSize("size", plan.byte_size);
-  report.AddNumber("bits_per_key",
-                   8 * static_cast<double>(plan.byte_size) / static_cast<double>(plan.keys));
   Output().Write(report.ToString(options.json));
   return Exit::kSuccess;
 }

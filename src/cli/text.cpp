@@ -82,6 +82,10 @@ std::string Quoted(std::string_view text) {
          (text.size() > kMostBytes ? "...'" : "'");
 }
 
+std::string DelimiterText(char delimiter) {
+  return delimiter == '\t' ? "tab" : Quoted({&delimiter, 1});
+}
+
 std::string Printable(std::string_view text) {
   return Respell(text, [](Character character) {
     if (IsVisible(character.code)) return std::string(character.bytes);
@@ -90,6 +94,8 @@ std::string Printable(std::string_view text) {
     return escapes;
   });
 }
+
+std::string Complaint(std::string_view message) { return "bloomkit: " + Printable(message) + '\n'; }
 
 std::string JsonString(std::string_view text) {
   const std::string inside = Respell(text, [](Character character) {

@@ -14,8 +14,13 @@ std::string NumberText(double number, int digits = 3);
 // Printable, in quotes, and cut short if it is long.
 std::string Quoted(std::string_view text);
 
+std::string DelimiterText(char delimiter);  // "tab", or the character in quotes
+
 // With \xNN for each byte that could steer a terminal, cannot be seen or is not UTF-8.
 std::string Printable(std::string_view text);
+
+// A line for standard error.
+std::string Complaint(std::string_view message);
 
 // A JSON string, with U+FFFD for each byte that is not UTF-8.
 std::string JsonString(std::string_view text);

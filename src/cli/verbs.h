@@ -2,8 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
+
+#include "label.h"
+#include "record_format.h"
 
 namespace bloomkit::cli {
 
@@ -14,17 +18,26 @@ enum class Exit { kSuccess = 0, kNoLines = 1, kTrouble = 2 };
 struct Options {
   std::string file;
   std::vector<std::string> files;
-  std::string input = "-";
+  std::vector<std::string> inputs;
+  std::vector<std::string> given_keys;  // by -e
+  RecordFormat format;
+  std::optional<KeyForm> form;
   std::string output;
   std::string state;
   std::string text;  // for Print
   uint64_t keys = 0;
   uint64_t memory = 0;
   double rate = 0;
+  bool is_static = false;
+  bool cuckoo = false;
   bool counting = false;
   bool integers = false;
+  bool roaring = false;
+  bool ignore_case = false;  // also sets `form`
   bool invert = false;
   bool count = false;
+  bool quiet = false;
+  bool repeated = false;
   bool json = false;
   bool no_progress = false;
 };
@@ -36,16 +49,18 @@ Exit Build(const Options &options);
 Exit Add(const Options &options);
 Exit Remove(const Options &options);
 Exit Merge(const Options &options);
+Exit Intersect(const Options &options);
+Exit Subtract(const Options &options);
 
 // reading_verbs.cpp
 Exit Query(const Options &options);
 Exit List(const Options &options);
 Exit Info(const Options &options);
-Exit Plan(const Options &options);
 Exit Print(const Options &options);  // help, or the version
 
-// dedupe.cpp
+// dedupe.cpp and plan.cpp
 Exit Dedupe(const Options &options);
+Exit Plan(const Options &options);
 
 // arguments.cpp: fills in the options, and returns the verb to run on them.
 Verb ParseArguments(int argc, const char *const *argv, Options &options);

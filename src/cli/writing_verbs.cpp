@@ -1,10 +1,14 @@
 // The verbs that make or change a file.
 #include <optional>
+#include <thread>
 
+#include "file_lock.h"
 #include "filter_set.h"
 #include "integer_set.h"
-#include "line_reader.h"
+#include "key_count.h"
+#include "key_reader.h"
 #include "output.h"
+#include "roaring.h"
 #include "target.h"
 #include "verbs.h"
 
@@ -13,77 +17,104 @@ namespace {
 
 enum class Change { kInsert, kRemove };
 
-void Feed(const Input &input, KeySet &set, Change change) {
-  LineReader reader(input);
-  while (Batch *const batch = reader.Next()) {
-    change == Change::kInsert ? set.Insert(*batch) : set.Remove(*batch);
-  }
-}
-
-// A counting filter cannot grow, so it gets room for as many keys again.
-uint64_t CountingCapacity(Input &input) {
-  constexpr uint64_t kLeastKeys = 1000;
-  input.MakeRewindable();
+// Returns how many keys there were.
+uint64_t Feed(const Options &options, const Inputs &inputs, KeySet &set, Change change) {
+  const bool inserts = change == Change::kInsert;
+  KeyReader reader(inputs, options.format,
+                   inserts ? set.RulesToInsert(options.form) : set.RulesToTest(options.form));
   uint64_t keys = 0;
-  LineReader reader(input);
-  while (const Batch *const batch = reader.Next()) keys += batch->count;
-  input.Rewind();
-  return std::max(2 * keys, kLeastKeys);
+  while (Batch *const batch = reader.Next()) {
+    inserts ? set.Insert(*batch) : set.Remove(*batch);
+    keys += batch->count;
+  }
+  return keys;
 }
 
-std::unique_ptr<KeySet> MakeSet(const Options &options, Input &input) {
-  if (options.integers) return std::make_unique<IntegerSet>(options.output);
-  uint32_t kind = options.counting ? BLOOM_KIND_COUNTING : BLOOM_KIND_BLOCKED;
-  uint64_t keys = options.keys;
-  if (keys == 0 && options.counting) {
-    keys = CountingCapacity(input);
-  } else if (keys == 0) {
-    kind = BLOOM_KIND_GROWING;
-    keys = input.EstimateKeys();
+std::unique_ptr<KeySet> MakeFilter(const Options &options, uint32_t kind, uint64_t keys) {
+  return std::make_unique<FilterSet>(options.output, FilterOptions(kind, keys, options.rate),
+                                     options.form.value_or(KeyForm::kText));
+}
+
+// A growing filter is smallest when it starts at the right size. Samples usually give that; where
+// they turn out to have misled, as among lines of very uneven length, the work is done again.
+std::unique_ptr<KeySet> BuildGrowing(const Options &options, const Inputs &inputs) {
+  const KeyGuess guess = GuessKeys(inputs, options.format);
+  auto set = MakeFilter(options, BLOOM_KIND_GROWING, guess.keys);
+  const uint64_t keys = Feed(options, inputs, *set, Change::kInsert);
+  if (!guess.covers_all || (guess.keys >= keys && guess.keys <= keys + keys / 64)) return set;
+  set.reset();
+  set = MakeFilter(options, BLOOM_KIND_GROWING, keys);
+  Feed(options, inputs, *set, Change::kInsert);
+  return set;
+}
+
+std::unique_ptr<KeySet> BuildStatic(const Options &options, const Inputs &inputs) {
+  constexpr unsigned kMostThreads = 8;
+  BloomFilterOptions wanted = FilterOptions(BLOOM_KIND_STATIC, 0, options.rate);
+  wanted.threads = std::min(std::thread::hardware_concurrency(), kMostThreads);
+  auto set =
+      std::make_unique<FilterSet>(options.output, wanted, options.form.value_or(KeyForm::kText));
+  Feed(options, inputs, *set, Change::kInsert);
+  set->Freeze();
+  return set;
+}
+
+// A filter that can remove cannot grow, so it gets room for as many keys again.
+uint64_t FixedCapacity(const Options &options, Inputs &inputs) {
+  constexpr uint64_t kLeastKeys = 1000;
+  if (options.keys != 0) return options.keys;
+  return std::max(2 * CountKeys(inputs, options.format), kLeastKeys);
+}
+
+std::unique_ptr<KeySet> BuildBitmap(const Options &options, const Inputs &inputs) {
+  auto set = std::make_unique<IntegerSet>(options.output, options.form.value_or(KeyForm::kText));
+  if (options.roaring) {
+    AddRoaringFiles(inputs, *set);
+  } else {
+    Feed(options, inputs, *set, Change::kInsert);
   }
-  return std::make_unique<FilterSet>(options.output, FilterOptions(kind, keys, options.rate));
+  return set;
+}
+
+std::unique_ptr<KeySet> BuildSet(const Options &options, Inputs &inputs) {
+  if (options.integers) return BuildBitmap(options, inputs);
+  if (options.is_static) return BuildStatic(options, inputs);
+  const uint32_t kind = FixedKind(options);
+  if (kind == BLOOM_KIND_BLOCKED && options.keys == 0) return BuildGrowing(options, inputs);
+  auto set = MakeFilter(options, kind, FixedCapacity(options, inputs));
+  Feed(options, inputs, *set, Change::kInsert);
+  return set;
 }
 
 void RequireOutputApart(const std::string &path, const FileStatus &input, const std::string &name) {
   path == kStandardOutput ? Output::RequireApartFrom(input, name) : RequireApart(path, input);
 }
 
-// The work may have been long, so the path is checked again.
+// The work may have been long, so the path is checked again. That reads the file, which on SMB the
+// lock would forbid.
 Exit SaveAs(KeySet &set, const std::string &path) {
+  RequireReplaceable(path);
   std::optional<FileLock> lock;
   if (path != kStandardOutput) lock.emplace(path, FileLock::IfMissing::kProceed);
-  RequireReplaceable(path);
   set.Save(path);
   return Exit::kSuccess;
 }
 
 Exit Update(const Options &options, Change change) {
-  const Input input(options.input);
-  RequireApart(options.file, input.status());
+  const Inputs inputs = InputsOf(options);
+  for (const Input &input : inputs) RequireApart(options.file, input.status());
   const FileLock lock(options.file, FileLock::IfMissing::kFail);
-  const auto set = KeySet::Open(options.file, Access::kLoad);
+  RequireWritableFolder(options.file);
+  const auto set = KeySet::Load(options.file, lock.file());
   if (change == Change::kRemove) set->RequireRemovable();
-  Feed(input, *set, change);
+  Feed(options, inputs, *set, change);
   set->Save(options.file);
   return Exit::kSuccess;
 }
 
-}  // namespace
-
-Exit Build(const Options &options) {
-  Input input(options.input);
-  RequireOutputApart(options.output, input.status(), input.name());
-  RequireReplaceable(options.output);
-  const auto set = MakeSet(options, input);
-  Feed(input, *set, Change::kInsert);
-  return SaveAs(*set, options.output);
-}
-
-Exit Add(const Options &options) { return Update(options, Change::kInsert); }
-
-Exit Remove(const Options &options) { return Update(options, Change::kRemove); }
-
-Exit Merge(const Options &options) {
+// Folds each later file into the first, so that only two are in memory.
+template <class Join>
+std::unique_ptr<KeySet> Fold(const Options &options, const Join &join) {
   uint64_t total = 0;
   for (const std::string &path : options.files) {
     RequireOutputApart(options.output, StatusOf(path), path);
@@ -93,18 +124,49 @@ Exit Merge(const Options &options) {
 
   Progress progress(total);
   uint64_t done = 0;
-  std::unique_ptr<KeySet> merged;
+  std::unique_ptr<KeySet> result;
   for (const std::string &path : options.files) {
     auto set = KeySet::Open(path, Access::kLoad);
-    if (merged) {
-      merged->Merge(*set);
+    if (result) {
+      join(*result, *set);
     } else {
-      merged = std::move(set);
+      result = std::move(set);
     }
     progress.Show(done += static_cast<uint64_t>(StatusOf(path).st_size));
   }
-  Progress::Erase();
+  return result;
+}
+
+Exit CombineBitmaps(const Options &options, IntegerSet::Operation operation) {
+  if (options.files.size() < 2) throw Error("FILE", "at least two are needed");
+  const auto result = Fold(options, [operation](KeySet &into, KeySet &from) {
+    into.AsBitmap("a filter is not exact").Combine(from, operation);
+  });
+  return SaveAs(*result, options.output);
+}
+
+}  // namespace
+
+Exit Build(const Options &options) {
+  Inputs inputs = InputsOf(options);
+  for (const Input &input : inputs) {
+    RequireOutputApart(options.output, input.status(), input.name());
+  }
+  RequireReplaceable(options.output);
+  return SaveAs(*BuildSet(options, inputs), options.output);
+}
+
+Exit Add(const Options &options) { return Update(options, Change::kInsert); }
+
+Exit Remove(const Options &options) { return Update(options, Change::kRemove); }
+
+Exit Merge(const Options &options) {
+  const auto merged = Fold(options, [](KeySet &into, KeySet &from) { into.Merge(from); });
   return SaveAs(*merged, options.output);
 }
+
+Exit Intersect(const Options &options) { return CombineBitmaps(options, BitmapAnd); }
+
+Exit Subtract(const Options &options) { return CombineBitmaps(options, BitmapAndNot); }
 
 }  // namespace bloomkit::cli

@@ -2,14 +2,18 @@
 
 import json
 import os
+import resource
 import select
+import signal
 import subprocess
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
 BLOOMKIT = os.path.abspath(os.environ["BLOOMKIT"])
 PATIENCE = 60  # seconds; only a hang takes this long
+BOM = b"\xef\xbb\xbf"
 PIPES = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
 
 
@@ -32,6 +36,16 @@ def read(name):
 
 def snapshot():
     return {path.name: path.read_bytes() for path in Path().iterdir() if path.is_file()}
+
+
+def limit_file_size(size):
+    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+
+def default_signals():
+    """A test runner may have been started with some of them ignored."""
+    for number in (signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, signal.SIG_DFL)
 
 
 def command_line(arguments):
@@ -81,6 +95,12 @@ class CommandTest(unittest.TestCase):
 
     def await_output(self, stream):
         self.assertTrue(select.select([stream], [], [], PATIENCE)[0], "nothing came out")
+
+    def await_true(self, condition):
+        deadline = time.monotonic() + PATIENCE
+        while not condition():
+            self.assertLess(time.monotonic(), deadline, "it never happened")
+            time.sleep(0.02)
 
     def exchange(self, process, text, expected):
         """Sends text down a pipe that stays open, and waits for the answer."""

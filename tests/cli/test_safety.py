@@ -2,21 +2,13 @@
 
 import os
 import pty
-import resource
+import shutil
 import signal
 import time
+import unittest
+from pathlib import Path
 
-from support import PATIENCE, CommandTest, keys, lines, read, write
-
-
-def limit_file_size(size):
-    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
-
-
-def default_signals():
-    """A test runner may have been started with some of them ignored."""
-    for number in (signal.SIGINT, signal.SIGHUP):
-        signal.signal(number, signal.SIG_DFL)
+from support import PATIENCE, CommandTest, keys, limit_file_size, lines, read, write
 
 
 class Files(CommandTest):
@@ -37,6 +29,21 @@ class Files(CommandTest):
         self.exchange(process, b"a\n", b"a\n")
         write("f", b"")
         self.exchange(process, b"a\n", b"a\n")
+
+    @unittest.skipUnless(os.path.exists("/proc/self/maps"), "it watches for the mapping")
+    def test_a_file_that_is_cut_during_info_is_an_error(self):
+        self.ok("build -o whole --keys 2e7")
+        for _ in range(200):
+            shutil.copyfile("whole", "f")
+            process = self.start("info f")
+            maps = Path(f"/proc/{process.pid}/maps")
+            while process.poll() is None and f"{os.getcwd()}/f\n" not in maps.read_text():
+                pass
+            os.truncate("f", 0)
+            self.assertIn(process.wait(PATIENCE), (0, 2))
+            if b"f: it was cut short" in process.stderr.read():
+                return
+        self.fail("the file was never cut in time")
 
     def test_the_declared_keys_always_fit(self):
         unlucky = lines(range(1070001, 1080001))
@@ -136,35 +143,16 @@ class Pipes(CommandTest):
 
     def test_write_errors_are_reported_and_record_nothing(self):
         self.ok("build --ints -o f", b"1\n")
-        write("out", b"")
+        write("out", bytes(1 << 20))
         for arguments in ("dedupe", "dedupe --state f", "dedupe --state new", "query f", "list f",
                           "query -c f", "info f", "plan --keys 1", "--help"):  # fmt: skip
-            with open("out", "wb") as stdout:
+            with open("out", "ab") as stdout:
                 self.refused(arguments, "standard output: File too large", text=b"1\n2\n",
-                             stdout=stdout, preexec_fn=limit_file_size(0))  # fmt: skip
+                             stdout=stdout, preexec_fn=limit_file_size(1 << 20))  # fmt: skip
 
     def test_closed_streams_are_errors(self):
         self.refused("dedupe --state s", "output: ", text=b"a\n", preexec_fn=lambda: os.close(1))
         self.refused("build -o f", "standard input: ", preexec_fn=lambda: os.close(0))
-
-    def test_a_stop_request_saves_the_state(self):
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            process = self.start(f"dedupe --state s{number}", preexec_fn=default_signals)
-            self.exchange(process, b"a\nunfinished", b"a\n")
-            process.send_signal(number)
-            self.assert_ends(process, -number)
-            self.assertEqual(self.ok(f"dedupe --state s{number}", b"a\nunfinished"), b"unfinished\n")
-
-    def test_a_stop_in_a_blocked_write_records_just_what_went_out(self):
-        write("keys", lines(number // 2 for number in range(600_000)))
-        for options in ("--state lines", "--state ints --ints"):
-            process = self.start(f"dedupe keys {options}")
-            self.await_output(process.stdout)
-            time.sleep(0.1)  # it passes sooner too, but the pipe should fill
-            process.terminate()
-            self.assert_ends(process, -signal.SIGTERM)
-            both = process.stdout.readall() + self.ok(f"dedupe keys {options}")
-            self.assertTrue(both == lines(range(300_000)), options)
 
 
 class Terminal(CommandTest):

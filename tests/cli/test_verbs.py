@@ -1,11 +1,15 @@
 """What each verb does with good input, and with options that make no sense."""
 
+import gzip
 import json
 import os
 import random
 import re
+import resource
+import struct
+import unittest
 
-from support import CommandTest, keys, lines, read, write
+from support import BLOOMKIT, CommandTest, keys, lines, read, write
 
 
 class Filters(CommandTest):
@@ -19,6 +23,10 @@ class Filters(CommandTest):
             ("keys --keys 6e4", "blocked", 0.01),
             ("keys --counting", "counting", 0.01),
             ("--counting", "counting", 0.01),
+            ("--static", "static", 0.01),
+            ("keys --static --rate 1e-3", "static", 0.001),
+            ("--cuckoo", "cuckoo", 0.01),
+            ("keys --cuckoo --keys 60k --rate 1e-3", "cuckoo", 0.001),
             ("--counting --keys 60k --rate 1e-3", "counting", 0.001),
         ]:
             with self.subTest(arguments):
@@ -39,6 +47,15 @@ class Filters(CommandTest):
             self.assertEqual(info["stages"], 1)
             self.assertLess(info["capacity"], 1.1 * count)
 
+    def test_first_size_is_right_among_uneven_lines(self):
+        long_lines = lines(b"%04095d" % number for number in range(1000))
+        for text in (long_lines + lines(range(2000)), lines(range(500)) + long_lines):
+            write("keys", text)
+            self.ok("build keys -o f")
+            write("keys", lines(range(text.count(b"\n"))))
+            self.ok("build keys -o even")
+            self.assertAlmostEqual(self.info("f")["size"] / self.info("even")["size"], 1, delta=0.02)
+
     def test_adds_grow_a_default_filter(self):
         self.ok("build -o f")
         self.ok("add f", keys(50_000))
@@ -54,6 +71,8 @@ class Filters(CommandTest):
             ("", b"x\n", b"", 1),
             ("-v", b"a\n", b"", 1),
             ("-c", b"", b"0\n", 1),
+            ("-q", b"x\na\n", b"", 0),
+            ("-qc", b"x\n", b"", 1),
         ]:
             self.assertEqual(self.ok(f"query f {options}", text, status), output)
         self.refused("query missing", "missing: No such file")
@@ -75,11 +94,25 @@ class Filters(CommandTest):
         self.ok("add counting", keys(1000, 2000))
         self.refused("add counting", "larger --keys", text=keys(2000, 3000))
 
+    def test_a_static_filter_never_changes(self):
+        self.ok("build --static -i -o f", keys(1000) * 2)
+        self.ok("build --static -i -o same", lines(reversed(keys(1000).upper().split())))
+        self.assertEqual(read("f"), read("same"))
+        self.refused("add f -e a", "f: a static filter cannot be changed")
+        self.refused("remove f -e a", "f: a static filter cannot remove")
+        self.refused("merge f same -o out", "static")
+        self.refused("dedupe --state f", "fixed size")
+        self.refused("build --static --keys 5 -o f", "no --keys")
+
     def test_remove(self):
-        self.ok("build -o f --counting --rate 1e-9", keys(1000) + b"twice\ntwice\n")
-        self.ok("remove f", keys(500) + b"twice\n")
-        self.assertEqual(self.ok("query f", keys(1000) + b"twice\n"), keys(500, 1000) + b"twice\n")
-        self.refused("remove f", "line 3: 'x' is not in f", text=b"twice\n\nx\n")
+        for kind in ("--counting", "--cuckoo"):
+            self.ok(f"build -o f {kind} --rate 1e-9", keys(1000) + b"often\n" * 20)
+            self.ok("remove f", keys(500) + b"often\n" * 19)
+            found = self.ok("query f", keys(1000) + b"often\n")
+            self.assertEqual(found, keys(500, 1000) + b"often\n")
+            self.refused("remove f", "line 3: 'x' is not in f", text=b"often\n\nx\n")
+            self.ok("remove f -e often")
+            self.ok("query f -e often", status=1)
         self.ok("build -o plain")
         self.refused("remove plain", "plain: ", "--counting")
 
@@ -113,6 +146,10 @@ class Filters(CommandTest):
         self.assertEqual(self.info("s")["promised_rate"], 1e-12)
         for state in "si":
             self.assertEqual(self.ok(f"dedupe --state {state}", read("keys") + b"70000"), b"70000\n")
+
+    def test_dedupe_can_print_the_repeats(self):
+        for options in ("", "--ints"):
+            self.assertEqual(self.ok(f"dedupe --repeated {options}", lines("12131")), b"1\n1\n")
 
     def test_state_that_would_drop_lines_is_refused(self):
         self.ok("build -o loose", b"a\n")
@@ -150,6 +187,44 @@ class Integers(CommandTest):
         self.assertEqual(self.ok("dedupe --ints", lines([top, 0, f" {top}"])), lines([top, 0]))
         self.refused("dedupe --ints", "'4294967296'", "0 to 4294967295", text=lines([top + 1]))
 
+    @unittest.skipIf(b"__asan_init" in read(BLOOMKIT), "the sanitizer reserves terabytes")
+    def test_the_whole_range_takes_512_mib(self):
+        def limit():
+            resource.setrlimit(resource.RLIMIT_AS, (800_000 << 10, 800_000 << 10))
+
+        text = b"".join(b"%d\n" % (2**bits - 1) * 10_000 for bits in range(28, 33))
+        self.assertEqual(self.ok("dedupe --ints", text, preexec_fn=limit).count(b"\n"), 5)
+
+    def test_intersection_and_difference(self):
+        sets = {"a": {1, 5, 64, 900}, "b": {5, 64, 70_000}, "c": {1, 5}}
+        for name, values in sets.items():
+            self.ok(f"build --ints -o {name}", lines(values))
+        for names in ("ab", "ba", "abc", "cb"):
+            for verb, join in {"intersect": set.intersection, "subtract": set.difference}.items():
+                self.ok([verb, *names, "-o", "f"])
+                self.assertEqual(self.ok("list f"), lines(sorted(join(*map(sets.get, names)))))
+        self.ok("build -o filter")
+        self.refused("intersect filter filter -o f", "--ints")
+        self.refused("subtract a filter -o f", "only one is a bitmap")
+        self.refused("subtract a -o f", "FILE")
+
+    def test_roarings_format(self):
+        def roaring(high, *lows):
+            """No runs, and one container, which is an array at offset 16."""
+            return struct.pack(f"<IIHHI{len(lows)}H", 12346, 1, high, len(lows) - 1, 16, *lows)
+
+        write("a", roaring(2, 1, 10, 700))
+        write("b.gz", gzip.compress(roaring(0, 7)))
+        self.ok("build --ints --roaring a -o f")
+        self.assertEqual(self.ok("list --roaring f"), read("a"))
+        self.ok("build --ints --roaring a b.gz -o f")
+        self.assertEqual(self.ok("list f"), lines([7, 131073, 131082, 131772]))
+        self.ok("build --ints --roaring --type ipv4 -o g", self.ok("list --roaring f"))
+        self.assertEqual(self.ok("list g"), b"0.0.0.7\n0.2.0.1\n0.2.0.10\n0.2.2.188\n")
+        for text in (read("a")[:-1], b"1\n2\n", b""):
+            self.refused("build --ints --roaring -o f", "Roaring's portable", text=text)
+        self.refused("build --roaring a -o f", "--ints")
+
     def test_an_empty_bitmap(self):
         self.ok("build --ints -o f")
         self.assertEqual((self.ok("list f"), self.info("f")["fill"]), (b"", 0))
@@ -159,9 +234,9 @@ class Integers(CommandTest):
         for bad in ["x", "-1", "+1", "1.0", "1e3", "0x1", "1 2", "1,000", "1:", "/1", "12345678x",
                     "x12345678", "9" * 20]:  # fmt: skip
             self.refused("query f", f"standard input: line 4: '{bad}'", text=lines([1, "", " ", bad]))
-        write("ids", b"\r\n1\r\n" * 100_000 + b"1\0\xff\n")
+        write("ids", b"\r\n1\r\n" * 100_000 + b"1\1\xff\n")
         for verb in ("build --ints -o f", "add f", "remove f", "dedupe --ints --state new"):
-            self.refused(f"{verb} ids", r"ids: line 200001: '1\x00\xff'")
+            self.refused(f"{verb} ids", r"ids: line 200001: '1\x01\xff'")
 
 
 class Reports(CommandTest):
@@ -175,8 +250,16 @@ class Reports(CommandTest):
         self.assertAlmostEqual(self.plan(f"--memory {size} --rate 0.001")["keys"], 1e9, delta=2e7)
         self.assertRegex(self.ok("plan --keys 1e9 --memory 2GiB"), rb"size +2 GiB\n")
 
+    def test_plan_for_the_small_kinds(self):
+        for kind, most_bits in {"--static": 7, "--cuckoo": 11.5}.items():
+            size = self.plan(f"{kind} --keys 1e8")["size"]
+            self.assertTrue(6.6e8 < 8 * size < most_bits * 1e8, kind)
+            self.assertAlmostEqual(self.plan(f"{kind} --memory {size}")["keys"], 1e8, delta=2e6)
+            self.assertTrue(0.005 < self.plan(f"{kind} --keys 1e8 --memory {size}")["rate"] < 0.0101)
+            self.refused(f"plan {kind} --keys 1e9 --memory 1M", "too little")
+
     def test_plan_agrees_with_build(self):
-        for options in ("--keys 5000 --rate 1e-4", "--keys 5000 --counting"):
+        for options in ("--keys 5000 --rate 1e-4", "--keys 5000 --counting", "--keys 50 --cuckoo"):
             self.ok(f"build -o f {options}")
             self.assertEqual(self.info("f")["size"], self.plan(options)["size"])
 
@@ -207,7 +290,7 @@ class Usage(CommandTest):
         root = os.path.join(os.path.dirname(__file__), "../..")
         manuals = [read(f"{root}/docs/command.md"), read(f"{root}/src/cli/bloomkit.1")]
         verbs = re.findall(r"^  (\w+)   ", self.ok("--help").decode(), re.MULTILINE)
-        self.assertEqual(len(verbs), 9)
+        self.assertEqual(len(verbs), 11)
         for verb in verbs:
             text = self.ok([verb, "--help"])
             self.assertRegex(text.decode(), f"Examples:\n  bloomkit {verb} ")
@@ -221,7 +304,17 @@ class Usage(CommandTest):
             ("", "verb is needed"),
             ("frob", "frob"),
             ("build", "see 'bloomkit build --help'"),
-            ("build a b -o f", "not expected: b"),
+            ("info a b", "not expected: b"),
+            ("build -o f --cuckoo --counting", "one kind"),
+            ("dedupe - -", "only once"),
+            ("dedupe a -e b", "in place of KEYS"),
+            ("dedupe --csv", "need -f"),
+            ("dedupe --csv --jsonl -f a", "one of"),
+            ("dedupe -f name", "--csv or --jsonl"),
+            ("dedupe -f 0", "from 1"),
+            ("dedupe -f 1 -d ::", "one ASCII character"),
+            ("dedupe --type md5", "hex, u64 or ipv4"),
+            ("dedupe -i --type hex", "only for text"),
             ("build -o f --ints --keys 5", "--ints is exact"),
             ("build -o f --keys 1e18", "no larger than 128 GiB"),
             ("build -o nowhere/f", "nowhere/f: No such file"),

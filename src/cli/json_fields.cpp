@@ -1,0 +1,103 @@
+// The key as a member of each line's JSON value. The only file that includes simdjson.
+#include <simdjson.h>
+
+#include <charconv>
+#include <cmath>
+
+#include "fields.h"
+#include "key_buffer.h"
+#include "text.h"
+
+namespace bloomkit::cli {
+namespace {
+
+using simdjson::dom::element;
+using simdjson::dom::element_type;
+
+static_assert(Batch::kPaddingBytes >= simdjson::SIMDJSON_PADDING);
+
+constexpr size_t kMaxNumberBytes = 32;
+
+std::string NamesIn(element record) {
+  constexpr size_t kMostShown = 20;
+  simdjson::dom::object object;
+  if (record.get(object) != simdjson::SUCCESS) return "the line is not a JSON object";
+  std::string names;
+  size_t count = 0;
+  for (const auto member : object) {
+    if (++count > kMostShown) return "it has " + names + ", ...";
+    names += (names.empty() ? "" : ", ") + Quoted(member.key);
+  }
+  return "it has " + (names.empty() ? "none" : names);
+}
+
+class JsonPicker final : public FieldPicker {
+ public:
+  explicit JsonPicker(const RecordFormat &format) : field_(format.field) {}
+
+  void Pick(Batch &batch) override {
+    keys_.Reset(batch.text.size() + batch.count * kMaxNumberBytes);
+    size_t kept = 0;
+    for (size_t i = 0; i < batch.count; ++i) {
+      const std::string_view line = batch.Key(i);
+      element record;
+      const auto error = parser_.parse(line.data(), line.size(), false).get(record);
+      if (error == simdjson::EMPTY) continue;  // only spaces
+      if (error == simdjson::MEMALLOC) throw std::bad_alloc();
+      if (error != simdjson::SUCCESS) {
+        throw batch.ErrorIn(
+            i, std::string("cannot be read as one JSON value: ") + simdjson::error_message(error));
+      }
+      batch.Keep(i, kept++, KeyOf(record, batch, i));
+    }
+    batch.count = kept;
+  }
+
+ private:
+  std::string_view KeyOf(element record, const Batch &batch, size_t i) {
+    element value;
+    const auto error = (field_[0] == '/' ? record.at_pointer(field_) : record[field_]).get(value);
+    if (error != simdjson::SUCCESS) {
+      throw batch.ErrorIn(i, "there is no field " + Quoted(field_) + "; " + NamesIn(record));
+    }
+    switch (value.type()) {
+      case element_type::STRING: return keys_.Copy(value.get_string().value_unsafe());
+      case element_type::INT64: return Decimal(value.get_int64().value_unsafe());
+      case element_type::UINT64: return Decimal(value.get_uint64().value_unsafe());
+      case element_type::DOUBLE: return Fraction(value);
+      case element_type::BOOL: return keys_.Copy(simdjson::minify(value));
+      default:
+        throw batch.ErrorIn(i, "the field " + Quoted(field_) + " is " +
+                                   Quoted(simdjson::minify(value)) +
+                                   ", but a key is a string, a number, true or false");
+    }
+  }
+
+  template <class Integer>
+  std::string_view Decimal(Integer number) {
+    char *const start = keys_.end();
+    const char *const end = std::to_chars(start, start + kMaxNumberBytes, number).ptr;
+    return keys_.Take(static_cast<size_t>(end - start));
+  }
+
+  // 7.0 and 7e0 are the key 7, as programs that have only one type of number write them.
+  std::string_view Fraction(element value) {
+    const double number = value.get_double().value_unsafe();
+    if (std::abs(number) < 0x1p63 && number == std::trunc(number)) {
+      return Decimal(static_cast<int64_t>(number));
+    }
+    return keys_.Copy(simdjson::minify(value));
+  }
+
+  std::string_view field_;
+  simdjson::dom::parser parser_;
+  KeyBuffer keys_;
+};
+
+}  // namespace
+
+std::unique_ptr<FieldPicker> MakeJsonPicker(const RecordFormat &format) {
+  return std::make_unique<JsonPicker>(format);
+}
+
+}  // namespace bloomkit::cli

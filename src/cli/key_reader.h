@@ -1,0 +1,35 @@
+// The whole way from inputs to keys: unpack, decode, cut into records, pick the field, convert.
+#pragma once
+
+#include "fields.h"
+#include "input.h"
+#include "key_forms.h"
+#include "progress.h"
+#include "record_reader.h"
+
+namespace bloomkit::cli {
+
+enum class Purpose { kKeysOnly, kPrintRecords };
+
+class KeyReader {
+ public:
+  KeyReader(const Inputs &inputs, const RecordFormat &format, KeyRules rules,
+            Purpose purpose = Purpose::kKeysOnly);
+
+  // Valid until the next call, and null at the end. It never waits while it has a whole record.
+  Batch *Next();
+
+ private:
+  bool StartNextFile();
+
+  Inputs::const_iterator next_input_;
+  Inputs::const_iterator end_;
+  std::unique_ptr<Stream> stream_;
+  RecordReader records_;
+  std::unique_ptr<FieldPicker> fields_;
+  KeyConverter converter_;
+  Progress progress_;
+  uint64_t earlier_bytes_ = 0;  // of the inputs before this one
+};
+
+}  // namespace bloomkit::cli

@@ -1,0 +1,148 @@
+#include "record_reader.h"
+
+#include "text.h"
+
+namespace bloomkit::cli {
+namespace {
+
+// Small enough that records are still in the cache when they are hashed and printed.
+constexpr size_t kReadBytes = size_t{256} << 10;
+
+// The longest unfinished record, with a mark before it and a CR after.
+constexpr size_t kMaxUnfinishedBytes = kByteOrderMark.size() + RecordReader::kMaxRecordBytes + 1;
+
+constexpr const char *kNulCauses =
+    "it has a NUL byte; use -z if NULs separate the records, iconv if this is UTF-16 without a "
+    "byte-order mark, or --binary if the keys hold NULs (a tar file or a document is no list)";
+
+// `text` must be followed by padding.
+uint64_t CountLineFeeds(std::string_view text) {
+  uint64_t count = 0;
+  for (size_t at = 0; at < text.size(); at += kBlockBytes) {
+    const size_t excess = kBlockBytes - std::min(kBlockBytes, text.size() - at);
+    count += static_cast<uint64_t>(std::popcount(MatchMask(text.data() + at, '\n') << excess));
+  }
+  return count;
+}
+
+}  // namespace
+
+// The buffer is left uninitialised, so that only long records make much of it take memory.
+RecordReader::RecordReader(const RecordFormat &format)
+    : format_(format),
+      buffer_(new char[kMaxUnfinishedBytes + kReadBytes + Batch::kPaddingBytes]),
+      batch_(new Batch),
+      unread_(buffer_.get(), 0) {
+  batch_->terminator = format.terminator();
+}
+
+void RecordReader::Start(Stream &stream, const std::string &name) {
+  file_.emplace(stream, name, format_.is_text());
+  batch_->source = name;
+  ++files_;
+  lines_ = 0;
+  ended_ = false;
+}
+
+Batch *RecordReader::Next() {
+  batch_->first_line = lines_ + 1;
+  batch_->header = {};
+  Ends ends;
+  size_t count = 0;
+  while ((count = FindRecordEnds(ends)) == 0) {
+    if (!Fill()) return nullptr;
+  }
+  batch_->text = unread_.substr(0, ends[count - 1] + 1);
+  unread_.remove_prefix(batch_->text.size());
+  scanned_ -= batch_->text.size();
+  RequireNoLoneCarriageReturn();
+  Split(ends, count);
+  lines_ += format_.csv ? CountLineFeeds(batch_->text) : count;
+  return batch_.get();
+}
+
+size_t RecordReader::FindRecordEnds(Ends &ends) {
+  if (format_.csv) {
+    return FindEnds(unread_, scanned_, ends, [this](const char *block) {
+      return MatchMask(block, '\n') & ~quotes_.QuotedMask(block);
+    });
+  }
+  return FindEnds(unread_, scanned_, ends, [end = format_.terminator()](const char *block) {
+    return MatchMask(block, end);
+  });
+}
+
+// Reads more after the unfinished record, or ends it if the file has ended. Returns false if
+// nothing is left.
+bool RecordReader::Fill() {
+  if (ended_ && unread_.empty()) return false;
+  batch_->text = unread_;
+  if (ended_ || unread_.size() > kMaxUnfinishedBytes) {
+    RequireNoLoneCarriageReturn();
+    throw UnfinishedError();
+  }
+  if (unread_.data() != buffer_.get()) std::memmove(buffer_.get(), unread_.data(), unread_.size());
+  char *const fresh = buffer_.get() + unread_.size();
+  size_t size = file_->Read(fresh, kReadBytes);
+  ended_ = size == 0;
+  if (ended_ && !unread_.empty()) fresh[size++] = format_.terminator();
+  static_assert(Batch::kPaddingBytes >= kBlockBytes);
+  std::memset(fresh + size, ' ', Batch::kPaddingBytes);
+  batch_->text = unread_ = {buffer_.get(), unread_.size() + size};
+
+  const void *const nul = format_.is_text() ? std::memchr(fresh, '\0', size) : nullptr;
+  if (nul != nullptr) throw batch_->ErrorAt(static_cast<const char *>(nul), kNulCauses);
+  return true;
+}
+
+void RecordReader::Split(const Ends &ends, size_t count) {
+  Batch &batch = *batch_;
+  const char *const text = batch.text.data();
+  const bool is_text = format_.is_text();
+  size_t kept = 0;
+  uint32_t start = 0;
+  // A later file's mark is not printed, since it would land in the middle of the output.
+  if (is_text && files_ > 1 && lines_ == 0 && batch.text.starts_with(kByteOrderMark)) {
+    start = kByteOrderMark.size();
+  }
+  for (size_t i = 0; i < count; ++i) {
+    const uint32_t end = ends[i];
+    std::string_view key(text + start, end - start);
+    if (is_text && !key.empty()) {
+      // Where files were joined, any line may start with a mark.
+      if (key[0] == kByteOrderMark[0] && key.starts_with(kByteOrderMark)) [[unlikely]] {
+        key.remove_prefix(kByteOrderMark.size());
+      }
+      if (text[end - 1] == '\r') key.remove_suffix(1);
+    }
+    batch.records[kept] = {start, end + 1 - start};
+    batch.keys[kept] = {key.data(), key.size()};
+    kept += key.empty() ? 0U : 1U;
+    start = end + 1;
+  }
+  batch.count = kept;
+  // The other records came in one read, so only the first can be too long.
+  if (kept > 0 && batch.keys[0].size > kMaxRecordBytes) {
+    throw batch.ErrorIn(0, "longer than the limit of " + SizeText(kMaxRecordBytes));
+  }
+}
+
+void RecordReader::RequireNoLoneCarriageReturn() const {
+  if (lines_ > 0 || !format_.is_text()) return;
+  const std::string_view line = batch_->text.substr(0, batch_->text.find('\n'));
+  if (line.substr(0, line.size() - 1).find('\r') == line.npos) return;
+  throw batch_->ErrorAt(
+      line.data(), R"(it has a CR with no LF after it; if lines end in CR alone, convert them )"
+                   R"(with tr '\r' '\n', and if the keys hold CRs, use --binary)");
+}
+
+Error RecordReader::UnfinishedError() const {
+  std::string cause = "longer than the limit of " + SizeText(kMaxRecordBytes);
+  if (quotes_.is_open()) {
+    cause = "a quote is never closed" + (ended_ ? "" : ", or the record is " + cause) +
+            "; a field that holds quotes must be quoted, and have them doubled";
+  }
+  return batch_->ErrorAt(unread_.data(), cause);
+}
+
+}  // namespace bloomkit::cli

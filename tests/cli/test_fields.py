@@ -1,0 +1,128 @@
+"""The key as a field of the record."""
+
+import csv
+import io
+import json
+import random
+
+from support import BOM, CommandTest, lines, write
+
+TABLE = b'id,email,note\n1,a@x,\n2,"b@x","two\nlines"\n3,"a@x","say ""hi"""\n4,c@x,"x,y"\n'
+UNIQUE = b'id,email,note\n1,a@x,\n2,"b@x","two\nlines"\n4,c@x,"x,y"\n'
+
+
+def table(rows, **options):
+    text = io.StringIO()
+    csv.writer(text, **options).writerows(rows)
+    return text.getvalue().encode()
+
+
+class Delimited(CommandTest):
+    def test_the_whole_line_is_printed(self):
+        text = b"1\ta\tx\n2\tb\r\n3\ta\n4\tb\ty\n5\t\n6\t\tz\n"
+        for options in ("", r"-d \t", "--state s"):
+            self.assertEqual(self.ok(f"dedupe -f 2 {options}", text), b"1\ta\tx\n2\tb\r\n5\t\n")
+        self.assertEqual(self.ok("dedupe -z -d : -f 1", b"a\n:1\0a\n:2\0"), b"a\n:1\0")
+
+    def test_a_missing_field_is_an_error(self):
+        self.refused("build -o f -d , -f 3", "line 3: there is no field 3", text=b"a,b,c\n\na,b\n")
+        self.refused("build -o f -f 2", "line 1", "tab", "-d", text=b"a,b\n")
+        for options in ("--ints", "--type hex", "--type ipv4"):
+            self.refused(f"build -o f -d , -f 2 {options}", "line 1: ''", text=b"a, \n")
+
+
+class Csv(CommandTest):
+    def test_by_name_or_number(self):
+        for options in ("-f email", "-f 2", "-f email --state s"):
+            self.assertEqual(self.ok(f"dedupe --csv {options}", TABLE), UNIQUE)
+        self.ok("build --csv -f note -o f --rate 1e-9", TABLE.replace(b"\n", b"\r\n"))
+        asked = b'note\0say "hi"\0x,y\0two\nlines\0'
+        self.assertEqual(self.ok("query -z f", asked), asked[5:])
+        self.assertEqual(self.ok("query --csv -f note -c f", TABLE), b"4\n")
+        self.assertEqual(self.ok("query --csv -f id f", TABLE, status=1), b"id,email,note\n")
+
+    def test_against_pythons_writer_across_reads(self):
+        source = random.Random(4)
+        pieces = ["a", "b", "é", " ", ",", '"', "\n", "x" * 70]
+        cells = ["".join(source.choices(pieces, k=source.randrange(7))) for _ in range(5000)]
+        rows = [[str(i), *source.choices(cells, k=2)] for i in range(15_000)]
+        rows.append(["tall", "\n" * 300_000, ""])
+        first = {}
+        for row in rows:
+            first.setdefault(row[1], row)
+        for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_ALL):
+            text = table([["id", "key", "more"], *rows], quoting=quoting)
+            expected = table([["id", "key", "more"], *first.values()], quoting=quoting)
+            self.assertTrue(self.ok("dedupe --csv -f key", text) == expected)
+            line = text.count(b"\n") + 1
+            self.refused("dedupe --csv -f key", f"line {line}: it has 1 field,", text=text + b"x")
+
+    def test_a_spreadsheets_export(self):
+        untidy = BOM + b",,\r\n" + TABLE.replace(b"\n", b"\r\n") + b",,\r\n\r\n"
+        self.assertEqual(self.ok("dedupe --csv -f email", untidy), UNIQUE.replace(b"\n", b"\r\n"))
+        self.assertEqual(self.ok("dedupe --csv -f id", BOM + TABLE), BOM + TABLE)
+        self.assertEqual(self.ok("dedupe --csv -f email", TABLE.decode().encode("utf-16")), UNIQUE)
+        self.assertEqual(self.ok("dedupe --csv -d ; -f b", b"a;b\n1,5;x\n2;x\n"), b"a;b\n1,5;x\n")
+        for field in ("email", "1", "2"):
+            for text, phrases in {
+                b"id;email\n1;a\n": ("'id;email'", "-d ';'"),
+                b'"id";"email"\n1;a\n': ('"id";"email"', "-d ';'"),
+                b"id\temail\n1\ta\n": (r"-d '\t'",),
+                b"Users\n\n" + TABLE: ("'Users'", "title"),
+                b"Users,,\n" + TABLE: ("'Users', '', ''", "title"),
+            }.items():
+                self.refused(f"build -o f --csv -f {field}", *phrases, text=text)
+
+    def test_the_header_is_printed_once(self):
+        write("one", b"k,v\na,1")
+        write("two", BOM + b'"k",v\r\na,2\r\nb,3\r\n')
+        write("swapped", b"v,k\n4,c\n")
+        self.assertEqual(self.ok("dedupe --csv -f k one two"), b"k,v\na,1\nb,3\r\n")
+        self.refused("dedupe --csv -f k one swapped", "swapped: line 1", "'v', 'k'")
+        self.ok("build --csv -f k one swapped -o f --rate 1e-9")
+        self.assertEqual(self.ok("query f", lines("akvc4")), b"a\nc\n")
+
+    def test_faults(self):
+        for text, phrase in {
+            b"a,c\n": "no column 'b': the columns found are 'a', 'c'",
+            b"b,b\n": "several columns",
+            b'a,b\n"1\n",2\n3\n': "line 4: it has 1 field, and so no 'b'",
+            b"a,b\n1,2,3\n": "line 2: it has 3 fields",
+            b'a,b\n1,2\n5" disk,3\n4,5\n': "line 3: a quote is never closed",
+            b'a,b\n"1"x,2\n': "line 2: a quote is misplaced",
+        }.items():
+            self.refused("build -o f --csv -f b", phrase, text=text)
+
+    def test_records_come_out_as_they_come_in(self):
+        process = self.start("dedupe --csv -f k")
+        self.exchange(process, b'k\n"a\n', b"k\n")
+        self.exchange(process, b'b"\n', b'"a\nb"\n')
+
+
+class JsonLines(CommandTest):
+    def test_spelling_does_not_change_a_key(self):
+        record = {"é/": 'é"🌸\n', "n": {"list": [1, 2]}}
+        same = [json.dumps(record), json.dumps(record, ensure_ascii=False), "  "]
+        self.assertEqual(self.ok("dedupe --jsonl -f é/", lines(same)), lines(same[:1]))
+        self.assertEqual(self.ok("dedupe --jsonl -f /é~1", lines(same)), lines(same[:1]))
+        values = ["7", "7.0", "7e0", '"7"', "-7", "0.5", "5e-1", "true", str(2**64 - 1), '""']
+        text = lines(f'{{"a": [0, {value}]}}' for value in values)
+        self.ok("build -o f --jsonl -f /a/1 --rate 1e-9", text)
+        self.assert_holds("f", lines([7, -7, 0.5, "true", 2**64 - 1]))
+        self.assertEqual(self.ok("dedupe --jsonl -f /a/1", text).count(b"\n"), 6)
+
+    def test_integers_for_a_bitmap(self):
+        self.ok("build --ints --jsonl -f id -o f", BOM + b'{"id": 5}\r\n{"id": "3"}')
+        self.assertEqual(self.ok("list f"), b"3\n5\n")
+
+    def test_faults(self):
+        for line, phrase in {
+            '{"ID": 1, "x": {"id": 2}}': "no field 'id'; it has 'ID', 'x'",
+            '{"id": null}': "'null'",
+            '{"id": [1]}': "'[1]'",
+            '[{"id": 1}]': "not a JSON object",
+            '{"id": 1, "x": "cut': "one JSON value",
+            '{"id": 1}{"id": 2}': "one JSON value",
+        }.items():
+            text = lines(['{"id": 0}', "", line])
+            self.refused("build -o f --jsonl -f id", "line 3: ", phrase, text=text)

@@ -1,0 +1,82 @@
+"""Folded case, and keys that are bytes, integers or addresses."""
+
+import struct
+
+from support import CommandTest, lines, read
+
+
+class Forms(CommandTest):
+    def test_case_is_folded(self):
+        first = ["Straße", "ÉCOLE", "ΣΟΦΟΣ", "ΐ" * 50, "abc[", "abc{", "ecole", b"\xffA\xe9"]
+        again = ["STRASSE", "école", "σοφος", "\u03b9\u0308\u0301" * 50, "ABC[", b"\xffa\xe9"]
+        for options in ("", "--state s"):
+            self.assertEqual(self.ok(f"dedupe -i {options}", lines(first + again)), lines(first))
+
+    def test_types_make_the_keys_of_a_programs_bytes_and_integers(self):
+        """A program's integer key is its eight little-endian bytes."""
+        for kind, text, key in [
+            ("hex", " AB00cd ", b"\xab\0\xcd"),
+            ("hex", "0xab", b"\xab"),
+            ("u64", "018446744073709551615", b"\xff" * 8),
+            ("u64", "258", struct.pack("<Q", 258)),
+            ("ipv4", "192.0.2.1", struct.pack("<Q", 0xC0000201)),
+        ]:
+            self.ok("build --binary -o f --rate 1e-9", key)
+            asked = lines([text])
+            self.assertEqual(self.ok(f"query f --type {kind}", asked + b" \n"), asked)
+            self.ok("query f", asked, status=1)
+
+    def test_the_file_remembers(self):
+        for options, built, asked, name in [
+            ("-d : -f 1 --type hex", "AB12CD:7", "ab12cd", "hex"),
+            ("-i", "Émile", "éMILE", "casefold"),
+            ("--type u64", "007", "7", "u64"),
+        ]:
+            self.ok(f"build -o f --counting {options}", lines([built]))
+            self.ok(f"add f -e {asked}")
+            self.ok("merge f f -o g")
+            self.assertEqual(self.info("g")["key_type"], name)
+            self.ok(f"remove f -e {asked}")
+            self.assert_holds("f", lines([asked]))
+            self.ok(f"remove f -e {asked}")
+            self.refused(f"remove f -e {asked}", f"'{asked}' is not in f")
+        self.ok("dedupe -i --state s", b"A\n")
+        self.assertEqual(self.ok("dedupe --state s", b"A\na\nB\nb\n"), b"B\n")
+
+    def test_plain_keys_leave_no_label(self):
+        self.ok("build -o plain --keys 10")
+        self.ok("build -o text --keys 10 --type text")
+        self.assertEqual(read("plain"), read("text"))
+        self.assertEqual(read("plain")[72:112], bytes(40))
+
+    def test_conflicts_are_refused(self):
+        self.ok("build -o hex --type hex --keys 10")
+        self.ok("build -o plain --keys 10")
+        self.ok("build -o bits --ints")
+        self.ok("dedupe --state s")
+        for options in ("-i", "--type u64", "--type text"):
+            self.refused(f"add hex {options}", "hex: built with --type hex", options)
+        self.refused("query plain -i", "plain: built without -i")
+        self.refused("dedupe --state s --type hex", "s: built without -i or --type")
+        self.refused("merge plain hex -o f", "hex: built with --type hex, but plain without")
+        for arguments in ("query bits -i", "build --ints --type hex -o f"):
+            self.refused(arguments, "a bitmap holds integers")
+
+    def test_text_of_another_type_is_an_error(self):
+        for kind, good, faults in [
+            ("hex", "00", ["abc", "0g", "0x", "ab cd"]),
+            ("u64", "0", ["-1", str(2**64), "1.5"]),
+            ("ipv4", "0.0.0.0", ["1.2.3", "1.2.3.256", "1.2.3.0/24", "::1", "1" * 30]),
+        ]:
+            for fault in faults:
+                text = lines([good, fault])
+                self.refused(f"build -o f --type {kind}", f"line 2: '{fault}'", text=text)
+
+    def test_an_exact_set_of_addresses(self):
+        self.ok("build -o f --ints --type ipv4", b"1.0.0.10\n0.0.0.0\n1.0.0.9\n")
+        self.ok("add f -e 0.255.2.3")
+        self.assertEqual(self.ok("list f"), b"0.0.0.0\n0.255.2.3\n1.0.0.9\n1.0.0.10\n")
+        self.assertEqual(self.ok("query f", b"1.0.0.8\n1.0.0.9\n255.255.255.255\n"), b"1.0.0.9\n")
+        self.ok("build -o plain --ints -e 258")
+        self.assertEqual(self.ok("list plain --type ipv4"), b"0.0.1.2\n")
+        self.refused("merge f plain -o out", "--type ipv4")
