@@ -10,7 +10,7 @@ project(bloomkit VERSION ${version} DESCRIPTION "Fast bitmaps and Bloom filters"
 option(BLOOMKIT_WERROR "Treat compiler warnings as errors" OFF)
 option(BLOOMKIT_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 if(PROJECT_IS_TOP_LEVEL)
-  set(BLOOMKIT_COMMAND AUTO CACHE STRING "Build the command: ON, OFF, or AUTO (if CLI11 is found)")
+  set(BLOOMKIT_COMMAND AUTO CACHE STRING "Build the command: ON, OFF, or AUTO (if it can be)")
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

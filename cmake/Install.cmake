@@ -4,7 +4,7 @@ install(TARGETS bloomkit bloomkit_static EXPORT bloomkit
         LIBRARY COMPONENT runtime NAMELINK_COMPONENT development
         ARCHIVE COMPONENT development)
 install(DIRECTORY include/bloomkit TYPE INCLUDE COMPONENT development)
-install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/bloomkit COMPONENT runtime)
+install(FILES LICENSE NOTICE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/bloomkit COMPONENT runtime)
 
 # find_package(bloomkit)
 include(CMakePackageConfigHelpers)

@@ -21,6 +21,7 @@ make_rpm() {
     fail "the RPM does not provide the library"
   rpm2cpio "$out"/*.rpm | cpio --quiet -i --to-stdout '*/bloom.pc' | grep -x prefix=/usr >/dev/null ||
     fail "the RPM's bloom.pc has the wrong prefix"
+  rpm -qpl "$out"/*.rpm | grep '/NOTICE$' >/dev/null || fail "the RPM lacks NOTICE"
 }
 
 # From the tarball, which shows that it is complete. Set DEB_BUILD_OPTIONS= to run the suite too.
@@ -39,6 +40,10 @@ make_deb() {
     DEB_BUILD_OPTIONS=${DEB_BUILD_OPTIONS-nocheck} dpkg-buildpackage --no-sign -J"$jobs"
   ) >"$work/deb.log" 2>&1 || fail "the Debian build failed: $(tail -n 40 "$work/deb.log")"
   cp "$work"/deb/*.deb "$out"
+  local deb
+  for deb in "$out"/*.deb; do
+    [[ $deb == *-dbgsym_* || $(dpkg-deb --contents "$deb") == */NOTICE* ]] || fail "$deb lacks NOTICE"
+  done
   lint_debs
   try_debs
 }
