@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Run the suite on other platforms: windows aarch64 s390x i686 nehalem haswell (default: all)
+# Check other platforms: windows aarch64 s390x i686 powerpc nehalem haswell avx512 libcxx musl macos
 source scripts/lib/common.sh
+source scripts/lib/bochs.sh
 
 cross=$build/cross
 
@@ -43,15 +44,25 @@ cross_build() {
     -DCMOCKA_LIBRARY="$cmocka/src/libcmocka-static.a"
 }
 
-# run_suite NAME KERNELS: the suite must pass, having run on just these kernels, best first.
+# check_kernels LOG KERNELS: the tests must have run on just these kernels, best first.
+check_kernels() {
+  local kernels
+  kernels=$(tr -d '\r' <"$1" | awk '$1 == "kernel:" && !seen[$2]++ { print $2 }' | xargs)
+  # shellcheck disable=SC2053 # KERNELS is a pattern
+  [[ $kernels == $2 ]] || fail "the tests ran on the kernels '$kernels', not '$2'"
+  echo "kernels: $kernels"
+}
+
+# run_suite NAME KERNELS
 run_suite() {
   run_tests "cross/$1" -L suite
-  local kernels
-  kernels=$(tr -d '\r' <"$cross/$1/Testing/Temporary/LastTest.log" |
-    awk '$1 == "kernel:" && !seen[$2]++ { print $2 }' | xargs)
-  # shellcheck disable=SC2053 # KERNELS is a pattern
-  [[ $kernels == $2 ]] || fail "the suite ran on the kernels '$kernels', not '$2'"
-  echo "kernels: $kernels"
+  check_kernels "$cross/$1/Testing/Temporary/LastTest.log" "$2"
+}
+
+# check_exports LIBRARY: standard input lists the names that it exports.
+check_exports() {
+  sort | diff <(sed -n 's/^  \(\w*\);$/\1/p' src/bloomkit.map | sort) - ||
+    fail "$1 (>) does not export what src/bloomkit.map (<) lists"
 }
 
 # on_linux TARGET KERNELS
@@ -63,7 +74,6 @@ on_linux() {
 
 # on_cpu MODEL KERNELS: one baseline build serves every model.
 on_cpu() {
-  [[ $(uname -m) == x86_64 ]] || fail "the $1 run needs an x86-64 host"
   need qemu-user=qemu-x86_64 libcmocka-dev=cmocka.h
   # Naming the system is what makes CMake run the tests through the emulator.
   build_for x86_64 -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_CROSSCOMPILING_EMULATOR=qemu-x86_64
@@ -76,9 +86,7 @@ check_dll() {
   headers=$(x86_64-w64-mingw32-objdump -p "$cross/windows/bin/bloomkit.dll")
   imports=$(awk '/DLL Name:/ { print tolower($3) }' <<<"$headers" | sort | xargs)
   [[ $imports == 'advapi32.dll kernel32.dll msvcrt.dll' ]] || fail "bloomkit.dll imports $imports"
-  diff <(sed -n 's/^  \(\w*\);$/\1/p' src/bloomkit.map | sort) \
-    <(sed -n 's/^\t\[ *[0-9]*\] \(\w*\)$/\1/p' <<<"$headers" | sort) ||
-    fail "bloomkit.dll (>) does not export what src/bloomkit.map (<) lists"
+  sed -n 's/^\t\[ *[0-9]*\] \(\w*\)$/\1/p' <<<"$headers" | check_exports bloomkit.dll
   echo "bloomkit.dll imports $imports"
 }
 
@@ -95,16 +103,81 @@ on_windows() (
   run_suite windows '*portable'
 )
 
+# The release build's own library, on an emulated Ice Lake.
+on_avx512() {
+  need_test_tools
+  cmake --preset release -B "$build/release" --log-level=WARNING >/dev/null
+  cmake --build "$build/release" -j "$jobs" --target test_kernels_agree
+  run_in_bochs "$cross/avx512" corei7_icelake_u "$build/release/bin/test_kernels_agree"
+  check_kernels "$cross/avx512/output.txt" 'avx512 avx2 portable'
+}
+
+# compile_command COMPILER...: it is not linked, as Debian's builds of its libraries would not suit.
+compile_command() {
+  local headers=$cross/command-headers header
+  need_command_libraries
+  # Alone in a folder, so that the host's other headers stay out.
+  mkdir -p "$headers"
+  for header in CLI archive.h archive_entry.h csv.h simdjson.h utf8proc.h zconf.h zlib.h; do
+    ln -sfn "/usr/include/$header" "$headers/$header"
+  done
+  find src/cli -name '*.cpp' | xargs -P "$jobs" -I SOURCE "$@" -std=c++20 -Wall -Wextra -Werror \
+    -Iinclude -Isrc/cli -isystem "$headers" -c SOURCE -o /dev/null
+  echo "the command compiles"
+}
+
+with_libcxx() {
+  need clang=clang++ 'libc++-dev=/usr/include/c++/v1/span' \
+    'libc++abi-dev=/usr/lib/llvm-*/lib/libc++abi.so' libcmocka-dev=cmocka.h
+  build_for libcxx -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_CXX_FLAGS=-stdlib=libc++
+  run_suite libcxx '*portable'
+  compile_command clang++ -stdlib=libc++
+}
+
+# Changes the environment, so it belongs in a subshell.
+use_zig() {
+  need_conda zig zig=0.15
+  export PATH=$PATH:$build/conda/zig/bin ZIG_GLOBAL_CACHE_DIR=$cross/zig ZIG_LOCAL_CACHE_DIR=$cross/zig
+}
+
+on_musl() (
+  use_zig
+  need musl=/lib/ld-musl-x86_64.so.1
+  cross_build musl
+  run_suite musl '*portable'
+  compile_command zig c++ -target x86_64-linux-musl
+)
+
+# for_macos NAME ZIG_TARGET
+for_macos() (
+  use_zig
+  need llvm=llvm-nm
+  build_for "$1" --toolchain "$PWD/cmake/toolchains/$1.cmake" -DBUILD_TESTING=OFF
+  llvm-nm --extern-only --defined-only --just-symbol-name "$cross/$1/lib/libbloomkit.dylib" |
+    sed 's/^_//' | grep -v '^_' | check_exports libbloomkit.dylib
+  echo "$1: the library links"
+  compile_command zig c++ -target "$2"
+)
+
 need_library_tools
-(($#)) || set -- windows aarch64 s390x i686 nehalem haswell
+(($#)) || set -- windows aarch64 s390x i686 powerpc nehalem haswell avx512 libcxx musl macos
 for target; do
   echo "== $target"
+  [[ $(uname -m) == x86_64 || ! $target =~ ^(nehalem|haswell|avx512|musl)$ ]] ||
+    fail "the $target run needs an x86-64 host"
   case $target in
     windows) on_windows ;;
     aarch64) on_linux aarch64 'neon portable' ;;
-    s390x | i686) on_linux "$target" portable ;;
+    s390x | i686 | powerpc) on_linux "$target" portable ;;
     nehalem) on_cpu Nehalem portable ;;
     haswell) on_cpu Haswell 'avx2 portable' ;;
+    avx512) on_avx512 ;;
+    libcxx) with_libcxx ;;
+    musl) on_musl ;;
+    macos)
+      for_macos macos-arm64 aarch64-macos.11
+      for_macos macos-x86_64 x86_64-macos.11
+      ;;
     *) fail "unknown target '$target': see ./dev help" ;;
   esac
 done

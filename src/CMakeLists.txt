@@ -1,3 +1,7 @@
+include(CheckCXXCompilerFlag)
+include(CheckCXXSourceCompiles)
+include(CheckCXXSymbolExists)
+
 # Header-only here, so the host's copy serves a cross build too.
 find_file(XXHASH_HEADER xxhash.h NO_CMAKE_FIND_ROOT_PATH HINTS /usr/include)
 if(NOT XXHASH_HEADER)
@@ -19,7 +23,6 @@ else()
 endif()
 
 # Some 32-bit CPUs (armel, mipsel, powerpc) do 64-bit atomic operations through a library.
-include(CheckCXXSourceCompiles)
 check_cxx_source_compiles([[
   #include <atomic>
   std::atomic<unsigned long long> word;
@@ -29,7 +32,6 @@ if(NOT BLOOMKIT_HAS_INLINE_ATOMICS)
 endif()
 
 # A hardened build reports failed assertions through libstdc++, which a C program does not link.
-include(CheckCXXSymbolExists)
 check_cxx_symbol_exists(_GLIBCXX_ASSERTIONS cstddef BLOOMKIT_HAS_GLIBCXX_ASSERTIONS)
 set(static_libraries ${system_libraries})
 if(BLOOMKIT_HAS_GLIBCXX_ASSERTIONS)
@@ -52,7 +54,6 @@ endif()
 # A large frame touches each of its pages, so that a stack that is too small faults at its guard
 # page and is not overrun. Compilers for Windows always do so.
 if(NOT WIN32)
-  include(CheckCXXCompilerFlag)
   check_cxx_compiler_flag("-Werror -fstack-clash-protection" BLOOMKIT_HAS_STACK_CLASH_PROTECTION)
 endif()
 if(BLOOMKIT_HAS_STACK_CLASH_PROTECTION)
@@ -103,11 +104,11 @@ endif()
 
 if(NOT WIN32 AND NOT APPLE)
   # libc and libm alone; a hardened build can still pull libstdc++ in.
-  target_link_options(bloomkit PRIVATE LINKER:--as-needed -static-libgcc)
+  target_link_options(bloomkit PRIVATE -Wl,--as-needed -static-libgcc)
   # Binding a symbol on first use would save every vector register on the caller's stack.
-  target_link_options(bloomkit PRIVATE LINKER:-z,now)
+  target_link_options(bloomkit PRIVATE -Wl,-z,now)
   set(version_script ${CMAKE_CURRENT_SOURCE_DIR}/bloomkit.map)
-  target_link_options(bloomkit PRIVATE "LINKER:--version-script,${version_script}")
+  target_link_options(bloomkit PRIVATE "-Wl,--version-script,${version_script}")
   set_target_properties(bloomkit PROPERTIES LINK_DEPENDS ${version_script})
 elseif(MINGW)
   # bloomkit.dll, which needs none of MinGW's own DLLs.
@@ -119,6 +120,15 @@ if(BLOOMKIT_COMMAND)
   add_subdirectory(cli)
 endif()
 
+# From Clang 18, 512-bit vectors are a feature of their own, which Zig turns off. It brings no
+# instructions with it, so the file's other code still runs on any CPU.
+if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  check_cxx_compiler_flag("-Werror -mevex512" BLOOMKIT_HAS_EVEX512)
+endif()
+if(BLOOMKIT_HAS_EVEX512)
+  set_property(SOURCE kernels/avx512.cpp APPEND PROPERTY COMPILE_OPTIONS -mevex512)
+endif()
+
 # GCC 12 warns of uninitialised values inside its own AVX-512 intrinsics (GCC bug 105593).
-set_source_files_properties(kernels/avx512.cpp PROPERTIES COMPILE_OPTIONS
+set_property(SOURCE kernels/avx512.cpp APPEND PROPERTY COMPILE_OPTIONS
   "$<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized;-Wno-maybe-uninitialized>")

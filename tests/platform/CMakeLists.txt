@@ -1,5 +1,8 @@
-# How the library behaves towards the system: stacks, signals, cancellation and sandboxes.
+# How the library behaves towards the machine: kernels, stacks, signals, cancellation and sandboxes.
 add_compile_definitions(_FILE_OFFSET_BITS=64 _GNU_SOURCE)
+
+add_core_suite(kernels_agree)
+target_include_directories(test_kernels_agree SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 
 if(UNIX)
   add_file_suite(interruptions)
@@ -8,7 +11,10 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   add_file_suite(seccomp)
 endif()
 
-# A sanitizer's frames are many times the real ones.
-if(NOT BLOOMKIT_SANITIZED AND BLOOMKIT_HAS_STACK_CLASH_PROTECTION)
+# A sanitizer's frames are many times the real ones, and so are those of an unoptimised build.
+if(BLOOMKIT_SANITIZED OR NOT CMAKE_BUILD_TYPE MATCHES Rel OR MSVC)
+  return()
+endif()
+if(BLOOMKIT_HAS_STACK_CLASH_PROTECTION)
   add_file_suite(stack_overflow)
 endif()

@@ -1,0 +1,5 @@
+# x86-64 Linux with musl; tests run under the loader of Debian's musl package.
+set(CMAKE_SYSTEM_NAME Linux)
+set(CMAKE_SYSTEM_PROCESSOR x86_64)
+set(triplet x86_64-linux-musl)
+include(${CMAKE_CURRENT_LIST_DIR}/common/zig.cmake)
