@@ -13,12 +13,12 @@ namespace {
 
 constexpr uint32_t kMostBuckets = UINT32_MAX - 1;
 
-// Buckets of four can be filled to 98%, but the last keys would each move many others.
-constexpr uint64_t kLoadPercent = 92;
-constexpr uint64_t kSpareSlots = 16;  // small tables fill less evenly
-
+// Buckets of four can be filled to 98%, but the last keys would each move many others. With narrow
+// prints, a lower load costs a third of a bit a key and saves about 15% of the time.
 uint64_t RoomIn(CuckooShape shape) {
-  return (shape.slots() - std::min(shape.slots(), kSpareSlots)) * kLoadPercent / 100;
+  constexpr uint64_t kSpareSlots = 16;  // small tables fill less evenly
+  const uint64_t load_percent = shape.width <= 12 ? 89 : 92;
+  return (shape.slots() - std::min(shape.slots(), kSpareSlots)) * load_percent / 100;
 }
 
 CuckooShape LargestIn(uint64_t bytes, uint32_t width) {
@@ -73,7 +73,7 @@ double CuckooShape::RateBound(uint64_t keys, bool wide_hash) const {
 
 // A narrower print in an emptier table is sometimes the smaller, so every width is tried.
 BloomStatus SmallestCuckoo(uint64_t keys, double rate, bool may_widen_hash, CuckooPlan &plan) {
-  if (keys > RoomIn({kMostBuckets, 0})) return BLOOM_TOO_LARGE;
+  if (keys > RoomIn({kMostBuckets, 64})) return BLOOM_TOO_LARGE;
   if (CollisionRate(static_cast<double>(keys), may_widen_hash) > rate / 2) {
     return BLOOM_RATE_UNREACHABLE;
   }
@@ -104,7 +104,7 @@ BloomStatus RoomiestCuckoo(uint64_t bytes, double rate, bool may_widen_hash, Cuc
 
 BloomStatus StrictestCuckoo(uint64_t bytes, uint64_t keys, bool may_widen_hash, CuckooPlan &plan) {
   BLOOMKIT_TRY(CheckBudget(bytes));
-  if (keys > RoomIn({kMostBuckets, 0})) return BLOOM_TOO_LARGE;
+  if (keys > RoomIn({kMostBuckets, 64})) return BLOOM_TOO_LARGE;
   plan = {.rate = 1};
   ForEachWidth([&](uint32_t width) {
     const CuckooShape shape = LargestIn(bytes, width);

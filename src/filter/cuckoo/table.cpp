@@ -124,6 +124,22 @@ bool CuckooTable::SetAside(const Spot &spot, uint64_t copies) {
 
 // ---- One key ----
 
+bool CuckooTable::Insert(Digest digest) {
+  if (!BucketsHoldEverySpot() || !loops_->place_one(buckets_, digest)) {
+    return Add(loops_->locate(buckets_, digest), 1);
+  }
+  ++tally_.spots;
+  return true;
+}
+
+bool CuckooTable::Remove(Digest digest) {
+  if (!BucketsHoldEveryCopy() || !loops_->take_one(buckets_, digest)) {
+    return Subtract(loops_->locate(buckets_, digest));
+  }
+  CountDown(tally_.spots);
+  return true;
+}
+
 uint64_t CuckooTable::Copies(const Spot &spot) const {
   if (IsStuck(spot)) return BLOOM_UNBOUNDED;
   const uint32_t held = loops_->count(buckets_, spot);
@@ -231,7 +247,7 @@ void CuckooTable::TestMany(const Keys &keys, uint8_t *results) const {
       loops_->test_many(buckets_, group.spots, group.later, all.data());
       std::copy_n(all.data(), group.count, answers);
     }
-    if (BucketsTellAll()) return;
+    if (BucketsHoldEverySpot()) return;
     for (size_t i = 0; i < group.count; ++i) {
       if (answers[i] == 0 && Copies(group.spots[i]) != 0) answers[i] = 1;
     }
@@ -245,7 +261,7 @@ void CuckooTable::AddGroup(const SpotGroup &group, uint8_t *is_new) {
   }
   if (is_new != nullptr) std::fill_n(is_new, group.count, 1);
   for (size_t i = 0; i < group.count; ++i) {
-    if (BucketsTellAll()) {
+    if (BucketsHoldEverySpot()) {
       const size_t stop = loops_->place_many(buckets_, group.spots, group.later, i, group.count);
       tally_.spots += stop - std::exchange(i, stop);
       if (i == group.count) break;
@@ -267,7 +283,7 @@ bool CuckooTable::RemoveMany(const Keys &keys, uint8_t *removed) {
   StreamKeys(keys, [&](const SpotGroup &group) {
     if (removed != nullptr) std::fill_n(removed + group.first, group.count, 1);
     for (size_t i = 0; i < group.count; ++i) {
-      if (side_.empty() && tally_.stuck == 0) {
+      if (BucketsHoldEveryCopy()) {
         const size_t stop = loops_->take_many(buckets_, group.spots, group.later, i, group.count);
         CountDown(tally_.spots, stop - std::exchange(i, stop));
         if (i == group.count) break;

@@ -39,12 +39,12 @@ class CuckooTable {
   bool IsOverfull() const { return tally_.spots > capacity_ || tally_.stuck != 0; }
 
   int Test(Digest digest) const {
-    return BucketsTellAll() ? loops_->test(buckets_, digest) : int{Occurrences(digest) != 0};
+    return BucketsHoldEverySpot() ? loops_->test(buckets_, digest) : int{Occurrences(digest) != 0};
   }
   uint64_t Occurrences(Digest digest) const { return Copies(loops_->locate(buckets_, digest)); }
   // Whether it was new, and whether it was found.
-  bool Insert(Digest digest) { return Add(loops_->locate(buckets_, digest), 1); }
-  bool Remove(Digest digest) { return Subtract(loops_->locate(buckets_, digest)); }
+  bool Insert(Digest digest);
+  bool Remove(Digest digest);
 
   // These leave the very bytes that single calls would. `is_new` and `removed` may be null.
   void TestMany(const Keys &keys, uint8_t *results) const;
@@ -60,7 +60,8 @@ class CuckooTable {
   void Fill() { tally_.stuck = UINT64_MAX; }
 
  private:
-  bool BucketsTellAll() const { return (homeless_ | tally_.stuck) == 0; }
+  bool BucketsHoldEverySpot() const { return (homeless_ | tally_.stuck) == 0; }
+  bool BucketsHoldEveryCopy() const { return side_.empty() && tally_.stuck == 0; }
   uint64_t UsedSlots() const { return tally_.spots - homeless_ + tally_.twins; }
   uint64_t StuckBit(const Spot &spot) const;
 

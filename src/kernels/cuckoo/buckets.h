@@ -98,14 +98,18 @@ struct BucketLoops {
   // Takes out one copy, if there is one. Returns how many there were.
   uint32_t (*take)(const Buckets &, const Spot &);
 
+  // These do only the usual case, and otherwise return false and change nothing. To place, that is
+  // a key which is absent and needs at most one move; to take, a key which has just one copy.
+  bool (*place_one)(const Buckets &, Digest);
+  bool (*take_one)(const Buckets &, Digest);
+
   // Reads Spots::kKeys digests.
   void (*locate_many)(const Buckets &, Digests, Spots &);
   // Writes Spots::kKeys results.
   void (*test_many)(const Buckets &, const Spots &, const Spots *later, uint8_t *results);
   // Prefetches where the prints would move to, for each key whose buckets are both full.
   void (*prefetch_moves)(const Buckets &, const Spots &);
-  // These two do the usual keys from `begin`, and return the index of the first other one, or
-  // `end`. Usual is a key that is absent and needs at most one move; or that has just one copy.
+  // These do the usual keys from `begin`, and return the index of the first other one, or `end`.
   size_t (*place_many)(const Buckets &, const Spots &, const Spots *later, size_t begin,
                        size_t end);
   size_t (*take_many)(const Buckets &, const Spots &, const Spots *later, size_t begin, size_t end);

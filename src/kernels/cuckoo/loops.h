@@ -179,8 +179,7 @@ struct BucketsOf {
     return true;
   }
 
-  static BLOOMKIT_NOINLINE bool PlaceByOneMove(const Buckets &buckets, const Spot &spot) {
-    const Buckets table = buckets;
+  static BLOOMKIT_NOINLINE bool PlaceByOneMove(Buckets table, Spot spot) {
     return MoveOne(table, spot.first, spot.print, Residents(table, spot.first)) ||
            MoveOne(table, spot.second, spot.print, Residents(table, spot.second));
   }
@@ -256,6 +255,28 @@ struct BucketsOf {
     return HoldsKey(table, Locate(table, digest)) ? 1 : 0;
   }
 
+  // ---- The usual insert and remove, as in buckets.h ----
+
+  static BLOOMKIT_INLINE bool PlaceIfAbsent(const Buckets &table, Spot spot) {
+    return !HoldsKey(table, spot) && (PlaceIfRoom(table, spot) || PlaceByOneMove(table, spot));
+  }
+
+  static BLOOMKIT_INLINE bool TakeIfSingle(const Buckets &table, Spot spot) {
+    const uint64_t first = Find(table, spot.first, spot.print);
+    const uint64_t second = Find(table, spot.second, spot.print);
+    if (CountMarks(first) + CountMarks(second) != 1) return false;
+    TakeMarked(table, spot, first, second);
+    return true;
+  }
+
+  static bool PlaceOne(const Buckets &table, Digest digest) {
+    return PlaceIfAbsent(table, Locate(table, digest));
+  }
+
+  static bool TakeOne(const Buckets &table, Digest digest) {
+    return TakeIfSingle(table, Locate(table, digest));
+  }
+
   // ---- Batches ----
 
   static void TestMany(const Buckets &buckets, const Spots &spots, const Spots *later,
@@ -289,9 +310,7 @@ struct BucketsOf {
     const Buckets table = buckets;
     for (; i < end; ++i) {
       PrefetchKey(table, later, i);
-      const Spot spot = spots[i];
-      if (HoldsKey(table, spot)) break;
-      if (!PlaceIfRoom(table, spot) && !PlaceByOneMove(buckets, spots[i])) break;
+      if (!PlaceIfAbsent(table, spots[i])) break;
     }
     return i;
   }
@@ -301,11 +320,7 @@ struct BucketsOf {
     const Buckets table = buckets;
     for (; i < end; ++i) {
       PrefetchKey(table, later, i);
-      const Spot spot = spots[i];
-      const uint64_t first = Find(table, spot.first, spot.print);
-      const uint64_t second = Find(table, spot.second, spot.print);
-      if (CountMarks(first) + CountMarks(second) != 1) break;
-      TakeMarked(table, spot, first, second);
+      if (!TakeIfSingle(table, spots[i])) break;
     }
     return i;
   }
@@ -316,6 +331,8 @@ struct BucketsOf {
                                       .count = Count,
                                       .place = Place,
                                       .take = Take,
+                                      .place_one = PlaceOne,
+                                      .take_one = TakeOne,
                                       .locate_many = LocateMany<Isa>,
                                       .test_many = TestMany,
                                       .prefetch_moves = PrefetchMoves,
