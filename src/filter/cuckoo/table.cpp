@@ -126,7 +126,7 @@ bool CuckooTable::SetAside(const Spot &spot, uint64_t copies) {
 
 bool CuckooTable::Insert(Digest digest) {
   if (!BucketsHoldEverySpot() || !loops_->place_one(buckets_, digest)) {
-    return Add(loops_->locate(buckets_, digest), 1);
+    return Add(loops_->locate(buckets_, digest));
   }
   ++tally_.spots;
   return true;
@@ -148,18 +148,17 @@ uint64_t CuckooTable::Copies(const Spot &spot) const {
   return entry == nullptr ? held : AddCounts(held, entry->value);
 }
 
-bool CuckooTable::Add(const Spot &spot, uint64_t copies) {
+bool CuckooTable::Add(const Spot &spot) {
   const uint64_t before = Copies(spot);
   if (before == 0) {
     ++tally_.spots;
     Place(spot);
-    if (copies > 1) Add(spot, copies - 1);
-  } else if (copies == 1 && before < kBucketSlots && tally_.twins < most_twins_ &&
+  } else if (before < kBucketSlots && tally_.twins < most_twins_ &&
              before == loops_->count(buckets_, spot)) {
     ++tally_.twins;
     Place(spot);
   } else if (before != BLOOM_UNBOUNDED) {
-    SetAside(spot, copies);
+    SetAside(spot, 1);
   }
   return before == 0;
 }
@@ -268,7 +267,7 @@ void CuckooTable::AddGroup(const SpotGroup &group, uint8_t *is_new) {
     } else if (group.later != nullptr) {
       PrefetchBuckets(buckets_, (*group.later)[i]);
     }
-    if (!Add(group.spots[i], 1) && is_new != nullptr) is_new[i] = 0;
+    if (!Add(group.spots[i]) && is_new != nullptr) is_new[i] = 0;
   }
 }
 
@@ -325,7 +324,11 @@ void CuckooTable::StreamSlots(const Buckets &into, const Visit &visit) const {
 void CuckooTable::Merge(const CuckooTable &other) {
   tally_.stuck |= other.tally_.stuck;
   other.StreamSlots(buckets_, [&](const SpotGroup &group) { AddGroup(group, nullptr); });
-  other.side_.ForEach([&](const Entry &entry) { Add(SpotOf(entry), entry.value); });
+  other.side_.ForEach([&](const Entry &entry) {
+    const Spot spot = SpotOf(entry);
+    Add(spot);
+    if (entry.value > 1 && !IsStuck(spot)) SetAside(spot, entry.value - 1);
+  });
 }
 
 double CuckooTable::CountSpotsNotIn(const CuckooTable &other) const {

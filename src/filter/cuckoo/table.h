@@ -70,7 +70,7 @@ class CuckooTable {
   Spot SpotOf(const SideTable::Entry &entry) const;
 
   uint64_t Copies(const Spot &spot) const;
-  bool Add(const Spot &spot, uint64_t copies);
+  bool Add(const Spot &spot);
   void AddGroup(const SpotGroup &group, uint8_t *is_new);
   void Place(Spot spot);
   bool SetAside(const Spot &spot, uint64_t copies);
