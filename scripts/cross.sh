@@ -114,15 +114,15 @@ on_avx512() {
 
 # compile_command COMPILER...: it is not linked, as Debian's builds of its libraries would not suit.
 compile_command() {
-  local headers=$cross/command-headers header
+  local headers=$cross/command/include header
   need_command_libraries
   # Alone in a folder, so that the host's other headers stay out.
   mkdir -p "$headers"
   for header in CLI archive.h archive_entry.h csv.h simdjson.h utf8proc.h zconf.h zlib.h; do
     ln -sfn "/usr/include/$header" "$headers/$header"
   done
-  find src/cli -name '*.cpp' | xargs -P "$jobs" -I SOURCE "$@" -std=c++20 -Wall -Wextra -Werror \
-    -Iinclude -Isrc/cli -isystem "$headers" -c SOURCE -o /dev/null
+  basename -a src/cli/*.cpp | xargs -P "$jobs" -I SOURCE "$@" -std=c++20 -Wall -Wextra -Werror \
+    -Iinclude -isystem "$headers" -c src/cli/SOURCE -o "$cross/command/SOURCE.o"
   echo "the command compiles"
 }
 
@@ -175,8 +175,8 @@ for target; do
     libcxx) with_libcxx ;;
     musl) on_musl ;;
     macos)
-      for_macos macos-arm64 aarch64-macos.11
-      for_macos macos-x86_64 x86_64-macos.11
+      for_macos macos-arm64 aarch64-macos.11.0
+      for_macos macos-x86_64 x86_64-macos.11.0
       ;;
     *) fail "unknown target '$target': see ./dev help" ;;
   esac
