@@ -15,7 +15,7 @@ using ribbon::Shape;
 // The hash is chosen before any key comes, so it must do for about the most that could.
 constexpr uint64_t kKeysToHashFor = uint64_t{1} << 36;
 
-constexpr uint8_t kLeastBatch = 16;
+constexpr uint8_t kLeastBatch = 8;
 constexpr size_t kKeysAtOnce = ribbon::LookUps::kKeysAtOnce;
 
 TableEntry EntryOf(const Shape &shape, uint64_t keys) {

@@ -97,7 +97,6 @@ class Group {
     for (size_t i = first; i < first + kLanes; ++i) {
       Prefetch(layer.blocks + first_at_[i]);
       Prefetch(layer.blocks + second_at_[i] + block_bytes - 1);
-      Prefetch(layer.levels + positions_[i] / kRanks / 4);
     }
     for (size_t at = kCacheLine; at < 2 * block_bytes; at += kCacheLine) {
       for (size_t i = first; i < first + kLanes; ++i) PrefetchPast(layer.blocks + first_at_[i], at);
