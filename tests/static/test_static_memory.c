@@ -92,7 +92,7 @@ TEST(FreezingTakesLittleMoreThanTheKeys) {
   FailRequests(NO_REQUEST, NO_REQUEST);
   assert_ok(BloomFilterFreeze(&bf));
   const Usage usage = StopFailing();
-  assert_between(usage.peak_mapped, kKeys / 2, 4 * kKeys);
+  assert_between(usage.peak_mapped, 0.5 * kKeys, 4 * kKeys);
   assert_true(usage.threads_started > 0);
   BloomFilterDestroy(&bf);
 }

@@ -44,7 +44,8 @@ class alignas(kCacheLine) Sorter {
 
   // Followed by its buffer, of which few keys need little.
   static size_t BytesFor(size_t keys) {
-    return sizeof(Sorter) + std::min(keys, kCachedKeys) * sizeof(Key);
+    const size_t buffer = std::min(keys, kCachedKeys) * sizeof(Key);
+    return sizeof(Sorter) + static_cast<size_t>(RoundUp(buffer, kCacheLine));
   }
 
   // For keys whose hashes start with the same `shared_bits`.
@@ -135,7 +136,7 @@ class alignas(kCacheLine) Sorter {
 
 template <class Key>
 BloomStatus SortDistinct(std::span<Key> &keys, size_t threads) {
-  const size_t bytes = RoundUp(Sorter<Key>::BytesFor(keys.size()), kCacheLine);
+  const size_t bytes = Sorter<Key>::BytesFor(keys.size());
   Storage scratch;
   BLOOMKIT_TRY(scratch.Resize(uint64_t{bytes} * threads));
   const auto sorter = [&](size_t thread) -> Sorter<Key> & {

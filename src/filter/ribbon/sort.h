@@ -3,23 +3,29 @@
 
 #include <bloomkit/status.h>
 
-#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <tuple>
 
 namespace bloomkit::core::ribbon {
 
 // The two layouts of a KeySpan's keys.
 struct NarrowKey {
   uint64_t hash;
-  auto operator<=>(const NarrowKey &) const = default;
+
+  bool operator==(const NarrowKey &) const = default;
+  bool operator<(const NarrowKey &other) const { return hash < other.hash; }
 };
 
 struct WideKey {
   uint64_t hash;
   uint64_t high;
-  auto operator<=>(const WideKey &) const = default;
+
+  bool operator==(const WideKey &) const = default;
+  bool operator<(const WideKey &other) const {
+    return std::tie(hash, high) < std::tie(other.hash, other.high);
+  }
 };
 
 // Sorts the keys and shortens the span to the distinct ones. After a failure they are untouched.
