@@ -125,12 +125,12 @@ static size_t ForgeEntry(uint8_t *entry, uint64_t *state) {
   return (size_t)bytes;
 }
 
-/* Loaded tables are no larger than they must be, so a sanitizer sees any step outside one. */
+/* The bytes are viewed in place, so a sanitizer sees a look-up that overruns the last table. */
 TEST(AnyTablesAreSafeToAsk) {
   static const double kRates[] = {0.01, 1e-12};
   uint64_t state = 1;
-  for (size_t trial = 0; trial < 66; ++trial) {
-    const size_t layers = 1 + trial % 33;
+  for (size_t trial = 0; trial < 120; ++trial) {
+    const size_t layers = trial < 4 ? 32 + trial / 2 : 1 + trial % 3;
     uint8_t preamble[kHeaderBytes + 33 * kEntryBytes] = {0};
     BloomFilter bf = Frozen(STATIC(.rate = kRates[trial % 2]), 0);
     uint8_t *bytes = SavedBytes(&bf);
@@ -150,8 +150,7 @@ TEST(AnyTablesAreSafeToAsk) {
     }
     Reseal(bytes, size);
 
-    assert_status(BloomFilterLoadBuffer(&bf, bytes, size, NULL),
-                  layers > 32 ? BLOOM_DAMAGED : BLOOM_OK);
+    assert_status(BloomFilterView(&bf, bytes, size, NULL), layers > 32 ? BLOOM_DAMAGED : BLOOM_OK);
     if (layers <= 32) {
       assert_in_range(CountIntegers(&bf, 0, 1001), 0, bump_all ? 0 : 1001);
       assert_between(StatsOf(&bf).present_rate, 0, bump_all ? 0 : 1);
