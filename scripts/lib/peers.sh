@@ -3,7 +3,7 @@ source scripts/lib/common.sh
 
 # configure_bench [CMAKE ARGUMENTS]: in $build/bench, against the library in $build/release.
 configure_bench() {
-  need libbloom-dev=bloom.h libbenchmark-dev=benchmark/benchmark.h
+  need libbloom-dev=bloom.h libbenchmark-dev=benchmark/benchmark.h libsdsl-dev=sdsl/bits.hpp
   need_conda peers "libboost-headers>=1.90" croaring
   cmake -S tests/bench -B "$build/bench" --log-level=WARNING \
     -DPEERS="$build/conda/peers" -DBLOOMKIT_BUILD="$build/release" "$@" >/dev/null

@@ -5,7 +5,7 @@ namespace {
 
 constexpr size_t kRegionPages = kHugePage / kSmallPage;
 constexpr size_t kRegionGroups = kRegionPages / PageMap::kGroupPages;
-constexpr int kHugeFromPages = kRegionPages / 8;
+constexpr int kHugeFromPages = kRegionPages / 16;
 
 // The bits of a group that stand for pages below `end`.
 uint64_t PagesBelow(size_t end, size_t group) {

@@ -1,7 +1,7 @@
 // Which pages of a large bitmap may hold a bit, so that a sparse set costs what it holds.
 //
 // Pages that are not marked are all zero, and scans skip them. The bitmap starts on small pages,
-// since one bit on a huge page would cost 2 MiB. Once an eighth of the pages in such a region are
+// since one bit on a huge page would cost 2 MiB. Once a sixteenth of the pages in such a region are
 // marked, all are, and the region moves to a huge page, where random access is much faster.
 #pragma once
 

@@ -1,5 +1,6 @@
 #include <optional>
 
+#include "bitmap/ranges.h"
 #include "format/roaring.h"
 
 namespace bloomkit::core::roaring {
@@ -114,6 +115,15 @@ uint64_t Largest(const Container &container) {
   return container.base + view.Previous(true, kContainerBits);
 }
 
+void SetRun(uint8_t *words, uint32_t first, uint32_t length) {
+  SplitRange(
+      first, length,
+      [=](size_t word, uint64_t mask) {
+        StoreLittle(words + 8 * word, LoadLittle(words + 8 * word) | mask);
+      },
+      [=](Bits::Run run) { std::fill_n(words + 8 * run.begin, 8 * run.size(), 0xff); });
+}
+
 void Unpack(const Container &container, Bits &bits) {
   const Bytes bytes = container.bytes;
   uint8_t *const to = bits.bytes() + container.base / 8;
@@ -131,7 +141,7 @@ void Unpack(const Container &container, Bits &bits) {
       break;
     case Form::kRuns:
       for (size_t at = 2; at < bytes.size(); at += 4) {
-        bits.AssignRange(container.base + U16(bytes, at), U16(bytes, at + 2) + 1, true);
+        SetRun(to, U16(bytes, at), U16(bytes, at + 2) + 1);
       }
       break;
   }

@@ -35,7 +35,7 @@ const uint8_t *WordsOf(const Bits &bits, size_t number, ContainerWords &spare) {
   return spare.data();
 }
 
-// Calls visit(container, words) for each that is not empty, until one fails.
+// Calls visit(container, words, used lines) for each that is not empty, until one fails.
 template <class Visit>
 BloomStatus Survey(const Bits &bits, ContainerWords &spare, const Visit &visit) {
   const BitmapLoops &loops = ActiveLoops<BitmapLoops>();
@@ -45,8 +45,9 @@ BloomStatus Survey(const Bits &bits, ContainerWords &spare, const Visit &visit) 
     const size_t number = used.begin / kContainerWords;
     next = (number + 1) * kContainerWords;
     const uint8_t *const words = WordsOf(bits, number, spare);
-    const Container container{static_cast<uint32_t>(number), loops.census(words)};
-    if (container.census.values > 0) BLOOMKIT_TRY(visit(container, words));
+    UsedLines lines;
+    const Container container{static_cast<uint32_t>(number), loops.census(words, lines)};
+    if (container.census.values > 0) BLOOMKIT_TRY(visit(container, words, lines));
   }
   return BLOOM_OK;
 }
@@ -87,21 +88,8 @@ class Outline {
 
 // ---- Making a container ----
 
-// Writes where the set bits are, as u16. It writes no more than `count`, even if another process
-// has set more since they were counted.
-void ListBits(const uint8_t *words, size_t count, uint8_t *to) {
-  std::array<uint64_t, 256> places;
-  for (size_t word = 0; word < kContainerWords && count > 0;) {
-    const size_t listed = std::min(
-        count, ActiveKernel().decode(words, word, kContainerWords, places.data(), places.size()));
-    for (size_t i = 0; i < listed; ++i) StoreLittle(to + 2 * i, static_cast<uint16_t>(places[i]));
-    to += 2 * listed;
-    count -= listed;
-  }
-}
-
 // Lists the bits that differ from their lower neighbour, which are by turns a run's start and its
-// end. A run that ends with the container keeps the 0 in `to`, which is 65,536 in 16 bits.
+// end. A run that ends with the container ends at 65,536, which is 0 in 16 bits.
 void ListRuns(const uint8_t *words, uint32_t runs, ContainerWords &spare, uint8_t *to) {
   uint64_t carry = 0;
   for (size_t at = 0; at < kBitsetBytes; at += 8) {
@@ -110,7 +98,9 @@ void ListRuns(const uint8_t *words, uint32_t runs, ContainerWords &spare, uint8_
     carry = word >> 63;
   }
   StoreLittle(to, static_cast<uint16_t>(runs));
-  ListBits(spare.data(), 2 * runs, to + 2);
+  const size_t edges = ActiveLoops<BitmapLoops>().list_bits(spare.data(), {UINT64_MAX, UINT64_MAX},
+                                                            to + 2, 2 * runs);
+  if (edges < 2 * runs) StoreLittle(to + 2 + 2 * edges, uint16_t{0});
   for (uint8_t *run = to + 2; run < to + 2 + 4 * runs; run += 4) {
     const int length = LoadLittle<uint16_t>(run + 2) - LoadLittle<uint16_t>(run);
     StoreLittle(run + 2, static_cast<uint16_t>(length - 1));
@@ -120,14 +110,19 @@ void ListRuns(const uint8_t *words, uint32_t runs, ContainerWords &spare, uint8_
 // The containers, each followed by its bytes. A bitset has none: they are in the bitmap.
 class Scratch {
  public:
-  BloomStatus Add(const Container &container, const uint8_t *words, ContainerWords &spare) {
+  BloomStatus Add(const Container &container, const uint8_t *words, const UsedLines &lines,
+                  ContainerWords &spare) {
     const Form form = container.form();
     const size_t size = sizeof container + (form == Form::kBitset ? 0 : container.size());
-    if (storage_.size() - used_ < size) BLOOMKIT_TRY(storage_.Resize(2 * (uint64_t{used_} + size)));
+    const uint64_t needed = uint64_t{used_} + size + 2 * BitmapLoops::kListSlack;
+    if (storage_.size() < needed) BLOOMKIT_TRY(storage_.Resize(2 * needed));
     uint8_t *const to = storage_.data() + used_;
     used_ += size;
     std::memcpy(to, &container, sizeof container);
-    if (form == Form::kArray) ListBits(words, container.census.values, to + sizeof container);
+    if (form == Form::kArray) {
+      ActiveLoops<BitmapLoops>().list_bits(words, lines, to + sizeof container,
+                                           container.census.values);
+    }
     if (form == Form::kRuns) ListRuns(words, container.census.runs, spare, to + sizeof container);
     return BLOOM_OK;
   }
@@ -183,7 +178,7 @@ uint64_t Size(Width width, const Bits &bits) {
   if (!Fits(width, bits)) return 0;
   ContainerWords spare;
   Outline outline(width);
-  Survey(bits, spare, [&](const Container &container, const uint8_t * /*words*/) {
+  Survey(bits, spare, [&](const Container &container, const uint8_t *, const UsedLines &) {
     outline.Add(container);
     return BLOOM_OK;
   });
@@ -195,10 +190,11 @@ BloomStatus Write(Width width, const Bits &bits, std::span<uint8_t> buffer) {
   ContainerWords spare;
   Outline outline(width);
   Scratch scratch;
-  BLOOMKIT_TRY(Survey(bits, spare, [&](const Container &container, const uint8_t *words) {
-    outline.Add(container);
-    return scratch.Add(container, words, spare);
-  }));
+  BLOOMKIT_TRY(Survey(
+      bits, spare, [&](const Container &container, const uint8_t *words, const UsedLines &lines) {
+        outline.Add(container);
+        return scratch.Add(container, words, lines, spare);
+      }));
   if (outline.size() > buffer.size()) return BLOOM_BUFFER_TOO_SMALL;
 
   const auto take = [&](uint8_t *to) { return scratch.Take(bits, spare, to); };

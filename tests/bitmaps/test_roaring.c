@@ -1,5 +1,5 @@
 /* Roaring's portable format: bytes worked out from its specification, round trips, and damage.
- * `./dev roaring` checks it against CRoaring. */
+ * `./dev bench roaring-agreement` checks it against CRoaring. */
 #include <stdio.h>
 
 #include "sets.h"

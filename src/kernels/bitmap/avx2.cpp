@@ -29,12 +29,8 @@ struct Avx2 : BitmapScalar {
     return static_cast<uint64_t>(_mm_cvtsi128_si64(_mm_add_epi64(pair, _mm_srli_si128(pair, 8))));
   }
 
-  // The subtraction stops at 0, and a shift by 64 or more gives 0.
-  static BLOOMKIT_INLINE uint64_t CountBeside(const uint8_t *bytes, uint64_t bit, uint64_t flip) {
-    const __m256i below =
-        _mm256_subs_epu16(__m256i(Words{} + bit), __m256i(Words{0, 64, 128, 192}));
-    const auto from_bit = Words(_mm256_sllv_epi64(__m256i(~Words{}), below));
-    return Sum(PopCount(Load<Words>(bytes) & ~(from_bit ^ flip)));
+  static BLOOMKIT_INLINE uint8_t AnySet(Words words) {
+    return _mm256_testz_si256(__m256i(words), __m256i(words)) == 0 ? 1 : 0;
   }
 
   static BLOOMKIT_INLINE size_t CountAtMost(const uint16_t *ranks, uint16_t number) {

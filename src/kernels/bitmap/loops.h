@@ -1,4 +1,4 @@
-// The loops that only bitmaps need: rank and select, and the census of a Roaring container.
+// The loops that only bitmaps need: rank and select, and making Roaring containers.
 #pragma once
 
 #include <array>
@@ -53,7 +53,12 @@ struct Census {
   uint32_t runs;
 };
 
+// A bit for each of a container's lines, clear if the line is all zero.
+using UsedLines = std::array<uint64_t, 2>;
+
 struct BitmapLoops {
+  static constexpr size_t kListSlack = 64;
+
   // Fills in the ranks of lines `begin` up to `end`, and adds their set bits to the count.
   void (*rank_lines)(RankIndex &, size_t begin, size_t end);
   void (*take_samples)(RankIndex &);
@@ -62,7 +67,10 @@ struct BitmapLoops {
   void (*rank_many)(const RankIndex &, std::span<const uint64_t> positions, uint64_t *results);
   void (*select_many)(const RankIndex &, std::span<const uint64_t> numbers, uint64_t *results);
 
-  Census (*census)(const uint8_t *words);
+  Census (*census)(const uint8_t *words, UsedLines &);
+  // Writes where a container's set bits are, as little-endian u16, and returns how many. It stops
+  // once it has `room`, and may write kListSlack more.
+  size_t (*list_bits)(const uint8_t *words, const UsedLines &, uint8_t *to, size_t room);
 
   static const BitmapLoops kPortable;
   static const BitmapLoops kAvx2;

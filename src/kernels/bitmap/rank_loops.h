@@ -58,21 +58,44 @@ void TakeSamples(RankIndex &index) {
 
 // ---- One query ----
 
-// Counts from the nearer end of the line, so half a line is all that it reads.
+inline constexpr uint64_t kHalfLineBits = RankIndex::kLineBits / 2;
+
+// Row r is a band of 256 set bits from bit 248 + r, with zeros on each side. Any 32 bytes of it are
+// a mask of either the low or the high bits of half a line.
+alignas(kCacheLine) inline constexpr auto kBands = [] {
+  std::array<std::array<uint8_t, 2 * kCacheLine>, 8> rows{};
+  for (size_t row = 0; row < rows.size(); ++row) {
+    for (size_t bit = 248 + row; bit < 248 + row + kHalfLineBits; ++bit) {
+      rows[row][bit / 8] |= static_cast<uint8_t>(1U << bit % 8);
+    }
+  }
+  return rows;
+}();
+
+// Counts the bits of `half_line` between the position and the nearer end of its line, and adds them
+// to the rank there, or subtracts them.
+template <class Isa>
+BLOOMKIT_INLINE uint64_t RankIn(const RankIndex &index, const uint8_t *half_line,
+                                uint64_t position) {
+  using Words = typename Isa::Words;
+  const uint8_t *const mask = &kBands[position % 8][63 - position / 8 % 64];
+  Words counts{};
+  BLOOMKIT_UNROLL
+  for (size_t at = 0; at < kHalfLineBits / 8; at += sizeof(Words)) {
+    counts += Isa::PopCount(Load<Words>(half_line + at) & Load<Words>(mask + at));
+  }
+  const uint64_t negate = -(position / kHalfLineBits % 2);
+  const auto nearer = static_cast<size_t>((position + kHalfLineBits) / RankIndex::kLineBits);
+  return std::min(index.LineRank(nearer) + ((Isa::Sum(counts) ^ negate) - negate), index.count);
+}
+
 template <class Isa>
 BLOOMKIT_INLINE uint64_t RankOf(const RankIndex &index, uint64_t position) {
-  constexpr uint64_t kHalf = RankIndex::kLineBits / 2;
-  if (position >= index.size) [[unlikely]]
-    return index.count;
-  const auto line = static_cast<size_t>(position / RankIndex::kLineBits);
-  const auto upper = static_cast<size_t>(position / kHalf % 2);
-  const uint64_t flip = -uint64_t{upper};
-  const uint64_t beside =
-      Isa::CountBeside(index.Line(line) + upper * kHalf / 8, position % kHalf, flip);
-  const uint64_t rank = index.LineRank(line + upper) + ((beside ^ flip) - flip);
-  if (rank > index.count) [[unlikely]]
-    return index.count;
-  return rank;
+  const uint64_t half = position / kHalfLineBits;
+  if (half < 2 * index.whole_lines) [[likely]]
+    return RankIn<Isa>(index, index.bytes + half * (kHalfLineBits / 8), position);
+  if (position >= index.size) return index.count;
+  return RankIn<Isa>(index, &index.last_line[half % 2 * (kHalfLineBits / 8)], position);
 }
 
 template <class Isa>

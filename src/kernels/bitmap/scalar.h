@@ -10,19 +10,6 @@ struct BitmapScalar : Scalar {
   // Of the lanes.
   static BLOOMKIT_INLINE uint64_t Sum(Words words) { return words; }
 
-  // The set bits of 32 bytes that lie below `bit`; or, if `flip` is all ones, from it on.
-  static BLOOMKIT_INLINE uint64_t CountBeside(const uint8_t *bytes, uint64_t bit, uint64_t flip) {
-    uint64_t total = 0;
-    BLOOMKIT_UNROLL
-    for (uint64_t word = 0; word < 4; ++word) {
-      const uint64_t whole = -static_cast<uint64_t>(word < bit / 64);
-      const uint64_t part =
-          static_cast<uint64_t>(word == bit / 64) * ((uint64_t{1} << bit % 64) - 1);
-      total += PopCount(LoadLittle(bytes + 8 * word) & ((whole | part) ^ flip));
-    }
-    return total;
-  }
-
   // How many of a window of ranks are at most `number`. All are within 2^15 of it, so the sign of
   // the difference in 16 bits tells.
   static BLOOMKIT_INLINE size_t CountAtMost(const uint16_t *ranks, uint16_t number) {
