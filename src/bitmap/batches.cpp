@@ -1,22 +1,22 @@
 #include "bitmap/batches.h"
 
 #include <algorithm>
-#include <limits>
+
+#include "kernels/bitmap/loops.h"
 
 namespace bloomkit::core {
 namespace {
 
 constexpr size_t kPrefetchDistance = 128;
 
-// Without branches or comparisons, so that it vectorises on any CPU: the top bit is the borrow of
-// last - index.
-template <class Index>
-bool AllBelow(std::span<const Index> indexes, uint64_t size) {
-  if (size == 0 || size > std::numeric_limits<Index>::max()) return size > 0 || indexes.empty();
-  const auto last = static_cast<Index>(size - 1);
-  Index borrows = 0;
-  for (const Index index : indexes) borrows |= (~last & index) | (~(last ^ index) & (last - index));
-  return borrows >> (std::numeric_limits<Index>::digits - 1) == 0;
+// In a smaller bitmap the CPU overlaps the loads well enough by itself.
+constexpr uint64_t kPrefetchBatchesFromBits = uint64_t{1} << 24;
+
+const IndexLoops<uint32_t> &LoopsFor(std::span<const uint32_t> /*indexes*/) {
+  return ActiveLoops<BitmapLoops>().narrow;
+}
+const IndexLoops<uint64_t> &LoopsFor(std::span<const uint64_t> /*indexes*/) {
+  return ActiveLoops<BitmapLoops>().wide;
 }
 
 // Whether neighbours are near each other all along, as in a sorted batch. The hardware's own
@@ -33,6 +33,11 @@ bool IsClustered(std::span<const Index> indexes) {
   return stride > 1;
 }
 
+template <class Index>
+bool NeedsPrefetching(const Bits &bits, std::span<const Index> indexes) {
+  return bits.size() >= kPrefetchBatchesFromBits && !IsClustered(indexes);
+}
+
 // Calls step(i) for each index, with its byte already on the way to the cache. So are the indexes
 // to come and their `results`, if any, which random accesses keep the hardware from fetching.
 template <class Index, class Step>
@@ -41,7 +46,7 @@ BLOOMKIT_INLINE void Sweep(const Bits &bits, std::span<const Index> indexes, con
   constexpr size_t kRun = kCacheLine / sizeof(Index);
   const size_t count = indexes.size();
   size_t done = 0;
-  if (bits.size() >= kPrefetchFromBits && !IsClustered(indexes)) {
+  if (NeedsPrefetching(bits, indexes)) {
     const auto prefetch = [indexes, bytes = bits.bytes()](size_t i) {
       PrefetchPast(bytes, static_cast<uintptr_t>(indexes[i] / 8));
     };
@@ -65,9 +70,14 @@ BLOOMKIT_INLINE void Sweep(const Bits &bits, std::span<const Index> indexes, con
 
 template <class Index>
 BloomStatus SetMany(Bits &bits, std::span<const Index> indexes, uint8_t *was_set) {
-  if (!AllBelow(indexes, std::min(bits.size(), bits.pages().solid_bits()))) {
-    if (!AllBelow(indexes, bits.size())) return BLOOM_OUT_OF_RANGE;
+  const IndexLoops<Index> &loops = LoopsFor(indexes);
+  if (!loops.all_below(indexes, std::min(bits.size(), bits.pages().solid_bits()))) {
+    if (!loops.all_below(indexes, bits.size())) return BLOOM_OUT_OF_RANGE;
     for (const Index index : indexes) bits.WillWrite(index);
+  }
+  if (was_set == nullptr && !NeedsPrefetching(bits, indexes)) {
+    loops.set(bits.bytes(), indexes);
+    return BLOOM_OK;
   }
   if (was_set == nullptr) {
     Sweep(bits, indexes, nullptr, [indexes, bytes = bits.bytes()](size_t i) {
@@ -86,10 +96,28 @@ BloomStatus SetMany(Bits &bits, std::span<const Index> indexes, uint8_t *was_set
 
 template <class Index>
 void TestMany(const Bits &bits, std::span<const Index> indexes, uint8_t *results) {
-  Sweep(bits, indexes, results, [=, bytes = bits.bytes(), size = bits.size()](size_t i) {
+  // Below this, a bit's whole word can be read, and its page is in use.
+  const uint64_t plain = std::min(bits.size() / 64 * 64, bits.pages().solid_bits());
+  const auto test = [=, &bits, bytes = bits.bytes()](size_t i) {
     const uint64_t index = indexes[i];
-    results[i] = index < size ? bytes[index / 8] >> index % 8 & 1 : 0;
-  });
+    if (index < plain) [[likely]] {
+      results[i] = bytes[index / 8] >> index % 8 & 1;
+    } else {
+      results[i] = index < bits.size() && bits.Test(index) ? 1 : 0;
+    }
+  };
+  if (NeedsPrefetching(bits, indexes)) return Sweep(bits, indexes, results, test);
+
+  constexpr size_t kPiece = 256;  // checked, and then tested while it is in cache
+  const IndexLoops<Index> &loops = LoopsFor(indexes);
+  for (size_t done = 0; done < indexes.size(); done += kPiece) {
+    const auto piece = indexes.subspan(done, std::min(kPiece, indexes.size() - done));
+    if (loops.all_below(piece, plain)) {
+      loops.test(bits.bytes(), piece, results + done);
+    } else {
+      for (size_t i = done; i < done + piece.size(); ++i) test(i);
+    }
+  }
 }
 
 template BloomStatus SetMany(Bits &, std::span<const uint32_t>, uint8_t *);

@@ -143,8 +143,11 @@ static void BenchBitmaps(size_t most_keys) {
   const auto name = [](int bits) { return "2^" + std::to_string(bits) + " bits"; };
   PrintTable("Bitmaps, for each index",
              {"work", "bloomkit", "dynamic_bitset", "CRoaring", "ratio"});
-  for (const auto &[bits, count] :
-       {std::pair{20, size_t{1'000'000}}, {large, size_t{1'000'000}}, {large, most_keys / 2}}) {
+  for (const auto &[bits, count] : {std::pair{17, size_t{1'000'000}},
+                                    {20, size_t{1'000'000}},
+                                    {23, size_t{1'000'000}},
+                                    {large, size_t{1'000'000}},
+                                    {large, most_keys / 2}}) {
     std::vector<uint32_t> indexes(2 * count);
     for (size_t i = 0; i < indexes.size(); ++i)
       indexes[i] = static_cast<uint32_t>(Scramble(i) >> (64 - bits));

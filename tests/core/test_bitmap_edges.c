@@ -89,6 +89,27 @@ TEST(BatchesOnALargeBitmapEqualSingleCalls) {
   }
 }
 
+/* All in range, which whole vectors need, up to the last bit of a view that ends mid-word. */
+TEST(BatchTestsInCacheEqualSingleCalls) {
+  enum { kBytes = 1003, kCount = 3000 };
+  uint8_t *bytes = NEW_ARRAY(uint8_t, kBytes);
+  uint64_t seed = 1;
+  for (size_t i = 0; i < kBytes; ++i) bytes[i] = (uint8_t)NextRandom(&seed);
+  Bitmap view;
+  assert_ok(BitmapViewBits(&view, bytes, 8 * kBytes));
+  uint64_t *wide = MakeNumbers(kCount, 8 * kBytes, SPREAD_EVEN, 2);
+  uint32_t narrow[kCount];
+  uint8_t results[2][kCount];
+  for (size_t i = 0; i < kCount; ++i) narrow[i] = (uint32_t)wide[i];
+  assert_ok(BitmapTestMany(&view, wide, kCount, results[0]));
+  assert_ok(BitmapTestManyU32(&view, narrow, kCount, results[1]));
+  for (size_t i = 0; i < kCount; ++i) assert_int_equal(results[0][i], BitmapTest(&view, wide[i]));
+  assert_same_bytes(results[0], results[1], kCount);
+  BitmapDestroy(&view);
+  free(wide);
+  free(bytes);
+}
+
 TEST(IndexesPassThirtyTwoBits) {
   const uint64_t edge = UINT64_C(1) << 32;
   const uint32_t last_narrow = UINT32_MAX;
@@ -145,6 +166,7 @@ int main(void) {
       cmocka_unit_test(ComparisonsSeeEachSingleBit),
       cmocka_unit_test(NoWriteLeavesABitPastTheCapacity),
       cmocka_unit_test(BatchesOnALargeBitmapEqualSingleCalls),
+      cmocka_unit_test(BatchTestsInCacheEqualSingleCalls),
       cmocka_unit_test(IndexesPassThirtyTwoBits),
   };
   const int failed = RUN_ONCE(once);

@@ -5,32 +5,16 @@
 
 BLOOMKIT_TARGET_BEGIN("avx2,bmi,bmi2,popcnt")
 #include "kernels/bitmap/generic.h"
+#include "kernels/isa/avx2.h"
 
 namespace bloomkit::core {
 namespace {
 
-struct Avx2 : BitmapScalar {
-  using Words = uint64_t __attribute__((vector_size(32)));
-
-  static BLOOMKIT_INLINE Words PopCount(Words words) {
-    constexpr uint64_t kNibbles = 0x0f0f0f0f0f0f0f0f;
-    constexpr uint64_t kFours = 0x0404040404040404;
-    constexpr Words kCounts{0x0302020102010100, 0x0403030203020201, 0x0302020102010100,
-                            0x0403030203020201};
-    const __m256i low = _mm256_shuffle_epi8(__m256i(kFours + kCounts), __m256i(words & kNibbles));
-    const __m256i high =
-        _mm256_shuffle_epi8(__m256i(kFours - kCounts), __m256i(words >> 4 & kNibbles));
-    return Words(_mm256_sad_epu8(low, high));
-  }
-
+struct BitmapAvx2 : Avx2 {
   static BLOOMKIT_INLINE uint64_t Sum(Words words) {
     const __m128i pair = _mm_add_epi64(_mm256_castsi256_si128(__m256i(words)),
                                        _mm256_extracti128_si256(__m256i(words), 1));
     return static_cast<uint64_t>(_mm_cvtsi128_si64(_mm_add_epi64(pair, _mm_srli_si128(pair, 8))));
-  }
-
-  static BLOOMKIT_INLINE uint8_t AnySet(Words words) {
-    return _mm256_testz_si256(__m256i(words), __m256i(words)) == 0 ? 1 : 0;
   }
 
   static BLOOMKIT_INLINE size_t CountAtMost(const uint16_t *ranks, uint16_t number) {
@@ -43,11 +27,38 @@ struct Avx2 : BitmapScalar {
   static BLOOMKIT_INLINE uint64_t SelectInWord(uint64_t word, uint64_t number) {
     return _tzcnt_u64(_pdep_u64(uint64_t{1} << number, word));
   }
+
+  // Broadcasts and blends are faster than a gather instruction.
+  template <class Index>
+  static BLOOMKIT_INLINE __m256i TestEight(const uint8_t *bytes, const Index *indexes) {
+    const auto load = [=](size_t i) {
+      return _mm256_set1_epi32(Load<int32_t>(bytes + 4 * static_cast<size_t>(indexes[i] / 32)));
+    };
+    const auto pair = [=](size_t i) { return _mm256_blend_epi32(load(i), load(i + 1), 0xaa); };
+    const auto four = [=](size_t i) { return _mm256_blend_epi32(pair(i), pair(i + 2), 0xcc); };
+    auto lows = Load<__m256i>(indexes);
+    if constexpr (sizeof(Index) == 8) {
+      const __m256 halves = _mm256_shuffle_ps(__m256(lows), Load<__m256>(indexes + 4), 0x88);
+      lows = _mm256_permute4x64_epi64(__m256i(halves), 0xd8);
+    }
+    return __m256i(HalfWords(_mm256_blend_epi32(four(0), four(4), 0xf0)) >> (HalfWords(lows) & 31) &
+                   1);
+  }
+
+  template <class Index>
+  static BLOOMKIT_INLINE void TestGroup(const uint8_t *bytes, const Index *indexes,
+                                        uint8_t *results) {
+    const auto sixteen = [=](size_t i) {
+      return _mm256_packs_epi32(TestEight(bytes, indexes + i), TestEight(bytes, indexes + i + 8));
+    };
+    const __m256i packed = _mm256_packs_epi16(sixteen(0), sixteen(16));
+    Store(results, _mm256_permutevar8x32_epi32(packed, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
+  }
 };
 
 }  // namespace
 
-constinit const BitmapLoops BitmapLoops::kAvx2 = MakeBitmapLoops<Avx2>();
+constinit const BitmapLoops BitmapLoops::kAvx2 = MakeBitmapLoops<BitmapAvx2>();
 
 }  // namespace bloomkit::core
 BLOOMKIT_TARGET_END

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/bitmap/container_loops.h"
+#include "kernels/bitmap/index_loops.h"
 #include "kernels/bitmap/rank_loops.h"
 
 namespace bloomkit::core {
@@ -9,7 +10,9 @@ namespace {
 
 template <class Isa>
 constexpr BitmapLoops MakeBitmapLoops() {
-  return {.rank_lines = RankLines<Isa>,
+  return {.narrow = MakeIndexLoops<Isa, uint32_t>(),
+          .wide = MakeIndexLoops<Isa, uint64_t>(),
+          .rank_lines = RankLines<Isa>,
           .take_samples = TakeSamples<Isa>,
           .rank = Rank<Isa>,
           .select = Select<Isa>,

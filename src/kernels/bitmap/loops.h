@@ -1,7 +1,8 @@
-// The loops that only bitmaps need: rank and select, and making Roaring containers.
+// The loops that only bitmaps need: batches, rank and select, and making Roaring containers.
 #pragma once
 
 #include <array>
+#include <limits>
 #include <span>
 
 #include "kernels/kernel.h"
@@ -56,8 +57,19 @@ struct Census {
 // A bit for each of a container's lines, clear if the line is all zero.
 using UsedLines = std::array<uint64_t, 2>;
 
+// Set and test touch the whole 32-bit word of each index, and check nothing.
+template <class Index>
+struct IndexLoops {
+  bool (*all_below)(std::span<const Index>, uint64_t size);
+  void (*set)(uint8_t *bytes, std::span<const Index>);
+  void (*test)(const uint8_t *bytes, std::span<const Index>, uint8_t *results);
+};
+
 struct BitmapLoops {
   static constexpr size_t kListSlack = 64;
+
+  IndexLoops<uint32_t> narrow;
+  IndexLoops<uint64_t> wide;
 
   // Fills in the ranks of lines `begin` up to `end`, and adds their set bits to the count.
   void (*rank_lines)(RankIndex &, size_t begin, size_t end);

@@ -2,6 +2,6 @@
 
 namespace bloomkit::core {
 
-constinit const BitmapLoops BitmapLoops::kPortable = MakeBitmapLoops<BitmapScalar>();
+constinit const BitmapLoops BitmapLoops::kPortable = MakeBitmapLoops<PlainSteps<Scalar>>();
 
 }  // namespace bloomkit::core

@@ -1,4 +1,4 @@
-// The portable Isa for the BitmapLoops. The others replace what they do faster.
+// What the BitmapLoops need beyond an Isa, in plain code. A kernel replaces what it does faster.
 #pragma once
 
 #include "kernels/bitmap/loops.h"
@@ -6,9 +6,24 @@
 
 namespace bloomkit::core {
 
-struct BitmapScalar : Scalar {
+inline constexpr size_t kTestGroup = 32;
+
+template <class Index>
+BLOOMKIT_INLINE uint8_t TestBit(const uint8_t *bytes, Index index) {
+  return LoadLittle<uint32_t>(bytes + 4 * static_cast<size_t>(index / 32)) >> index % 32 & 1;
+}
+
+template <class Isa>
+struct PlainSteps : Isa {
   // Of the lanes.
-  static BLOOMKIT_INLINE uint64_t Sum(Words words) { return words; }
+  static BLOOMKIT_INLINE uint64_t Sum(uint64_t words) { return words; }
+
+  template <class Index>
+  static BLOOMKIT_INLINE void TestGroup(const uint8_t *bytes, const Index *indexes,
+                                        uint8_t *results) {
+    BLOOMKIT_UNROLL
+    for (size_t i = 0; i < kTestGroup; ++i) results[i] = TestBit(bytes, indexes[i]);
+  }
 
   // How many of a window of ranks are at most `number`. All are within 2^15 of it, so the sign of
   // the difference in 16 bits tells.
