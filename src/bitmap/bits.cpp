@@ -68,16 +68,24 @@ Bits::Bits(Storage storage, uint64_t size) : storage_(std::move(storage)), size_
   if (storage_.owned()) ClearPadding();
 }
 
-BloomStatus Bits::Resize(uint64_t size) {
-  if (size > kMaxBits) return BLOOM_TOO_LARGE;
-  const uint64_t bytes = BytesFor(size);
+BloomStatus Bits::ResizeStorage(uint64_t bytes) {
   const Density density = bytes >= kSparseFromBytes ? density_ : Density::kDense;
   PageMap pages;
-  if (density == Density::kSparse) {
-    BLOOMKIT_TRY(pages.Init(bytes, pages_, std::min(bytes, BytesFor(size_))));
-  }
-  BLOOMKIT_TRY(storage_.Resize(bytes, density));
+  if (density == Density::kSparse) BLOOMKIT_TRY(pages.Init(bytes, pages_));
+  const bool starts_marking = pages.keeps_marks() && !pages_.keeps_marks();
+  Storage other;
+  BLOOMKIT_TRY((starts_marking ? other : storage_).Resize(bytes, density));
   pages_ = std::move(pages);
+  if (starts_marking) {
+    std::swap(storage_, other);
+    FillFrom(0, other.data(), other.size() / 8);
+  }
+  return BLOOM_OK;
+}
+
+BloomStatus Bits::Resize(uint64_t size) {
+  if (size > kMaxBits) return BLOOM_TOO_LARGE;
+  BLOOMKIT_TRY(ResizeStorage(BytesFor(size)));
   lender_.Revoke();
   const bool shrinks = size < size_;
   size_ = size;

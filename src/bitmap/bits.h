@@ -52,6 +52,7 @@ class Bits {
   bool shared() const { return storage_.shared(); }
   uint8_t *bytes() { return storage_.data(); }
   const uint8_t *bytes() const { return storage_.data(); }
+  Density density() const { return density_; }
   const PageMap &pages() const { return pages_; }
   // Valid until Resize or destruction. See Lender::Lend.
   Lease *Lend() const { return lender_.Lend(); }
@@ -71,6 +72,7 @@ class Bits {
     return word < whole_words() ? LoadLittle(bytes() + 8 * word) : PartialWord(word);
   }
   void SetWord(size_t word, uint64_t value);
+  void ClearPadding();  // after writing whole words to bytes()
 
   bool Test(uint64_t index) const {
     return pages_.HasBit(index) && (bytes()[index / 8] & ByteMask(index)) != 0;
@@ -110,11 +112,11 @@ class Bits {
   static uint8_t ByteMask(uint64_t index) { return static_cast<uint8_t>(1U << index % 8); }
 
  private:
+  [[nodiscard]] BloomStatus ResizeStorage(uint64_t bytes);
   uint64_t PartialWord(size_t word) const;
   std::array<uint8_t, 16> WordPair(const Bits &other, size_t word) const;
   uint64_t CountInWord(WordOp op, const Bits &other, size_t word) const;
   uint64_t CountInWords(WordOp op, const Bits &other, Run words) const;
-  void ClearPadding();
   template <class Visit>
   void ForEachUsed(Run words, const Bits &other, const Visit &visit) const;
   template <class Needs, class Write>

@@ -15,10 +15,10 @@ uint64_t PagesBelow(size_t end, size_t group) {
 
 }  // namespace
 
-BloomStatus PageMap::Init(uint64_t bytes, const PageMap &old, uint64_t kept) {
+BloomStatus PageMap::Init(uint64_t bytes, const PageMap &old) {
   pages_ = static_cast<size_t>(DivideUp(bytes, kSmallPage));
   BLOOMKIT_TRY(marks_.Resize(RoundUp(pages_ + 1, kRegionPages) / 8));
-  const auto kept_pages = static_cast<size_t>(DivideUp(kept, kSmallPage));
+  const size_t kept_pages = std::min(pages_, old.pages_);
   for (size_t group = 0; group * kGroupPages < kept_pages; ++group) {
     GroupWord(group).store(old.Group(group) & PagesBelow(kept_pages, group),
                            std::memory_order_relaxed);

@@ -20,8 +20,8 @@ class PageMap {
   // The default map keeps no marks, and has every page.
   bool keeps_marks() const { return pages_ != 0; }
 
-  // Becomes the map for `bytes` of storage, whose first `kept` bytes are those that `old` covers.
-  [[nodiscard]] BloomStatus Init(uint64_t bytes, const PageMap &old, uint64_t kept);
+  // Becomes the map for `bytes` of storage, with the marks that `old` has for them.
+  [[nodiscard]] BloomStatus Init(uint64_t bytes, const PageMap &old);
   void UnmarkAll();
 
   // Every page below this bit is marked. It spares dense bitmaps a look at the marks.

@@ -36,7 +36,7 @@ class Reader {
   bool verifies_;
   Preamble preamble_;
   Storage mapping_;
-  Bits bits_;
+  Bits bits_{Density::kSparse};
   Filter *filter_ = nullptr;
 };
 

@@ -2,6 +2,7 @@
 
 #include "filter/operations.h"
 #include "platform/file.h"
+#include "store/holes.h"
 
 namespace bloomkit::core {
 
@@ -31,6 +32,7 @@ BloomStatus Writer::SaveBuffer(std::span<uint8_t> buffer) const {
 BloomStatus Writer::SaveFile(const char *path) const {
   BLOOMKIT_TRY(status_);
   return ReplaceAtomically(path, [&](const File &file) {
+    if (filter_ == nullptr && file.Size()) return SaveStream(HoleWriter(file, size()));
     return SaveStream([&](const void *bytes, size_t size) { return file.Write(bytes, size); });
   });
 }

@@ -11,20 +11,53 @@ BloomStatus TableSource::Take(const TableEntry &entry, Storage &storage) {
     next_ += entry.stored_bytes();
     return BLOOM_OK;
   }
-  // A stream's header is not believed: its table grows, by doubling, only as the bytes come.
-  constexpr uint64_t kFirstStep = 64 << 10;
   storage = Storage();
   while (storage.size() < size) {
     const size_t done = storage.size();
-    const uint64_t step = stream_->size() ? size : std::max<uint64_t>(kFirstStep, done);
-    BLOOMKIT_TRY(storage.Resize(std::min(size, done + step)));
+    BLOOMKIT_TRY(storage.Resize(NextSize(done, size)));
     BLOOMKIT_TRY(stream_->Read({storage.data() + done, storage.size() - done}));
   }
+  return SkipPadding(entry);
+}
+
+// A stream's header is not believed: its table grows, by doubling, only as the bytes come.
+uint64_t TableSource::NextSize(uint64_t done, uint64_t size) const {
+  constexpr uint64_t kFirstStep = 64 << 10;
+  return stream_->size() ? size : std::min(size, done + std::max(kFirstStep, done));
+}
+
+BloomStatus TableSource::SkipPadding(const TableEntry &entry) {
   std::array<uint8_t, kTableAlignment> padding{};
-  return stream_->Read({padding.data(), static_cast<size_t>(entry.stored_bytes() - size)});
+  const uint64_t size = entry.stored_bytes() - Bits::BytesFor(entry.bits);
+  return stream_->Read({padding.data(), static_cast<size_t>(size)});
+}
+
+// A piece is read in place if its pages are in use already, as most are in a dense bitmap.
+BloomStatus TableSource::TakeSparse(const TableEntry &entry, Bits &bits) {
+  constexpr size_t kPieceWords = 32 * kPageWords;
+  const uint64_t size = Bits::BytesFor(entry.bits);
+  Storage scratch;
+  size_t done = 0;
+  do {
+    if (done == bits.words()) {
+      BLOOMKIT_TRY(bits.Resize(std::min(entry.bits, 8 * NextSize(uint64_t{8} * done, size))));
+    }
+    const Bits::Run piece{done, std::min(bits.words(), done + kPieceWords)};
+    if (bits.FirstUsed(piece, bits).size() == piece.size()) {
+      BLOOMKIT_TRY(stream_->Read({bits.bytes() + 8 * done, 8 * piece.size()}));
+    } else {
+      if (scratch.size() == 0) BLOOMKIT_TRY(scratch.Resize(8 * kPieceWords));
+      BLOOMKIT_TRY(stream_->Read({scratch.data(), 8 * piece.size()}));
+      bits.FillFrom(done, scratch.data(), piece.size());
+    }
+    done = piece.end;
+  } while (done < size / 8);
+  bits.ClearPadding();
+  return SkipPadding(entry);
 }
 
 BloomStatus TableSource::Take(const TableEntry &entry, Bits &bits) {
+  if (!borrows() && bits.density() == Density::kSparse) return TakeSparse(entry, bits);
   Storage storage;
   BLOOMKIT_TRY(Take(entry, storage));
   bits = Bits(std::move(storage), entry.bits);
@@ -32,7 +65,12 @@ BloomStatus TableSource::Take(const TableEntry &entry, Bits &bits) {
 }
 
 BloomStatus TableSink::Put(const Bits &bits) {
-  BLOOMKIT_TRY(Append({bits.bytes(), bits.whole_words() * 8}));
+  for (size_t done = 0; done < bits.whole_words();) {
+    const Bits::Run used = bits.FirstUsed({done, bits.whole_words()}, bits);
+    BLOOMKIT_TRY(AppendZeros(8 * (used.begin - done)));
+    BLOOMKIT_TRY(Append({bits.bytes() + 8 * used.begin, 8 * used.size()}));
+    done = used.end;
+  }
   std::array<uint8_t, 8> last{};
   StoreLittle(last.data(), bits.Word(bits.whole_words()));
   return Put({last.data(), 8 * (bits.words() - bits.whole_words())});
@@ -48,9 +86,17 @@ BloomStatus TableSink::Append(std::span<const uint8_t> bytes) {
   return sink_.Write(bytes);
 }
 
+BloomStatus TableSink::AppendZeros(size_t size) {
+  // Never written; were it const, it would take room in the library's file.
+  static constinit std::array<uint8_t, size_t{64} << 10> zeros{};
+  for (size_t done = 0; done < size; done += zeros.size()) {
+    BLOOMKIT_TRY(Append({zeros.data(), std::min(zeros.size(), size - done)}));
+  }
+  return BLOOM_OK;
+}
+
 BloomStatus TableSink::EndTable() {
-  constexpr std::array<uint8_t, kTableAlignment> kZeros{};
-  return Append({kZeros.data(), (kTableAlignment - past_boundary_) % kTableAlignment});
+  return AppendZeros((kTableAlignment - past_boundary_) % kTableAlignment);
 }
 
 }  // namespace bloomkit::core

@@ -17,9 +17,14 @@ class TableSource {
 
   // The next table, in whole words. Borrowed bytes may lie at any address.
   [[nodiscard]] BloomStatus Take(const TableEntry &entry, Storage &storage);
+  // Into empty bits. Sparse ones get only the pages that are not zero.
   [[nodiscard]] BloomStatus Take(const TableEntry &entry, Bits &bits);
 
  private:
+  uint64_t NextSize(uint64_t done, uint64_t size) const;
+  [[nodiscard]] BloomStatus TakeSparse(const TableEntry &entry, Bits &bits);
+  [[nodiscard]] BloomStatus SkipPadding(const TableEntry &entry);
+
   Source *stream_ = nullptr;
   const uint8_t *next_ = nullptr;
 };
@@ -37,6 +42,8 @@ class TableSink {
   [[nodiscard]] BloomStatus EndTable();
 
  private:
+  [[nodiscard]] BloomStatus AppendZeros(size_t size);
+
   Sink &sink_;
   size_t past_boundary_ = 0;
 };

@@ -1,5 +1,7 @@
 /* A large bitmap skips the pages that were never written. So every call, in seeded random order,
  * is checked against plain bytes, and against a view of them, which skips nothing. */
+#include <stdio.h>
+
 #include "sets.h"
 
 enum { kPageBits = 8 * 4096, kRegionBits = 512 * kPageBits, kBatch = 300 };
@@ -108,16 +110,36 @@ static void Combine(Pair *pair, const Pair *other) {
   }
 }
 
+typedef struct Unread {
+  const uint8_t *bytes;
+  size_t size;
+} Unread;
+
+static int64_t ReadSome(void *buffer, size_t size, void *context) {
+  Unread *unread = context;
+  if (size > unread->size) size = unread->size;
+  memcpy(buffer, unread->bytes, size);
+  *unread = (Unread){unread->bytes + size, unread->size - size};
+  return (int64_t)size;
+}
+
 static void ReplaceWithCopy(Pair *pair) {
   Bitmap view = ViewOf(pair);
   Bitmap copy;
-  if (Below(2)) {
+  const uint64_t way = Below(4);
+  if (way == 0) {
     assert_ok(BitmapCopy(&copy, Below(2) ? &view : &pair->bm));
+  } else if (way == 1) {
+    assert_ok(BitmapSave(&pair->bm, "sparse.bloom"));
+    assert_ok(BitmapLoad(&copy, "sparse.bloom"));
+    assert_int_equal(remove("sparse.bloom"), 0);
   } else {
     const size_t size = (size_t)BitmapSavedSize(&pair->bm);
     uint8_t *saved = NEW_ARRAY(uint8_t, size);
     assert_ok(BitmapSaveBuffer(&pair->bm, saved, size));
-    assert_ok(BitmapLoadBuffer(&copy, saved, size, NULL));
+    Unread unread = {saved, size};
+    assert_ok(Below(2) ? BitmapLoadBuffer(&copy, saved, size, NULL)
+                       : BitmapLoadStream(&copy, ReadSome, &unread, NULL));
     free(saved);
   }
   BitmapDestroy(&view);
