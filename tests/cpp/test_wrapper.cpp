@@ -181,6 +181,83 @@ void OptionsChooseTheKind(void ** /*state*/) {
   assert_false(filter.test("key"));
 }
 
+template <class AnyFilter, class MakeKey>
+void CheckIsNewAndRemove(MakeKey make_key) {
+  const auto keys = Keys(make_key, 0, kKeys);
+  auto filter = AnyFilter::make_cuckoo(2 * kKeys, 1e-8);
+  assert_true(filter.set_is_new(keys.back()));
+  assert_false(filter.set_is_new(keys.back()));
+  std::vector<uint8_t> results(kKeys);
+  assert_ok(filter.set_is_new(keys, results));
+  assert_true(std::count(results.begin(), results.end(), 1) == kKeys - 1 && results.back() == 0);
+
+  assert_true(filter.remove(keys[5000]));
+  assert_false(filter.remove(keys[5000]));
+  filter.remove(keys, results);
+  assert_true(std::count(results.begin(), results.end(), 1) == kKeys - 1 && results[5000] == 0);
+  assert_false(filter.test(keys[0]));
+  assert_throws(AnyFilter(10, kRate).remove(keys[0]), BLOOM_UNSUPPORTED);
+}
+
+void EachFormOfKeyIsNewAndIsRemoved(void ** /*state*/) {
+  CheckIsNewAndRemove<Filter<int>>([](int i) { return i; });
+  CheckIsNewAndRemove<Filter<int64_t>>([](int i) { return int64_t{i}; });
+  CheckIsNewAndRemove<Filter<std::string>>([](int i) { return std::to_string(i); });
+  CheckIsNewAndRemove<Filter<Point, X, Y>>([](int i) { return Point{i, -i}; });
+}
+
+void AStaticFilterAnswersOnceFrozen(void ** /*state*/) {
+  auto filter = Filter<int>::make_static(1e-6);
+  std::vector<uint8_t> results(2);
+  filter.set({1, 2});
+  assert_throws(filter.test(std::vector{1, 3}, results), BLOOM_NOT_FROZEN);
+  filter.freeze();
+  assert_true(filter.test(1) && !filter.test(3));
+  assert_throws(filter.set(3), BLOOM_READ_ONLY);
+}
+
+template <class Set>
+void CheckLabel(Set set) {
+  set.set_label("users");
+  assert_throws(set.set_label(std::string("a\0b", 3)), BLOOM_INVALID_LABEL);
+  assert_throws(set.set_label("\n"), BLOOM_INVALID_LABEL);
+  assert_true(set.label() == "users");
+}
+
+void LabelsAreKept(void ** /*state*/) {
+  CheckLabel(Bitset(10));
+  CheckLabel(Filter<int>(10, kRate));
+}
+
+void RanksFollowAMovedBitset(void ** /*state*/) {
+  static_assert(kMoveOnly<bloomkit::Ranks> && !std::is_constructible_v<bloomkit::Ranks, Bitset>);
+  using Numbers = std::vector<uint64_t>;
+  Bitset bits(1000);
+  bits.set(Numbers{3, 700});
+  const bloomkit::Ranks ranks(bits);
+  Bitset moved = std::move(bits);
+  assert_true(ranks.rank(700) == 1 && ranks.select(1) == 700);
+  Numbers results(2);
+  ranks.rank(Numbers{3, 701}, results);
+  assert_true((results == Numbers{0, 2}));
+  ranks.select(Numbers{0, 2}, results);
+  assert_true((results == Numbers{3, BITMAP_NONE}));
+  assert_throws(ranks.rank(Numbers(3), results), BLOOM_BUFFER_TOO_SMALL);
+  moved.resize(5000);
+  assert_throws(ranks.select(Numbers{0}, results), BLOOM_INCOMPATIBLE);
+}
+
+void RoaringRoundTrips(void ** /*state*/) {
+  Bitset bits(1000);
+  bits.set(700);
+  for (const Bitset &back : {Bitset::from_roaring(bits.to_roaring(), 701),
+                             Bitset::from_roaring64(bits.to_roaring64(), 701)}) {
+    assert_true(back.size() == 701 && back.count() == 1 && back.test(700));
+  }
+  assert_throws(Bitset::from_roaring(bits.to_roaring(), 700), BLOOM_TOO_LARGE);
+  assert_throws(Bitset::from_roaring(bits.to_roaring64(), 701), BLOOM_DAMAGED);
+}
+
 template <class Set>
 void CheckMoves(Set first, Set second) {
   first.set(1);
@@ -242,6 +319,11 @@ int main() {
       cmocka_unit_test(FailuresThrow),
       cmocka_unit_test(OverfullIsThrownOnceAllIsStored),
       cmocka_unit_test(OptionsChooseTheKind),
+      cmocka_unit_test(EachFormOfKeyIsNewAndIsRemoved),
+      cmocka_unit_test(AStaticFilterAnswersOnceFrozen),
+      cmocka_unit_test(LabelsAreKept),
+      cmocka_unit_test(RanksFollowAMovedBitset),
+      cmocka_unit_test(RoaringRoundTrips),
       cmocka_unit_test(MovesLeaveTheSourceEmpty),
       cmocka_unit_test(FilesRoundTrip),
       cmocka_unit_test(FileErrorsNameTheFileAndTheCause),
