@@ -1,18 +1,19 @@
 #!/usr/bin/env bash
-# Fuzz both parsers under ASan and UBSan: a short seeded run, or SECONDS [format|parquet]
+# Fuzz the parsers under ASan and UBSan: a short seeded run, or SECONDS [format|parquet|roaring]
 source scripts/lib/common.sh
 
-declare -A seeds=([format]=tests/files/golden [parquet]=tests/fuzz/parquet_seeds)
+declare -A seeds=([format]=tests/files/golden [parquet]=tests/fuzz/parquet_seeds
+  [roaring]=tests/fuzz/roaring_seeds)
 seconds=${1:-}
-targets=${2:-format parquet}
-[[ $seconds =~ ^([1-9][0-9]*)?$ && ${2:-format} =~ ^(format|parquet)$ ]] ||
-  fail "usage: ./dev fuzz [SECONDS [format|parquet]]"
+targets=${2:-format parquet roaring}
+[[ $seconds =~ ^([1-9][0-9]*)?$ && ${2:-format} =~ ^(format|parquet|roaring)$ ]] ||
+  fail "usage: ./dev fuzz [SECONDS [format|parquet|roaring]]"
 
 need_test_tools
 need clang=clang++ 'libclang-rt-dev=/usr/lib/llvm-*/lib/clang/*/lib/linux/libclang_rt.fuzzer-*.a'
 folder=$build/fuzz
 cmake --preset asan -B "$folder" --log-level=WARNING -DBLOOMKIT_FUZZ=ON >/dev/null
-cmake --build "$folder" -j "$jobs" --target fuzz_format fuzz_parquet
+cmake --build "$folder" -j "$jobs" --target fuzz_format fuzz_parquet fuzz_roaring
 
 for target in $targets; do
   # A timed run adds to a corpus that is kept. The short one starts afresh, so that it repeats.

@@ -4,7 +4,7 @@ option(BLOOMKIT_FUZZ "Link the libFuzzer targets" OFF)
 add_library(fuzz_exercise STATIC exercise.c)
 target_link_libraries(fuzz_exercise PUBLIC file_tools bloomkit::static)
 
-foreach(target fuzz_format fuzz_parquet)
+foreach(target fuzz_format fuzz_parquet fuzz_roaring)
   if(BLOOMKIT_FUZZ)
     add_executable(${target} ${target}.c)
     target_link_options(${target} PRIVATE -fsanitize=fuzzer)
