@@ -18,8 +18,14 @@ typedef struct Bitmap {
 
 /* ---- Life cycle ---- */
 
-/* Bits 0 .. capacity - 1, all clear; capacity is 0 to 2^40. A large bitmap takes memory only for
- * the pages that are written, which are 2 MiB each where the system has huge pages. */
+/* Bits 0 .. capacity - 1, all clear; capacity is 0 to 2^40.
+ *
+ * From 2^25 bits on, a bitmap takes memory only for the 4 KiB pages that are written, so it may be
+ * larger than memory. Copies and loaded files take only the pages that hold bits, and counts and
+ * searches skip the rest. On Linux, a 2 MiB region takes a whole huge page once 32 of its pages are
+ * written, which makes it faster; before Linux 6.1 it does so at once, unless the bitmap is larger
+ * than memory. Windows, and Linux with overcommit off, give BLOOM_NO_MEMORY for a capacity that
+ * they could not fill. */
 BLOOM_API BloomStatus BitmapInit(Bitmap *bm, uint64_t capacity);
 
 /* Makes `copy` a new, writable bitmap equal to `from`, which must be another handle, or
@@ -72,7 +78,7 @@ BLOOM_API BloomStatus BitmapTestAndSetManyU32(Bitmap *bm, const uint32_t *indexe
 BLOOM_API BloomStatus BitmapFill(Bitmap *bm);
 BLOOM_API BloomStatus BitmapClear(Bitmap *bm);
 BLOOM_API BloomStatus BitmapNot(Bitmap *bm);
-BLOOM_API uint64_t BitmapCount(const Bitmap *bm); /* the set bits; reads the whole bitmap */
+BLOOM_API uint64_t BitmapCount(const Bitmap *bm); /* the set bits, counted afresh */
 
 BLOOM_API BloomStatus BitmapSetRange(Bitmap *bm, uint64_t first, uint64_t length);
 BLOOM_API BloomStatus BitmapUnsetRange(Bitmap *bm, uint64_t first, uint64_t length);

@@ -114,6 +114,11 @@ void Bits::Clear() {
   AssignRange(0, size_, false);
 }
 
+void Bits::MarkAndSet(uint64_t index) {
+  WillWrite(index);
+  bytes()[index / 8] |= ByteMask(index);
+}
+
 uint64_t Bits::PartialWord(size_t word) const {
   if (word >= words()) return 0;
   std::array<uint8_t, 8> last{};

@@ -61,7 +61,7 @@ class Bits {
     if (!pages_.HasBit(index)) pages_.Mark(static_cast<size_t>(index / kPageBits), storage_);
   }
 
-  // The first of `words` that may hold a bit, here or in `other`. Empty if none may.
+  // The first stretch of `words` that may hold a bit, here or in `other`. Empty if none may.
   Run FirstUsed(Run words, const Bits &other) const;
 
   // Copies whole words to a part that is all zero, from word `first` on.
@@ -78,7 +78,8 @@ class Bits {
     return pages_.HasBit(index) && (bytes()[index / 8] & ByteMask(index)) != 0;
   }
   void Set(uint64_t index) {
-    WillWrite(index);
+    if (index >= pages_.solid_bits()) [[unlikely]]
+      return MarkAndSet(index);
     bytes()[index / 8] |= ByteMask(index);
   }
   void Unset(uint64_t index) {
@@ -113,6 +114,7 @@ class Bits {
 
  private:
   [[nodiscard]] BloomStatus ResizeStorage(uint64_t bytes);
+  void MarkAndSet(uint64_t index);  // apart, so that Set needs no stack frame
   uint64_t PartialWord(size_t word) const;
   std::array<uint8_t, 16> WordPair(const Bits &other, size_t word) const;
   uint64_t CountInWord(WordOp op, const Bits &other, size_t word) const;
