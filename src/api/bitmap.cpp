@@ -1,5 +1,6 @@
 // bitmap.h.
 #include "api/handles.h"
+#include "bitmap/atomic_writes.h"
 #include "bitmap/batches.h"
 
 using namespace bloomkit::core;
@@ -43,7 +44,9 @@ BloomStatus WithPair(Handle *a, const Bitmap *b, const Action &action) {
 }
 
 BloomStatus Combine(WordOp op, Bitmap *into, const Bitmap *from) {
-  return WithPair(into, from, [&](Bits &bits, const Bits &other) { bits.Combine(op, other); });
+  return WithPair(into, from, [&](Bits &bits, const Bits &other) {
+    bits.shared() ? CombineAtomically(bits, op, other) : bits.Combine(op, other);
+  });
 }
 
 BloomStatus Count(WordOp op, const Bitmap *a, const Bitmap *b, uint64_t *count) {
@@ -60,7 +63,10 @@ int Compare(const Bitmap *a, const Bitmap *b, const Predicate &predicate) {
 template <class Index>
 BloomStatus SetBatch(Bitmap *bm, const Index *indexes, size_t count, uint8_t *was_set) {
   BLOOMKIT_TRY(RequireArray(indexes, count));
-  return With(bm, [&](Bits &bits) { return SetMany(bits, std::span(indexes, count), was_set); });
+  return With(bm, [&](Bits &bits) {
+    const std::span all(indexes, count);
+    return bits.shared() ? SetManyAtomically(bits, all, was_set) : SetMany(bits, all, was_set);
+  });
 }
 
 template <class Index>
@@ -74,6 +80,13 @@ BloomStatus TestBatch(const Bitmap *bm, const Index *indexes, size_t count, uint
   BLOOMKIT_TRY(RequireArray(indexes, count));
   BLOOMKIT_TRY(RequireArray(results, count));
   return With(bm, [&](const Bits &bits) { TestMany(bits, std::span(indexes, count), results); });
+}
+
+BloomStatus AssignRange(Bitmap *bm, uint64_t first, uint64_t length, bool value) {
+  return WithRange(bm, first, length, [&](Bits &bits) {
+    if (bits.shared()) return AssignRangeAtomically(bits, first, length, value);
+    bits.AssignRange(first, length, value);
+  });
 }
 
 uint64_t Next(const Bitmap *bm, bool value, uint64_t from) {
@@ -116,7 +129,9 @@ void BitmapDestroy(Bitmap *bm) {
 }
 
 BloomStatus BitmapResize(Bitmap *bm, uint64_t capacity) {
-  return With(bm, [&](Bits &bits) { return bits.Resize(capacity); });
+  return With(bm, [&](Bits &bits) -> BloomStatus {
+    return bits.shared() ? BLOOM_UNSUPPORTED : bits.Resize(capacity);
+  });
 }
 
 uint64_t BitmapCapacity(const Bitmap *bm) {
@@ -124,15 +139,21 @@ uint64_t BitmapCapacity(const Bitmap *bm) {
 }
 
 BloomStatus BitmapSet(Bitmap *bm, uint64_t index) {
-  return WithRange(bm, index, 1, [&](Bits &bits) { bits.Set(index); });
+  return WithRange(bm, index, 1, [&](Bits &bits) {
+    bits.shared() ? void(bits.AtomicAssign(index, true)) : bits.Set(index);
+  });
 }
 
 BloomStatus BitmapUnset(Bitmap *bm, uint64_t index) {
-  return WithRange(bm, index, 1, [&](Bits &bits) { bits.Unset(index); });
+  return WithRange(bm, index, 1, [&](Bits &bits) {
+    bits.shared() ? void(bits.AtomicAssign(index, false)) : bits.Unset(index);
+  });
 }
 
 BloomStatus BitmapFlip(Bitmap *bm, uint64_t index) {
-  return WithRange(bm, index, 1, [&](Bits &bits) { bits.Flip(index); });
+  return WithRange(bm, index, 1, [&](Bits &bits) {
+    bits.shared() ? FlipAtomically(bits, index) : bits.Flip(index);
+  });
 }
 
 int BitmapTest(const Bitmap *bm, uint64_t index) {
@@ -142,8 +163,12 @@ int BitmapTest(const Bitmap *bm, uint64_t index) {
 BloomStatus BitmapTestAndSet(Bitmap *bm, uint64_t index, int *was_set) {
   BLOOMKIT_TRY(Require(was_set));
   return WithRange(bm, index, 1, [&](Bits &bits) {
-    *was_set = bits.Test(index) ? 1 : 0;
-    bits.Set(index);
+    if (bits.shared()) {
+      *was_set = bits.AtomicAssign(index, true) ? 1 : 0;
+    } else {
+      *was_set = bits.Test(index) ? 1 : 0;
+      bits.Set(index);
+    }
   });
 }
 
@@ -194,12 +219,12 @@ BloomStatus BitmapTestAndSetManyU32(Bitmap *bm, const uint32_t *indexes, size_t 
   return TestAndSetBatch(bm, indexes, count, was_set);
 }
 
-BloomStatus BitmapFill(Bitmap *bm) {
-  return With(bm, [](Bits &bits) { bits.Fill(); });
-}
+BloomStatus BitmapFill(Bitmap *bm) { return AssignRange(bm, 0, BitmapCapacity(bm), true); }
 
 BloomStatus BitmapClear(Bitmap *bm) {
-  return With(bm, [](Bits &bits) { bits.Clear(); });
+  return With(bm, [](Bits &bits) {
+    bits.shared() ? AssignRangeAtomically(bits, 0, bits.size(), false) : bits.Clear();
+  });
 }
 
 BloomStatus BitmapNot(Bitmap *bm) { return Combine(WordOp::kNot, bm, bm); }
@@ -209,11 +234,11 @@ uint64_t BitmapCount(const Bitmap *bm) {
 }
 
 BloomStatus BitmapSetRange(Bitmap *bm, uint64_t first, uint64_t length) {
-  return WithRange(bm, first, length, [&](Bits &bits) { bits.AssignRange(first, length, true); });
+  return AssignRange(bm, first, length, true);
 }
 
 BloomStatus BitmapUnsetRange(Bitmap *bm, uint64_t first, uint64_t length) {
-  return WithRange(bm, first, length, [&](Bits &bits) { bits.AssignRange(first, length, false); });
+  return AssignRange(bm, first, length, false);
 }
 
 BloomStatus BitmapCountRange(const Bitmap *bm, uint64_t first, uint64_t length, uint64_t *count) {
@@ -279,8 +304,9 @@ int BitmapIntersects(const Bitmap *a, const Bitmap *b) {
 
 BloomStatus BitmapImportWords(Bitmap *bm, uint64_t first_word, const uint64_t *words,
                               size_t count) {
-  return WithWords(bm, first_word, words, count,
-                   [&](Bits &bits, size_t word, size_t i) { bits.SetWord(word, words[i]); });
+  return WithWords(bm, first_word, words, count, [&](Bits &bits, size_t word, size_t i) {
+    bits.shared() ? SetWordAtomically(bits, word, words[i]) : bits.SetWord(word, words[i]);
+  });
 }
 
 BloomStatus BitmapExportWords(const Bitmap *bm, uint64_t first_word, uint64_t *words,

@@ -1,6 +1,8 @@
 // file.h.
 #include "api/options.h"
+#include "filter/kinds/blocked.h"
 #include "filter/operations.h"
+#include "format/live.h"
 #include "format/reader.h"
 #include "format/writer.h"
 
@@ -23,6 +25,9 @@ BloomStatus WithWriter(const BloomFilter *bf, SaveCall save) {
 template <class Handle>
 BloomStatus Save(const Handle *handle, const char *path) {
   BLOOMKIT_TRY(Require(path));
+  BLOOMKIT_TRY(Require(Unwrap(handle)));
+  // Its users would carry on with a file that has no name, and nobody would see their keys.
+  if (IsLiveFile(path)) return BLOOM_UNSUPPORTED;
   return WithWriter(handle, [&](const Writer &writer) { return writer.SaveFile(path); });
 }
 
@@ -97,7 +102,9 @@ BloomStatus BloomFileGetInfo(const char *path, BloomFileInfo *info) {
 
 BloomStatus BloomFilterSetLabel(BloomFilter *bf, const char *label) {
   BLOOMKIT_TRY(Require(label));
-  return With(bf, [&](Filter &filter) { return filter.label.Set(label); });
+  return With(bf, [&](Filter &filter) -> BloomStatus {
+    return IsShared(filter) ? BLOOM_UNSUPPORTED : filter.label.Set(label);
+  });
 }
 
 const char *BloomFilterGetLabel(const BloomFilter *bf) {

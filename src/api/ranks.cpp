@@ -27,6 +27,7 @@ BloomStatus BitmapRanksInit(BitmapRanks *ranks, const Bitmap *bm) {
   BLOOMKIT_TRY(Require(ranks));
   ranks->impl = nullptr;
   const BloomStatus status = With(bm, [&](const Bits &bits) -> BloomStatus {
+    if (bm->impl->live) return BLOOM_UNSUPPORTED;
     ranks->impl = New<BitmapRanksImpl>();
     return ranks->impl == nullptr ? BLOOM_NO_MEMORY : ranks->impl->Build(bits);
   });

@@ -17,12 +17,14 @@ BloomStatus From(Width width, Bitmap *bm, const void *bytes, size_t size, uint64
 }
 
 uint64_t Size(Width width, const Bitmap *bm) {
-  return Get<uint64_t>(bm, [&](const Bits &bits) { return roaring::Size(width, bits); });
+  return Get<uint64_t>(
+      bm, [&](const Bits &bits) { return bm->impl->live ? 0 : roaring::Size(width, bits); });
 }
 
 BloomStatus To(Width width, const Bitmap *bm, void *buffer, size_t size) {
   BLOOMKIT_TRY(RequireArray(buffer, size));
-  return With(bm, [&](const Bits &bits) {
+  return With(bm, [&](const Bits &bits) -> BloomStatus {
+    if (bm->impl->live) return BLOOM_UNSUPPORTED;
     return roaring::Write(width, bits, {static_cast<uint8_t *>(buffer), size});
   });
 }

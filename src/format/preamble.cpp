@@ -26,7 +26,6 @@ enum HeaderField : size_t {
   kRateAt = 64,
   kLabelAt = 72,
   kDirectoryChecksumAt = 112,
-  kHeaderChecksumAt = 120,
   kHeaderBytes = 128,
 };
 
@@ -42,6 +41,8 @@ enum EntryField : size_t {
 
 constexpr size_t kNameBytes = 16;
 constexpr std::string_view kBitmapName = "bitmap";
+constexpr std::string_view kLiveBitmapName = "live-bitmap";
+constexpr std::string_view kLiveBlockedName = "live-blocked";
 constexpr size_t kLabelBytes = BLOOM_MAX_LABEL_BYTES + 1;
 
 struct HashName {
@@ -53,6 +54,8 @@ constexpr std::array kHashNames{
     HashName{HashFunction::kXxh3, "xxh3-64"}, HashName{HashFunction::kXxh3Wide, "xxh3-128"},
     HashName{HashFunction::kXxh64, "xxh64"}, HashName{HashFunction::kCaller, "caller"},
     HashName{HashFunction::kStrings, "strings"}};
+
+static_assert(kOneTablePreambleBytes == size_t{kHeaderBytes} + kEntryBytes);
 
 using Encoded = std::array<uint8_t, kHeaderBytes + Directory::kMaxTables * kEntryBytes>;
 
@@ -88,8 +91,17 @@ std::string_view TextAt(const Encoded &bytes, size_t at, size_t room = kNameByte
 
 bool IsName(std::string_view name) { return name.size() < kNameBytes && IsPrintable(name); }
 
+bool IsLiveName(std::string_view kind) {
+  return kind == kLiveBitmapName || kind == kLiveBlockedName;
+}
+
+std::string_view KindName(const Preamble &preamble) {
+  const Blueprint *const filter = preamble.filter();
+  if (filter == nullptr) return preamble.live ? kLiveBitmapName : kBitmapName;
+  return preamble.live ? kLiveBlockedName : NameOf(filter->kind);
+}
+
 void EncodeFilter(const Blueprint &blueprint, Encoded &bytes) {
-  PutText(NameOf(blueprint.kind), &bytes[kKindAt]);
   for (const auto &[hash, name] : kHashNames) {
     if (hash == blueprint.hash) PutText(name, &bytes[kHashAt]);
   }
@@ -127,11 +139,8 @@ Encoded Encode(const Preamble &preamble) {
   std::copy(kMagic.begin(), kMagic.end(), bytes.data());
   StoreLittle(&bytes[kVersionAt], VersionFor(preamble));
   StoreLittle(&bytes[kTableCountAt], static_cast<uint32_t>(tables.size()));
-  if (const Blueprint *const filter = preamble.filter()) {
-    EncodeFilter(*filter, bytes);
-  } else {
-    PutText(kBitmapName, &bytes[kKindAt]);
-  }
+  PutText(KindName(preamble), &bytes[kKindAt]);
+  if (const Blueprint *const filter = preamble.filter()) EncodeFilter(*filter, bytes);
   PutText(preamble.label.c_str(), &bytes[kLabelAt]);
   for (size_t i = 0; i < tables.size(); ++i) {
     EncodeEntry(tables[i], &bytes[kHeaderBytes + i * kEntryBytes]);
@@ -163,7 +172,8 @@ BloomStatus ReadBitmap(Source &source, Encoded &bytes, TableEntry &table) {
 }
 
 BloomStatus ReadFilter(Source &source, Encoded &bytes, Blueprint &blueprint) {
-  const std::optional<Kind> kind = KindNamed(TextAt(bytes, kKindAt));
+  const std::string_view name = TextAt(bytes, kKindAt);
+  const std::optional<Kind> kind = name == kLiveBlockedName ? Kind::kBlocked : KindNamed(name);
   const auto hash = std::find_if(kHashNames.begin(), kHashNames.end(), [&](const HashName &known) {
     return known.name == TextAt(bytes, kHashAt);
   });
@@ -207,12 +217,14 @@ BloomStatus ReadPreamble(Source &source, Preamble &preamble) {
   Encoded bytes{};
   BLOOMKIT_TRY(ReadHeader(source, bytes));
   if (LoadLittle<uint32_t>(&bytes[kVersionAt]) > kLatestVersion) return BLOOM_NEWER_VERSION;
-  BLOOMKIT_TRY(TextAt(bytes, kKindAt) == kBitmapName
+  const std::string_view kind = TextAt(bytes, kKindAt);
+  preamble.live = IsLiveName(kind);
+  BLOOMKIT_TRY(kind == kBitmapName || kind == kLiveBitmapName
                    ? ReadBitmap(source, bytes, preamble.content.emplace<TableEntry>())
                    : ReadFilter(source, bytes, preamble.content.emplace<Blueprint>()));
   // Encoding it again checks the version, the directory's checksum, and that unused bytes are 0.
   const bool sound = preamble.label.Set(TextAt(bytes, kLabelAt, kLabelBytes)) == BLOOM_OK &&
-                     bytes == Encode(preamble) &&
+                     (!preamble.live || preamble.label.empty()) && bytes == Encode(preamble) &&
                      source.size().value_or(preamble.FileSize()) == preamble.FileSize();
   return sound ? BLOOM_OK : BLOOM_DAMAGED;
 }
@@ -230,5 +242,7 @@ BloomStatus ReadFileInfo(Source &source, BloomFileInfo &info) {
   }
   return BLOOM_OK;
 }
+
+bool IsLive(const BloomFileInfo &info) { return IsLiveName(&info.kind[0]); }
 
 }  // namespace bloomkit::core

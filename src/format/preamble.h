@@ -12,10 +12,13 @@
 namespace bloomkit::core {
 
 inline constexpr size_t kChecksumBytes = 8;
+inline constexpr size_t kHeaderChecksumAt = 120;
+inline constexpr size_t kOneTablePreambleBytes = 192;
 
 struct Preamble {
   std::variant<TableEntry, Blueprint> content;  // a bitmap's one table, or a filter
   Label label;
+  bool live = false;  // see format/live.h
 
   const Blueprint *filter() const { return std::get_if<Blueprint>(&content); }
   std::span<const TableEntry> tables() const;
@@ -31,5 +34,6 @@ struct Preamble {
 
 // Reads only the header.
 [[nodiscard]] BloomStatus ReadFileInfo(Source &source, BloomFileInfo &info);
+bool IsLive(const BloomFileInfo &info);
 
 }  // namespace bloomkit::core

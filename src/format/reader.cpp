@@ -1,5 +1,6 @@
 #include "format/reader.h"
 
+#include "filter/kinds/blocked.h"
 #include "filter/operations.h"
 #include "platform/file.h"
 
@@ -11,6 +12,7 @@ Reader::~Reader() {
 
 BloomStatus Reader::Begin(Source &source) {
   BLOOMKIT_TRY(ReadPreamble(source, preamble_));
+  if (preamble_.live) verifies_ = false;  // its table has no checksum
   const Blueprint *const filter = preamble_.filter();
   if ((filter == nullptr) != wants_bitmap_) return BLOOM_WRONG_KIND;
   if (filter != nullptr) return CheckSettings(*filter, settings_);
@@ -73,10 +75,12 @@ void Reader::Take(Filter *&filter) {
   filter = std::exchange(filter_, nullptr);
   filter->label = preamble_.label;
   filter->mapping = std::move(mapping_);
+  if (preamble_.live && !filter->writable) As<BlockedFilter>(*filter).MarkLive();
 }
 
 void Reader::Take(BitmapImpl &bitmap) {
-  bitmap = {std::move(bits_), preamble_.label, std::move(mapping_)};
+  const bool live = preamble_.live && !bits_.writable();
+  bitmap = {std::move(bits_), preamble_.label, std::move(mapping_), live, {}};
 }
 
 BloomStatus ReadFileInfo(const char *path, BloomFileInfo &info) {

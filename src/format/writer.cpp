@@ -2,16 +2,22 @@
 
 #include "filter/operations.h"
 #include "platform/file.h"
+#include "store/changing_table.h"
 #include "store/holes.h"
 
 namespace bloomkit::core {
 
 Writer::Writer(const BitmapImpl &bitmap)
-    : preamble_{TableEntry{.bits = bitmap.bits.size()}, bitmap.label}, bits_(&bitmap.bits) {}
+    : preamble_{TableEntry{.bits = bitmap.bits.size()}, bitmap.label}, bitmap_(&bitmap) {}
 
 Writer::Writer(const Filter &filter) : filter_(&filter) {
   preamble_.label = filter.label;
   status_ = Describe(filter, preamble_.content.emplace<Blueprint>());
+}
+
+BloomStatus Writer::PutTables(TableSink &tables) const {
+  if (filter_ != nullptr) return WriteTables(*filter_, tables);
+  return bitmap_->live ? PutChangingTable(bitmap_->bits, tables) : tables.Put(bitmap_->bits);
 }
 
 BloomStatus Writer::SaveStream(WriteSome write) const {
@@ -19,7 +25,7 @@ BloomStatus Writer::SaveStream(WriteSome write) const {
   Sink sink(write);
   BLOOMKIT_TRY(WritePreamble(preamble_, sink));
   TableSink tables(sink);
-  BLOOMKIT_TRY(filter_ == nullptr ? tables.Put(*bits_) : WriteTables(*filter_, tables));
+  BLOOMKIT_TRY(PutTables(tables));
   std::array<uint8_t, kChecksumBytes> checksum{};
   StoreLittle(checksum.data(), sink.checksum());
   return sink.Write(checksum);

@@ -20,8 +20,10 @@ class Writer {
   [[nodiscard]] BloomStatus SaveStream(WriteSome write) const;
 
  private:
+  BloomStatus PutTables(TableSink &tables) const;
+
   Preamble preamble_;
-  const Bits *bits_ = nullptr;  // one of these two
+  const BitmapImpl *bitmap_ = nullptr;  // one of these two
   const Filter *filter_ = nullptr;
   BloomStatus status_ = BLOOM_OK;
 };

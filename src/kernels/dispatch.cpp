@@ -60,12 +60,11 @@ void SelectKernel(const Kernel &kernel) { active_kernel.store(&kernel, std::memo
 
 const BlockLoops &LoopsFor(BlockLayout layout) {
   switch (layout) {
-    case BlockLayout::kBits: return ActiveKernel().bits;
     case BlockLayout::kCounters: return ActiveKernel().counters;
     case BlockLayout::kParquet: return ActiveKernel().parquet;
-    case BlockLayout::kAtomicBits: break;
+    case BlockLayout::kBits: break;
   }
-  return kAtomicBitLoops;
+  return ActiveKernel().bits;
 }
 
 }  // namespace bloomkit::core

@@ -31,7 +31,7 @@ struct Digests {
   Digest operator[](size_t i) const { return {lows[i], highs == nullptr ? 0 : highs[i]}; }
 };
 
-enum class BlockLayout : uint8_t { kBits, kCounters, kParquet, kAtomicBits };
+enum class BlockLayout : uint8_t { kBits, kCounters, kParquet };
 
 // A block is split into lanes, and a probe takes one cell in each.
 struct Geometry {
@@ -49,8 +49,7 @@ constexpr Geometry GeometryOf(BlockLayout layout) {
     // Eight lanes of 16 counters would need more than 5 times the textbook bits at some rates.
     case BlockLayout::kCounters: return {4, 32, 4};
     case BlockLayout::kParquet: return {8, 32, 1};
-    case BlockLayout::kBits:
-    case BlockLayout::kAtomicBits: break;
+    case BlockLayout::kBits: break;
   }
   return {8, 64, 1};
 }
@@ -188,7 +187,14 @@ extern const Kernel kPortableKernel;
 extern const Kernel kAvx2Kernel;
 extern const Kernel kAvx512Kernel;
 extern const Kernel kNeonKernel;
-extern const BlockLoops kAtomicBitLoops;
+
+// Inserts into the layout kBits that need no lock, and are the same on every kernel.
+struct AtomicInserts {
+  int (*one_key)(const Blocks &, Digest);  // whether it is new
+  BatchLoop insert;
+  BatchLoop insert_is_new;
+};
+extern const AtomicInserts kAtomicInserts;
 
 // The kernels that this CPU runs, best first; null past the last.
 const Kernel *AvailableKernel(size_t index);

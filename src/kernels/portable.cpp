@@ -1,4 +1,4 @@
-// Plain integers, for any CPU; and the atomic layout, which vectors cannot serve.
+// Plain integers, for any CPU; and atomic inserts, which vectors cannot serve.
 #include "kernels/generic.h"
 
 namespace bloomkit::core {
@@ -31,6 +31,9 @@ struct AtomicProber : BitLayout<Scalar> {
 }  // namespace
 
 constinit const Kernel kPortableKernel = MakeKernel<Scalar>("portable");
-constinit const BlockLoops kAtomicBitLoops = MakeBlockLoops<Scalar, AtomicProber>();
+constinit const AtomicInserts kAtomicInserts{
+    .one_key = InsertOneIsNew<AtomicProber, false>,
+    .insert = RunBatch<Scalar, AtomicProber, Insert<AtomicProber>>,
+    .insert_is_new = RunBatch<Scalar, AtomicProber, InsertIsNew<AtomicProber>>};
 
 }  // namespace bloomkit::core

@@ -26,6 +26,10 @@ class File {
   ~File();
 
   static File OpenToRead(const char *path);
+  // The same, but it leaves a pipe or a device alone, since opening one has effects.
+  static File OpenIfRegular(const char *path);
+  static File OpenToChange(const char *path);  // to read and write one that exists
+  static bool WasAbsent();                     // whether that is why one of these just failed
 
   bool is_open() const { return handle_ != kClosed; }
   intptr_t handle() const { return handle_; }
@@ -41,8 +45,16 @@ class File {
   // that has a Size(), and only if a Write follows, since that is what makes the file longer.
   [[nodiscard]] BloomStatus Skip(uint64_t bytes) const;
 
-  // The whole file, read-only. It stays mapped once the file is closed.
-  [[nodiscard]] BloomStatus Map(Storage &mapping) const;
+  // Makes the file at least this long, with disk space for all of it, and changes no byte that it
+  // has. BLOOM_UNSUPPORTED where only writing can do that.
+  [[nodiscard]] BloomStatus Reserve(uint64_t size) const;
+
+  // The whole file. It stays mapped once the file is closed.
+  enum class Access : uint8_t { kRead, kChange };
+  [[nodiscard]] BloomStatus Map(Storage &mapping, Access access = Access::kRead) const;
+
+  // Waits until what any process has written through such a mapping is on disk.
+  [[nodiscard]] BloomStatus SyncMapping(const Storage &mapping) const;
 
  private:
   static constexpr intptr_t kClosed = -1;
@@ -53,5 +65,9 @@ class File {
 // Has `write` fill a new file, which takes the place of `path` once it is complete and on disk.
 [[nodiscard]] BloomStatus ReplaceAtomically(const char *path,
                                             FunctionRef<BloomStatus(const File &)> write);
+
+// Likewise, but if `path` exists by then, it is kept and the new file is dropped.
+[[nodiscard]] BloomStatus CreateAtomically(const char *path,
+                                           FunctionRef<BloomStatus(const File &)> write);
 
 }  // namespace bloomkit::core

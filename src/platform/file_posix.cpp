@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <initializer_list>
 
@@ -37,6 +38,14 @@ bool WithoutWriteSignals(FunctionRef<bool()> write) {
 #endif
 }
 
+bool Sync(const File &file) {
+#ifdef F_FULLFSYNC
+  // On macOS, fsync stops at the drive's cache.
+  if (fcntl(Descriptor(file), F_FULLFSYNC) == 0) return true;
+#endif
+  return Uninterrupted([&] { return fsync(Descriptor(file)); }) == 0;
+}
+
 File::~File() {
   if (!is_open()) return;
   const CancellationShield shield;
@@ -48,6 +57,17 @@ File::~File() {
 File File::OpenToRead(const char *path) {
   return File(Uninterrupted([&] { return open(path, O_RDONLY | O_NOCTTY | O_CLOEXEC); }));
 }
+
+File File::OpenIfRegular(const char *path) {
+  struct stat status {};
+  return stat(path, &status) == 0 && S_ISREG(status.st_mode) ? OpenToRead(path) : File();
+}
+
+File File::OpenToChange(const char *path) {
+  return File(Uninterrupted([&] { return open(path, O_RDWR | O_NOCTTY | O_CLOEXEC); }));
+}
+
+bool File::WasAbsent() { return errno == ENOENT; }
 
 std::optional<uint64_t> File::Size() const {
   struct stat status {};
@@ -73,7 +93,28 @@ BloomStatus File::Skip(uint64_t bytes) const {
   return position < 0 ? BLOOM_IO_ERROR : BLOOM_OK;
 }
 
-BloomStatus File::Map(Storage &mapping) const {
+// Not posix_fallocate, which glibc may imitate by writing zeros over other processes' bits.
+BloomStatus File::Reserve([[maybe_unused]] uint64_t size) const {
+#ifdef __linux__
+  struct stat status {};
+  if (fstat(Descriptor(*this), &status) != 0) return BLOOM_IO_ERROR;
+  const auto taken =
+      static_cast<uint64_t>(std::min<int64_t>(status.st_size, status.st_blocks * 512));
+  const auto reserve = [&] { return fallocate(Descriptor(*this), 0, 0, static_cast<off_t>(size)); };
+  if (taken >= size || WithoutWriteSignals([&] { return Uninterrupted(reserve) == 0; }))
+    return BLOOM_OK;
+  if (errno != EOPNOTSUPP && errno != ENOSYS) return BLOOM_IO_ERROR;
+#endif
+  return BLOOM_UNSUPPORTED;
+}
+
+BloomStatus File::SyncMapping(const Storage &mapping) const {
+  void *const bytes = const_cast<uint8_t *>(mapping.data());
+  const bool written = Uninterrupted([&] { return msync(bytes, mapping.size(), MS_SYNC); }) == 0;
+  return written && Sync(*this) ? BLOOM_OK : BLOOM_IO_ERROR;
+}
+
+BloomStatus File::Map(Storage &mapping, Access access) const {
   struct stat status {};
   if (fstat(Descriptor(*this), &status) != 0) return BLOOM_IO_ERROR;
   if (!S_ISREG(status.st_mode)) {
@@ -83,8 +124,9 @@ BloomStatus File::Map(Storage &mapping) const {
   const auto size = static_cast<uint64_t>(status.st_size);
   if (size == 0) return BLOOM_OK;
   if (size > PTRDIFF_MAX) return BLOOM_NO_MEMORY;
+  const int uses = access == Access::kRead ? PROT_READ : PROT_READ | PROT_WRITE;
   void *const bytes =
-      mmap(nullptr, static_cast<size_t>(size), PROT_READ, MAP_SHARED, Descriptor(*this), 0);
+      mmap(nullptr, static_cast<size_t>(size), uses, MAP_SHARED, Descriptor(*this), 0);
   if (bytes == MAP_FAILED) return errno == ENOMEM ? BLOOM_NO_MEMORY : BLOOM_IO_ERROR;
   mapping = Storage::AdoptMapping(bytes, static_cast<size_t>(size));
   return BLOOM_OK;

@@ -177,6 +177,24 @@ File File::OpenToRead(const char *path) {
   return wide.FromUtf8(path) == BLOOM_OK ? wide.Open(GENERIC_READ, OPEN_EXISTING) : File();
 }
 
+File File::OpenIfRegular(const char *path) {
+  WidePath wide;
+  if (wide.FromUtf8(path) != BLOOM_OK) return {};
+  // How the names of devices and local pipes start.
+  const std::wstring_view text = wide.text();
+  if (text.starts_with(LR"(\\.\)") || _wcsnicmp(text.data(), LR"(\\?\pipe\)", 9) == 0) return {};
+  File file = wide.Open(GENERIC_READ, OPEN_EXISTING);
+  return file.is_open() && file.Size() ? std::move(file) : File();
+}
+
+File File::OpenToChange(const char *path) {
+  WidePath wide;
+  if (wide.FromUtf8(path) != BLOOM_OK) return {};
+  return wide.Open(GENERIC_READ | GENERIC_WRITE, OPEN_EXISTING);
+}
+
+bool File::WasAbsent() { return GetLastError() == ERROR_FILE_NOT_FOUND; }
+
 std::optional<uint64_t> File::Size() const {
   LARGE_INTEGER size;
   if (GetFileType(Handle(*this)) != FILE_TYPE_DISK || !GetFileSizeEx(Handle(*this), &size)) {
@@ -205,14 +223,28 @@ BloomStatus File::Skip(uint64_t bytes) const {
   return Check(SetFilePointerEx(Handle(*this), distance, nullptr, FILE_CURRENT) != 0);
 }
 
-BloomStatus File::Map(Storage &mapping) const {
+// A file that is not marked as sparse has space for all its length.
+BloomStatus File::Reserve(uint64_t size) const {
+  if (Size().value_or(0) >= size) return BLOOM_OK;
+  FILE_END_OF_FILE_INFO end{};
+  end.EndOfFile.QuadPart = static_cast<LONGLONG>(size);
+  return Check(SetFileInformationByHandle(Handle(*this), FileEndOfFileInfo, &end, sizeof end) != 0);
+}
+
+BloomStatus File::SyncMapping(const Storage &mapping) const {
+  return Check(FlushViewOfFile(mapping.data(), 0) != 0 && FlushFileBuffers(Handle(*this)) != 0);
+}
+
+BloomStatus File::Map(Storage &mapping, Access access) const {
+  const bool reads = access == Access::kRead;
   const uint64_t size = Size().value_or(1);
   if (size == 0) return BLOOM_OK;
   if (size > PTRDIFF_MAX) return BLOOM_NO_MEMORY;
-  HANDLE section = CreateFileMappingW(Handle(*this), nullptr, PAGE_READONLY, 0, 0, nullptr);
+  HANDLE section = CreateFileMappingW(Handle(*this), nullptr,
+                                      reads ? PAGE_READONLY : PAGE_READWRITE, 0, 0, nullptr);
   BLOOMKIT_TRY(Check(section != nullptr));
   const File closer(reinterpret_cast<intptr_t>(section));
-  void *const bytes = MapViewOfFile(section, FILE_MAP_READ, 0, 0, 0);
+  void *const bytes = MapViewOfFile(section, reads ? FILE_MAP_READ : FILE_MAP_WRITE, 0, 0, 0);
   if (bytes == nullptr) {
     return GetLastError() == ERROR_NOT_ENOUGH_MEMORY ? BLOOM_NO_MEMORY : BLOOM_IO_ERROR;
   }
@@ -251,6 +283,24 @@ BloomStatus ReplaceAtomically(const char *path, FunctionRef<BloomStatus(const Fi
   } else {
     KeepingLastError([&] { DeleteFileW(draft.text()); });
   }
+  return status;
+}
+
+BloomStatus CreateAtomically(const char *path, FunctionRef<BloomStatus(const File &)> write) {
+  WidePath target;
+  WidePath draft;
+  BLOOMKIT_TRY(target.FromUtf8(path));
+  BLOOMKIT_TRY(draft.Beside(target, FreshName(target, L"tmp").data()));
+  File file = CreateDraft(draft, File());
+  BLOOMKIT_TRY(Check(file.is_open()));
+  BloomStatus status = write(file);
+  if (status == BLOOM_OK) status = Check(FlushFileBuffers(Handle(file)) != 0);
+  file = File();
+  if (status == BLOOM_OK) {
+    if (MoveFileExW(draft.text(), target.text(), MOVEFILE_WRITE_THROUGH)) return BLOOM_OK;
+    status = Check(GetLastError() == ERROR_ALREADY_EXISTS || GetLastError() == ERROR_FILE_EXISTS);
+  }
+  KeepingLastError([&] { DeleteFileW(draft.text()); });
   return status;
 }
 

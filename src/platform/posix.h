@@ -53,4 +53,7 @@ class BlockedSignals {
 // that would end the process.
 bool WithoutWriteSignals(FunctionRef<bool()> write);
 
+// Waits until the file is on disk.
+bool Sync(const File &file);
+
 }  // namespace bloomkit::core

@@ -74,14 +74,6 @@ BLOOMKIT_NOINLINE File OpenDirectoryOf(const Path &path) {
   return opened;
 }
 
-bool Sync(const File &file) {
-#ifdef F_FULLFSYNC
-  // On macOS, fsync stops at the drive's cache.
-  if (fcntl(Descriptor(file), F_FULLFSYNC) == 0) return true;
-#endif
-  return Uninterrupted([&] { return fsync(Descriptor(file)); }) == 0;
-}
-
 bool SyncDirectory(const File &directory, [[maybe_unused]] const File &file_in_it) {
   if (Sync(directory)) return true;
 #ifdef __linux__
@@ -195,9 +187,7 @@ class Draft {
   BloomStatus Publish(const char *name) {
     BLOOMKIT_TRY(Check(Sync(file_)));
     if (!named_) {
-      std::array<char, 32> self{};
-      std::snprintf(self.data(), self.size(), "/proc/self/fd/%d", Descriptor(file_));
-      named_ = linkat(AT_FDCWD, self.data(), directory_, name_.data(), AT_SYMLINK_FOLLOW) == 0;
+      named_ = Link(name_.data());
       BLOOMKIT_TRY(Check(named_));
     }
     BLOOMKIT_TRY(Check(renameat(directory_, name_.data(), directory_, name) == 0));
@@ -205,9 +195,20 @@ class Draft {
     return BLOOM_OK;
   }
 
+  BloomStatus PublishUnlessTaken(const char *name) {
+    return Check(Sync(file_) && (Link(name) || errno == EEXIST));
+  }
+
   const File &file() const { return file_; }
 
  private:
+  bool Link(const char *name) const {
+    if (named_) return linkat(directory_, name_.data(), directory_, name, 0) == 0;
+    std::array<char, 32> self{};
+    std::snprintf(self.data(), self.size(), "/proc/self/fd/%d", Descriptor(file_));
+    return linkat(AT_FDCWD, self.data(), directory_, name, AT_SYMLINK_FOLLOW) == 0;
+  }
+
   File Open(const char *name, int how, mode_t mode) const {
     return File(
         Uninterrupted([&] { return openat(directory_, name, how | O_WRONLY | O_CLOEXEC, mode); }));
@@ -242,6 +243,20 @@ BloomStatus ReplaceAtomically(const char *path, FunctionRef<BloomStatus(const Fi
   BLOOMKIT_TRY(write(draft.file()));
   if (exists) BLOOMKIT_TRY(CopyPermissions(target.data(), old, draft.file()));
   BLOOMKIT_TRY(draft.Publish(&target[NameStart(target)]));
+  return Check(SyncDirectory(directory, draft.file()));
+}
+
+BloomStatus CreateAtomically(const char *path, FunctionRef<BloomStatus(const File &)> write) {
+  const CancellationShield shield;
+  Path target{};
+  BLOOMKIT_TRY(FollowLinks(path, target));
+  const File directory = OpenDirectoryOf(target);
+  BLOOMKIT_TRY(Check(directory.is_open()));
+
+  Draft draft(directory);
+  BLOOMKIT_TRY(draft.Create(0666));
+  BLOOMKIT_TRY(write(draft.file()));
+  BLOOMKIT_TRY(draft.PublishUnlessTaken(&target[NameStart(target)]));
   return Check(SyncDirectory(directory, draft.file()));
 }
 

@@ -96,11 +96,10 @@ static void RaceToInsert(size_t thread, void *context) {
   }
 }
 
-TEST(InARaceAtLeastOneThreadIsToldNew) {
+TEST(InARaceExactlyOneThreadIsToldNew) {
   Shared *shared = MakeShared(FILTER(.keys = kKeys, .rate = 1e-9, .flags = BLOOM_FLAG_CONCURRENT));
   RunWithoutMistakes(RaceToInsert, shared);
-  for (size_t i = 0; i < kEach; ++i)
-    assert_in_range(atomic_exchange(&shared->told_new[i], 0), 1, THREADS);
+  for (size_t i = 0; i < kEach; ++i) assert_int_equal(atomic_exchange(&shared->told_new[i], 0), 1);
   RunWithoutMistakes(RaceToInsert, shared);
   for (size_t i = 0; i < kEach; ++i) assert_int_equal(atomic_load(&shared->told_new[i]), 0);
   FreeShared(shared);
@@ -185,7 +184,7 @@ TEST(NeighbouringBitsLoseNoWrite) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(AKeyWhoseInsertHasReturnedIsFound),
-      cmocka_unit_test(InARaceAtLeastOneThreadIsToldNew),
+      cmocka_unit_test(InARaceExactlyOneThreadIsToldNew),
       cmocka_unit_test(EveryThreadIsWarnedOfAnOverfullFilter),
       cmocka_unit_test(AnyObjectTakesManyReaders),
       cmocka_unit_test(ExactlyOneThreadWinsEachBit),

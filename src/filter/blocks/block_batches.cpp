@@ -57,6 +57,7 @@ void BlockTable::TestMany(const Keys &keys, uint8_t *results, uint32_t threads) 
 }
 
 void BlockTable::TestOnThisThread(const Keys &keys, uint8_t *results) const {
+  [[maybe_unused]] const RacyReads racy;
   const Batch batch = BatchFor(keys, results);
   // A second pass costs about as much as two probes that stay in cache.
   const bool pays = rounds() > (batch.lookahead < kMemoryLookahead ? 2 : 1) &&
@@ -110,12 +111,6 @@ void BlockTable::TestInTwoPasses(const Keys &keys, uint8_t *results, Storage &sc
 
 void BlockTable::InsertMany(const Keys &keys, uint32_t threads) {
   const size_t useful = UsefulThreads(keys.count, threads);
-  if (layout_ == BlockLayout::kAtomicBits) {
-    return SplitAmongThreads(keys.count, useful, [&](size_t first, size_t count) {
-      const Keys some = keys.Part(first, count);
-      Run(loops_->insert, BatchFor(some, nullptr), some);
-    });
-  }
   if (useful == 1 || bits_.size() < kSharedFromBits) {
     return Run(loops_->insert, BatchFor(keys, nullptr), keys);
   }
@@ -157,6 +152,23 @@ void BlockTable::InsertOnThreads(const Keys &keys, size_t threads) {
 
 void BlockTable::InsertIsNewMany(const Keys &keys, uint8_t *is_new) {
   Run(loops_->insert_is_new, BatchFor(keys, is_new), keys);
+}
+
+void BlockTable::InsertProbes(std::span<const uint64_t> hashes, uint8_t *is_new) {
+  const Batch batch{.blocks = {blocks_.bytes, blocks_.count, 1},
+                    .keys = hashes.size(),
+                    .lookahead = LookaheadFor(bits_.size()),
+                    .results = is_new,
+                    .integers = nullptr,
+                    .seed = 0,
+                    .remixes = false};
+  const BatchLoop loop = is_new == nullptr ? loops_->insert : loops_->insert_is_new;
+  loop(batch, [&](size_t first, size_t /*count*/) { return Digests{&hashes[first], nullptr}; });
+}
+
+void BlockTable::InsertManyAtomically(const Keys &keys, uint8_t *is_new) {
+  const BatchLoop loop = is_new == nullptr ? kAtomicInserts.insert : kAtomicInserts.insert_is_new;
+  Run(loop, BatchFor(keys, is_new), keys);
 }
 
 void BlockTable::RemoveMany(const Keys &keys, uint8_t *removed) {

@@ -1,7 +1,6 @@
 #include "filter/blocks/block_table.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
 namespace bloomkit::core {
@@ -23,14 +22,8 @@ bool BlockTable::IsSound(BlockLayout layout, const TableEntry &entry) {
 uint64_t BlockTable::UsedCells(uint64_t first, uint64_t count) const {
   const uint8_t *const bytes = blocks_.bytes + first * geometry().bytes();
   const auto words = static_cast<size_t>(count * geometry().bytes() / 8);
-  if (layout_ != BlockLayout::kAtomicBits) {
-    return ActiveKernel().count(used_op(), bytes, bytes, words);
-  }
-  uint64_t used = 0;
-  for (size_t i = 0; i < words; ++i) {
-    used += static_cast<uint64_t>(std::popcount(AtomicWord(bytes + 8 * i).load()));
-  }
-  return used;
+  [[maybe_unused]] const RacyReads racy;
+  return ActiveKernel().count(used_op(), bytes, bytes, words);
 }
 
 double BlockTable::KeysFor(uint64_t used_cells, uint64_t blocks) const {
@@ -40,10 +33,12 @@ double BlockTable::KeysFor(uint64_t used_cells, uint64_t blocks) const {
 }
 
 double BlockTable::EstimateUnion(const BlockTable &other) const {
+  [[maybe_unused]] const RacyReads racy;
   return KeysFor(bits_.Count(used_op(), other.bits_), blocks_.count);
 }
 
 BlockTable::Survey BlockTable::TakeSurvey(bool wide_hash) const {
+  [[maybe_unused]] const RacyReads racy;
   Survey survey{.cells = uint64_t{blocks_.count} * geometry().cells(),
                 .used_cells = UsedCells(0, blocks_.count)};
   survey.keys = KeysFor(survey.used_cells, blocks_.count);

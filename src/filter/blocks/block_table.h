@@ -3,6 +3,7 @@
 
 #include "filter/blocks/model.h"
 #include "hash/keys.h"
+#include "platform/spin_lock.h"
 #include "store/tables.h"
 
 namespace bloomkit::core {
@@ -35,7 +36,11 @@ class BlockTable {
 
   void set_high_counters(const HighCounters *step) { blocks_.high_counters = step; }
 
-  int Test(Digest digest) const { return one_key_.test(blocks_, digest); }
+  // The calls that only read are safe beside inserts into a table of bits: see block_locks.h.
+  int Test(Digest digest) const {
+    [[maybe_unused]] const RacyReads racy;
+    return one_key_.test(blocks_, digest);
+  }
   int InsertIsNew(Digest digest) { return one_key_.insert_is_new(blocks_, digest); }
   BloomStatus Insert(Digest digest) { return one_key_.insert(blocks_, digest); }  // BLOOM_OK
 
@@ -44,7 +49,15 @@ class BlockTable {
   void InsertIsNewMany(const Keys &keys, uint8_t *is_new);
   void RemoveMany(const Keys &keys, uint8_t *removed);
 
-  // In `count` blocks from `first`. Safe beside concurrent inserts.
+  // One round alone, for those who lock each block. `is_new` may be null.
+  int InsertProbe(uint64_t hash) { return loops_->one_round.insert_is_new(blocks_, {hash, 0}); }
+  void InsertProbes(std::span<const uint64_t> hashes, uint8_t *is_new);
+
+  // For a table of bits that other processes write too. `is_new` may be null.
+  int InsertAtomically(Digest digest) { return kAtomicInserts.one_key(blocks_, digest); }
+  void InsertManyAtomically(const Keys &keys, uint8_t *is_new);
+
+  // In `count` blocks from `first`.
   uint64_t UsedCells(uint64_t first, uint64_t count) const;
   // The distinct keys, if the whole table is as full as `used_cells` in that many `blocks`.
   double KeysFor(uint64_t used_cells, uint64_t blocks) const;

@@ -62,10 +62,10 @@ BloomStatus FillWatch::Measure() {
 }
 
 BloomStatus FillWatch::CountInserts(size_t count, FunctionRef<uint64_t(size_t)> hash_of) {
-  const int64_t before = until_look_.load(std::memory_order_relaxed);
+  const int64_t before = until_look_;
   const int64_t left = before - static_cast<int64_t>(count);
   if (left >= 0) {
-    until_look_.store(left, std::memory_order_relaxed);
+    until_look_ = left;
     return status();
   }
   const int64_t between = InsertsBetweenLooks();
@@ -83,10 +83,17 @@ void FillWatch::CountRemovals(size_t count) {
   if (overfull_) CountInserts(count, [](size_t /*key*/) { return uint64_t{0}; });
 }
 
-BloomStatus FillWatch::MeasureAfterMerge() {
+std::optional<uint64_t> FillWatch::FindCrowdedBlock() const {
   const uint64_t blocks = table_.blocks().count;
   const uint64_t step = std::max(kSpans.back(), blocks / 64);
-  for (uint64_t block = 0; block < blocks; block += step) LookAt(block);
+  for (uint64_t block = 0; block < blocks; block += step) {
+    if (IsCrowdedAt(block)) return block;
+  }
+  return {};
+}
+
+BloomStatus FillWatch::MeasureAfterMerge() {
+  if (const auto block = FindCrowdedBlock()) LookAt(*block);
   return Measure();
 }
 

@@ -3,9 +3,10 @@
 // Inserts cannot cheaply tell a new key from a repeat, so they only count down. Every few hundred
 // or thousand, the blocks around the latest key are looked at, in case the keys crowd into one part
 // of the table. The fill as a whole is measured only at the first moment that it could be too high.
+// This counts for one writer, and FillTally for many.
 #pragma once
 
-#include <atomic>
+#include <optional>
 
 #include "filter/blocks/block_table.h"
 
@@ -19,11 +20,11 @@ class FillWatch {
   void Start(uint64_t capacity);
   uint64_t capacity() const { return capacity_; }
 
-  // The usual case of counting one insert, whose status is then BLOOM_OK.
+  // The usual case of counting one insert, whose status is then BLOOM_OK. After Start it is false
+  // until one of the next three has been called.
   bool CountQuietInsert() {
-    const int64_t left = until_look_.load(std::memory_order_relaxed);
-    if (left <= 0 || overfull_.load(std::memory_order_relaxed)) return false;
-    until_look_.store(left - 1, std::memory_order_relaxed);
+    if (until_look_ <= 0 || overfull_) return false;
+    --until_look_;
     return true;
   }
 
@@ -33,16 +34,18 @@ class FillWatch {
   void CountRemovals(size_t count);
   BloomStatus MeasureAfterMerge();
 
-  bool IsOverfull() const;  // reads the whole table
+  // These only read the table, and are safe beside inserts.
+  bool IsOverfull() const;  // reads all of it
+  double Room() const;      // how many more keys it takes to be overfull
+  bool IsCrowdedAt(uint64_t block) const;
+  std::optional<uint64_t> FindCrowdedBlock() const;  // looks in 64 places
+  int64_t InsertsBetweenLooks() const;
 
  private:
   static constexpr std::array<uint64_t, 3> kSpans{1, 8, 64};  // in blocks
   static constexpr uint64_t kNowhere = UINT64_MAX;
 
-  int64_t InsertsBetweenLooks() const;
-  double Room() const;  // how many more keys it takes to be overfull
   bool IsCrowded(size_t span, uint64_t block) const;
-  bool IsCrowdedAt(uint64_t block) const;
   void LookAt(uint64_t block);
   BloomStatus Measure();
   BloomStatus status() const { return overfull_ ? BLOOM_OVERFULL : BLOOM_OK; }
@@ -50,10 +53,10 @@ class FillWatch {
   const BlockTable &table_;
   uint64_t capacity_ = 0;
   std::array<uint64_t, kSpans.size()> most_used_cells_{};
-  std::atomic<int64_t> until_look_ = 0;
-  std::atomic<int64_t> until_measurement_ = 0;  // counted from the next look
-  std::atomic<uint64_t> crowded_block_ = kNowhere;
-  std::atomic<bool> overfull_ = false;
+  int64_t until_look_ = 0;
+  int64_t until_measurement_ = 0;  // counted from the next look
+  uint64_t crowded_block_ = kNowhere;
+  bool overfull_ = false;
 };
 
 }  // namespace bloomkit::core

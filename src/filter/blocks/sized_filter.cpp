@@ -69,6 +69,7 @@ BloomStatus SizedFilter::Read(const Blueprint &blueprint, TableSource &source) {
 
 BloomStatus SizedFilter::CopyFrom(const SizedFilter &other) {
   Bits bits;
+  [[maybe_unused]] const RacyReads racy;  // bits are only ever set
   BLOOMKIT_TRY(bits.CopyFrom(other.table_.bits()));
   Adopt(std::move(bits), other.table_.rounds(), other.watch_.capacity());
   return BLOOM_OK;

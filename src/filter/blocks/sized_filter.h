@@ -59,13 +59,13 @@ class SizedFilter : public Filter {
 
   void Adopt(Bits bits, uint32_t rounds, uint64_t capacity);
   BloomStatus ShrinkBy(double new_rate, FunctionRef<BloomStatus(uint64_t blocks)> fold);
+  BloomStatus CountInsert(Digest digest);
 
   BlockTable table_;
   FillWatch watch_{table_};
 
  private:
   BloomStatus InsertAndCount(Digest digest);
-  BloomStatus CountInsert(Digest digest);
   BloomStatus CountInserts(const Keys &keys);
 
   BlockLayout layout_;
