@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
 # Run the C++, Python, Rust, Java and LuaJIT examples against the installed library
 source scripts/lib/installed.sh
+source scripts/lib/python.sh
 
 jna=/usr/share/java/jna.jar
-need rustc=rustc default-jdk-headless=javac libjna-java=$jna luajit=luajit
-need_conda python python numpy pyarrow
+need rustc-web=rustc default-jdk-headless=javac libjna-java=$jna luajit=luajit
+install_package
 install_library
 
-python=$build/conda/python/bin/python
 examples=docs/examples
 out=$build/languages
 mkdir -p "$out"
@@ -16,7 +16,7 @@ export LC_ALL=C.UTF-8
 read -ra flags <<<"$(pkg-config --cflags --libs bloom)"
 cc -o "$out/write_filter" tests/languages/write_filter.c "${flags[@]}"
 c++ -std=c++20 -o "$out/query_cpp" $examples/cpp/query.cpp "${flags[@]}"
-rustc --edition 2021 -D warnings -o "$out/query_rust" $examples/rust/query.rs -L "$LD_LIBRARY_PATH"
+rustc --edition 2024 -D warnings -o "$out/query_rust" $examples/rust/query.rs -L "$LD_LIBRARY_PATH"
 javac -Werror -Xlint:all,-path -cp $jna -d "$out" $examples/java/Query.java
 
 "$out/write_filter" "$out/shared.bloom"
@@ -37,4 +37,3 @@ check Python "$python" $examples/python/query.py
 check Rust "$out/query_rust"
 check Java java -cp "$jna:$out" Query
 check LuaJIT luajit $examples/lua/query.lua
-PYTHONPATH=$examples/python "$python" tests/languages/test_binding.py

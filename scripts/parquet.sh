@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# Check Parquet filters, byte for byte, against those that DuckDB and pyarrow write
-source scripts/lib/common.sh
+# Check Parquet filters against those that DuckDB and pyarrow write, and row groups against a scan
 source scripts/lib/installed.sh
+source scripts/lib/python.sh
 
-need_conda parquet python python-duckdb 'pyarrow>=25'
+install_package
 install_library
-"$build/conda/parquet/bin/python" tests/files/parquet_peers.py "$LD_LIBRARY_PATH/libbloomkit.so"
+"$python" tests/files/parquet_peers.py "$LD_LIBRARY_PATH/libbloomkit.so"
+"$python" -m pytest -q tests/python/test_parquet.py

@@ -1,4 +1,4 @@
-/* The C side of tests/bench/ffi.py: a batch call, timed from inside C. */
+/* The C side of tests/bench/python.py: batch calls, timed from inside C. */
 #include <bloomkit/bloom.h>
 #include <time.h>
 
@@ -18,13 +18,24 @@ static BloomStatus Call(BloomFilter *bf, const void *data, const void *offsets, 
   }
 }
 
-/* Looks the keys up, or without `results` inserts them. Returns seconds, or -1 on failure. */
-double TimeBatch(BloomFilter *bf, const void *data, const void *offsets, size_t offset_size,
-                 size_t count, uint8_t *results) {
-  struct timespec start, end;
-  clock_gettime(CLOCK_MONOTONIC, &start);
-  const BloomStatus status = Call(bf, data, offsets, offset_size, count, results);
-  clock_gettime(CLOCK_MONOTONIC, &end);
-  if (status != BLOOM_OK) return -1;
-  return (double)(end.tv_sec - start.tv_sec) + (double)(end.tv_nsec - start.tv_nsec) * 1e-9;
+static double Now(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+/* Inserts `count` keys into a new filter, then looks up as many probes, and times each. */
+BloomStatus TimeBatches(const void *keys, const void *key_offsets, const void *probes,
+                        const void *probe_offsets, size_t offset_size, size_t count,
+                        uint8_t *results, double seconds[2]) {
+  BloomFilter bf;
+  BloomStatus status = BloomFilterInitSized(&bf, count, 0.01);
+  const double start = Now();
+  if (status == BLOOM_OK) status = Call(&bf, keys, key_offsets, offset_size, count, NULL);
+  const double inserted = Now();
+  if (status == BLOOM_OK) status = Call(&bf, probes, probe_offsets, offset_size, count, results);
+  seconds[1] = Now() - inserted;
+  seconds[0] = inserted - start;
+  BloomFilterDestroy(&bf);
+  return status;
 }

@@ -1,0 +1,233 @@
+"""Bitmap."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import TYPE_CHECKING, Any, Literal
+
+from . import _native
+from ._base import Base, Bytes, Path, whole_number
+from ._batches import Keys, new_numbers, source_of
+from ._support import BloomError
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+    from ._batches import Numbers
+
+_NONE = 2**64 - 1  # from a search that finds nothing
+_VALUES_AT_ONCE = 4096
+_VALUES_IN_REPR = 8
+
+
+def _found(value: int) -> int | None:
+    return None if value == _NONE else value
+
+
+def _is_64(bits: int) -> bool:
+    if bits not in (32, 64):
+        raise ValueError(f"bits must be 32 or 64, not {bits}")
+    return bits == 64
+
+
+class Bitmap(Base, _native.Bits):
+    """An exact set of the integers from 0 to capacity - 1, at one bit each.
+
+    Adding any other integer raises IndexError. Any threads may share a bitmap.
+    """
+
+    __module__ = "bloomkit"
+
+    def __init__(self, capacity: float, values: Keys = ()) -> None:
+        self._init(whole_number("capacity", capacity))
+        self.update(values)
+
+    # ---- Files ----
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        """Reads a bitmap into memory."""
+        return cls._empty()._load(path, True)
+
+    @classmethod
+    def map(cls, path: Path, *, verify: bool = True) -> Self:
+        """Uses a file in place, as BloomFilter.map() does."""
+        return cls._empty()._map(path, verify)
+
+    @classmethod
+    def shared(cls, path: Path, capacity: float = 0) -> Self:
+        """Like BloomFilter.shared(). Given a capacity, it makes a missing file."""
+        return cls._open_live_file(path, whole_number("capacity", capacity))
+
+    @classmethod
+    def from_roaring(
+        cls, data: Bytes, *, bits: Literal[32, 64] = 32, max_capacity: float = 2**32
+    ) -> Self:
+        """Reads Roaring's portable format. The capacity is the largest value + 1.
+
+        A few bytes can name a huge set, so a value of `max_capacity` or more is refused.
+        """
+        self = cls._empty()
+        read = self._from_roaring64 if _is_64(bits) else self._from_roaring
+        return read(data, whole_number("max_capacity", max_capacity))
+
+    def to_roaring(self, *, bits: Literal[32, 64] = 32) -> bytes:
+        """The set in Roaring's portable format. Values from 2**32 on need bits=64."""
+        still = self if self._shared_path is None else self.copy()
+        return still._to_roaring64() if _is_64(bits) else still._to_roaring()
+
+    # ---- Values ----
+
+    @property
+    def capacity(self) -> int:
+        return self._capacity()
+
+    def resize(self, capacity: float) -> None:
+        """Keeps the values below the new capacity."""
+        self._resize(whole_number("capacity", capacity))
+
+    def remove(self, value: int) -> None:
+        """Like discard(), but raises KeyError if the value is absent."""
+        if not self.discard(value):
+            raise KeyError(value)
+
+    def add_range(self, start: int, stop: int) -> None:
+        """Adds the values of range(start, stop)."""
+        self._set_range(start, max(stop - start, 0))
+
+    def discard_range(self, start: int, stop: int) -> None:
+        """Removes the values of range(start, stop)."""
+        self._unset_range(start, max(stop - start, 0))
+
+    def count_range(self, start: int, stop: int) -> int:
+        """How many values are in range(start, stop)."""
+        return self._count_range(start, max(stop - start, 0))
+
+    def __len__(self) -> int:
+        return self._count()
+
+    def __bool__(self) -> bool:
+        return self._next_set(0) != _NONE
+
+    def __iter__(self) -> Iterator[int]:
+        values = memoryview(bytearray(8 * _VALUES_AT_ONCE)).cast("Q")
+        cursor, count = self._decode(0, values)
+        while count:
+            yield from values[:count].tolist()
+            cursor, count = self._decode(cursor, values)
+
+    def to_array(self) -> Numbers:
+        """The values, ascending."""
+        values: Numbers = new_numbers(max(len(self), 1))
+        return values[: self._decode(0, values)[1]]
+
+    def next_set(self, start: int = 0) -> int | None:
+        """The least value from `start` on, if there is one."""
+        return _found(self._next_set(start))
+
+    def next_clear(self, start: int = 0) -> int | None:
+        """The least absent integer from `start` on, if there is one below the capacity."""
+        return _found(self._next_clear(start))
+
+    def previous_set(self, start: int = _NONE) -> int | None:
+        """The greatest value up to and including `start`, if there is one."""
+        return _found(self._previous_set(start))
+
+    def previous_clear(self, start: int = _NONE) -> int | None:
+        """The greatest absent integer up to and including `start`, if there is one."""
+        return _found(self._previous_clear(start))
+
+    def rank_many(self, values: Keys) -> Numbers:
+        """rank() of each value of a batch."""
+        return self._rank_many(source_of(values), new_numbers)[0]
+
+    def select_many(self, ranks: Keys) -> Numbers:
+        """select() of each rank of a batch."""
+        return self._select_many(source_of(ranks), new_numbers)[0]
+
+    # ---- Two bitmaps, of any capacities. After | and ^, the result has the larger one. ----
+
+    def _resized(self, capacity: int) -> Bitmap:
+        if self.capacity == capacity:
+            return self
+        resized = self.copy()
+        resized.resize(capacity)
+        return resized
+
+    def _combine(
+        self, other: object, operation: Callable[[Bitmap, Bitmap], bool], in_place: bool
+    ) -> Self:
+        if not isinstance(other, Bitmap):
+            return NotImplemented  # type: ignore[no-any-return]
+        result = self if in_place else self.copy()
+        if operation in (Bitmap._or, Bitmap._xor):
+            result._grow_to(other.capacity)
+        operation(result, other._resized(result.capacity))
+        return result
+
+    def _is_same_type(self, other: object) -> bool:
+        return isinstance(other, Bitmap)
+
+    def _update_from(self, other: Any) -> bool:
+        if other.next_set(self.capacity) is not None:  # as from any other iterable
+            raise IndexError("a value is past the capacity")
+        return self._or(other._resized(self.capacity))
+
+    def __or__(self, other: Bitmap) -> Self:
+        return self._combine(other, Bitmap._or, in_place=False)
+
+    def __ior__(self, other: Bitmap) -> Self:
+        return self._combine(other, Bitmap._or, in_place=True)
+
+    def __and__(self, other: Bitmap) -> Self:
+        return self._combine(other, Bitmap._and, in_place=False)
+
+    def __iand__(self, other: Bitmap) -> Self:
+        return self._combine(other, Bitmap._and, in_place=True)
+
+    def __xor__(self, other: Bitmap) -> Self:
+        return self._combine(other, Bitmap._xor, in_place=False)
+
+    def __ixor__(self, other: Bitmap) -> Self:
+        return self._combine(other, Bitmap._xor, in_place=True)
+
+    def __sub__(self, other: Bitmap) -> Self:
+        return self._combine(other, Bitmap._and_not, in_place=False)
+
+    def __isub__(self, other: Bitmap) -> Self:
+        return self._combine(other, Bitmap._and_not, in_place=True)
+
+    def __invert__(self) -> Self:
+        result = self.copy()
+        result._not()
+        return result
+
+    def intersection_count(self, other: Bitmap) -> int:
+        """len(self & other), without building that."""
+        return self._and_count(other._resized(self.capacity))
+
+    def isdisjoint(self, other: Bitmap) -> bool:
+        return not self._intersects(other)
+
+    def __le__(self, other: Bitmap) -> bool:
+        return self._is_subset(other) if isinstance(other, Bitmap) else NotImplemented
+
+    def __lt__(self, other: Bitmap) -> bool:
+        return self <= other and not other <= self if isinstance(other, Bitmap) else NotImplemented
+
+    def __eq__(self, other: object) -> bool:
+        """The same values, whatever the capacities."""
+        return self <= other <= self if isinstance(other, Bitmap) else NotImplemented
+
+    def __repr__(self) -> str:
+        try:
+            shown = [str(value) for value in islice(self, _VALUES_IN_REPR)]
+        except BloomError as error:
+            return f"<{type(self).__name__}: {error}>"
+        if more := len(self) - len(shown):
+            shown.append(f"and {more:,} more")
+        return f"<{type(self).__name__}: {{{', '.join(shown)}}}, capacity {self.capacity:,}>"
+
+
+Bitmap.add = _native.redefine(Bitmap, Bitmap.add)  # type: ignore[method-assign]

@@ -1,0 +1,164 @@
+"""From a value to the bytes that a Parquet column stores for it, which its filter hashes.
+
+The rules are those of Encodings.md (plain) and LogicalTypes.md in apache/parquet-format.
+"""
+
+from __future__ import annotations
+
+import json
+import math
+import struct
+import uuid
+from datetime import date, datetime, time, timedelta, timezone
+from decimal import Decimal
+from fractions import Fraction
+from numbers import Integral, Real
+from typing import Any, TypeAlias
+
+import pyarrow as pa
+
+from ._support import is_instance
+
+# Each way in which the value may be stored; none if the column cannot hold it.
+Encodings: TypeAlias = list[bytes | None]
+UNKNOWN = None  # stands for more ways than can be tried
+
+_NANOSECONDS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
+_UNITS = {"milliseconds": "ms", "microseconds": "us", "nanoseconds": "ns"}
+_DAY = 86400 * 10**9
+_EPOCH = datetime(1970, 1, 1)
+_JULIAN_DAY_OF_EPOCH = 2440588
+# With these in the footer, Spark shifted old dates to another calendar, and shifts them back.
+_REBASED = (b"org.apache.spark.legacyDateTime", b"org.apache.spark.legacyINT96")
+
+
+class Encoder:
+    def __init__(self, metadata: Any, index: int) -> None:
+        self._column = metadata.schema.column(index)
+        self._physical: str = self._column.physical_type
+        self._logical: dict[str, Any] = json.loads(self._column.logical_type.to_json())
+        self._is_rebased = any(key in (metadata.metadata or {}) for key in _REBASED)
+        # Parquet has no durations: Arrow stores plain integers, and the unit in its own schema.
+        self._duration_unit: str | None = None
+        for field in metadata.schema.to_arrow_schema():
+            if field.name == self._column.path and pa.types.is_duration(field.type):
+                self._duration_unit = field.type.unit
+
+    def encode(self, value: Any) -> Encodings:
+        """Raises TypeError for a value that cannot be compared with the column's."""
+        logical = self._logical["Type"]
+        if self._physical == "BOOLEAN" or logical == "Interval":
+            return [UNKNOWN]
+        if logical in ("Date", "Time", "Timestamp") or self._physical == "INT96":
+            encodings = self._temporal(value, logical)
+            return [UNKNOWN] if self._is_rebased else encodings
+        if self._duration_unit is not None:
+            return self._temporal(value, "Duration")
+        if isinstance(value, pa.Scalar):
+            value = value.as_py()
+        elif is_instance(value, "numpy", "generic") and value.dtype.kind not in "Mm":
+            value = value.item()
+        if self._physical in ("FLOAT", "DOUBLE") or logical == "Float16":
+            return self._float(value)
+        if self._physical in ("INT32", "INT64") or logical == "Decimal":
+            return self._exact_number(value)
+        return self._bytes(value)
+
+    def _refusal(self, value: Any, advice: str = "") -> TypeError:
+        column = self._column
+        kind = column.physical_type if self._logical["Type"] == "None" else column.logical_type
+        return TypeError(f"column {column.path!r} holds {kind}, and not {value!r}{advice}")
+
+    def _bytes(self, value: Any) -> Encodings:
+        if isinstance(value, str) and self._logical["Type"] == "UUID":
+            value = uuid.UUID(value)
+        if isinstance(value, uuid.UUID) and self._column.length == 16:
+            return [value.bytes]
+        if isinstance(value, str):
+            return [value.encode()]
+        if isinstance(value, bytes | bytearray | memoryview):
+            return [bytes(value)]
+        raise self._refusal(value)
+
+    def _float(self, value: Any) -> Encodings:
+        if not isinstance(value, Real | Decimal):
+            raise self._refusal(value)
+        code = {"FLOAT": "<f", "DOUBLE": "<d"}.get(self._physical, "<e")
+        try:
+            if math.isnan(value):
+                return [UNKNOWN]
+            stored = struct.pack(code, value)
+        except OverflowError:
+            return []
+        is_zero = struct.unpack(code, stored)[0] == 0  # the two zeros are equal, but not their bits
+        return [struct.pack(code, 0.0), struct.pack(code, -0.0)] if is_zero else [stored]
+
+    def _exact_number(self, value: Any) -> Encodings:
+        if not isinstance(value, Integral | float | Decimal):
+            raise self._refusal(value)
+        if isinstance(value, float) and self._logical["Type"] == "Decimal":
+            raise self._refusal(value, ": a float is not exact, so use decimal.Decimal")
+        if isinstance(value, float | Decimal) and not math.isfinite(value):
+            return []
+        return self._integer(Fraction(value) * 10 ** self._logical.get("scale", 0))
+
+    def _integer(self, number: Fraction) -> Encodings:
+        if self._physical == "BYTE_ARRAY":  # a decimal, which a writer may pad to any length
+            return [UNKNOWN]
+        size = {"INT32": 4, "INT64": 8}.get(self._physical)
+        signed = self._logical.get("isSigned", True)
+        try:
+            if size is None:
+                stored = number.numerator.to_bytes(self._column.length, "big", signed=True)
+            else:
+                stored = number.numerator.to_bytes(size, "little", signed=signed)
+        except OverflowError:
+            return []
+        return [stored] if number.denominator == 1 else []
+
+    def _temporal(self, value: Any, logical: str) -> Encodings:
+        kind, nanoseconds, has_zone = _count_nanoseconds(value)
+        if self._physical == "INT96" and kind == "Timestamp":  # which records no zone
+            days, rest = divmod(nanoseconds, _DAY)
+            return [struct.pack("<qi", rest, days + _JULIAN_DAY_OF_EPOCH)]
+        if kind != logical:
+            raise self._refusal(value)
+        if kind == "Date":
+            return self._integer(Fraction(nanoseconds, _DAY))
+        if kind == "Time" and has_zone:
+            return [UNKNOWN]
+        if kind == "Timestamp" and has_zone != self._logical["isAdjustedToUTC"]:
+            raise self._refusal(value, f": give it {'no' if has_zone else 'a'} time zone")
+        unit = self._duration_unit or _UNITS[self._logical["timeUnit"]]
+        return self._integer(Fraction(nanoseconds, _NANOSECONDS[unit]))
+
+
+def _count_nanoseconds(value: Any) -> tuple[str | None, int, bool]:
+    """What the value is, its distance from 1970 or midnight, and whether it has a time zone."""
+    if is_instance(value, "numpy", "generic") and value.dtype.kind in "Mm":
+        value = pa.scalar(value) if value.dtype.name.endswith("[ns]") else value.item()
+    if isinstance(value, pa.Scalar) and hasattr(value.type, "unit"):
+        kind = "Duration" if pa.types.is_duration(value.type) else "Time"
+        kind = "Timestamp" if pa.types.is_timestamp(value.type) else kind
+        has_zone = getattr(value.type, "tz", None) is not None
+        return kind, value.value * _NANOSECONDS[value.type.unit], has_zone
+    if isinstance(value, pa.Scalar):
+        value = value.as_py()
+
+    if isinstance(value, datetime):
+        has_zone = value.utcoffset() is not None
+        epoch = _EPOCH.replace(tzinfo=timezone.utc) if has_zone else _EPOCH
+        whole = _nanoseconds_in(datetime.__sub__(value, epoch))  # pandas' own could overflow
+        return "Timestamp", whole + getattr(value, "nanosecond", 0), has_zone
+    if isinstance(value, date):
+        return "Date", (value - _EPOCH.date()).days * _DAY, False
+    if isinstance(value, time):
+        since_midnight = datetime.combine(_EPOCH, value.replace(tzinfo=None)) - _EPOCH
+        return "Time", _nanoseconds_in(since_midnight), value.tzinfo is not None
+    if isinstance(value, timedelta):
+        return "Duration", _nanoseconds_in(value) + getattr(value, "nanoseconds", 0), False
+    return None, 0, False
+
+
+def _nanoseconds_in(span: timedelta) -> int:
+    return span.days * _DAY + span.seconds * 10**9 + span.microseconds * 1000

@@ -1,0 +1,50 @@
+"""What the extension calls back. It is imported first, so it cannot use the extension."""
+
+import sys
+from typing import Any
+
+
+class BloomError(Exception):
+    """The library refused a call."""
+
+    __module__ = "bloomkit"
+
+
+class OverfullWarning(RuntimeWarning):
+    """The keys were stored, but the filter has lost its promised rate."""
+
+    __module__ = "bloomkit"
+
+
+def is_instance(value: object, module: str, name: str) -> bool:
+    """isinstance for an optional library, which cannot have made the value unless it is loaded."""
+    return isinstance(value, getattr(sys.modules.get(module), name, ()))
+
+
+def holds_raw_bytes(view: memoryview) -> bool:
+    return view.format.lstrip("@=<>!") in ("B", "c")
+
+
+def convert_key(value: Any) -> int | str | bytes | None:
+    """The key that an object stands for, when it is no int, str, bytes or None itself."""
+    if isinstance(value, bytearray) or (isinstance(value, memoryview) and holds_raw_bytes(value)):
+        return bytes(value)
+    if is_instance(value, "numpy", "void") and value.dtype.names is None:
+        return bytes(value)
+    if is_instance(value, "pyarrow", "Scalar"):
+        inner = value.as_py()
+        return inner if isinstance(inner, int | str | bytes | None) else convert_key(inner)
+    # pandas marks a missing value with NaN or NA.
+    if (isinstance(value, float) and value != value) or type(value).__name__ == "NAType":
+        return None
+    if isinstance(value, float):
+        way_out = "use int(key); in pandas, integers with gaps need the dtype 'Int64'"
+    elif is_instance(value, "uuid", "UUID"):
+        way_out = "use key.bytes or str(key), whichever your columns hold"
+    else:
+        way_out = "convert it to one, always in the same way"
+    raise TypeError(f"a key is an int, str or bytes, not {type(value).__name__}: {way_out}")
+
+
+def pause() -> None:
+    """On entering any function, Python handles Ctrl-C and lets other threads run."""

@@ -1,0 +1,200 @@
+#include "batch.h"
+
+#include <cstring>
+
+#include "arrow.h"
+#include "list.h"
+
+namespace bloomkit::python {
+namespace {
+
+// Fewer rows take less time than getting the GIL back can.
+constexpr size_t kRowsWorthReleasingTheGil = 16384;
+
+// The columns of a batch, in order, with the memory that they lie in.
+class Chunks {
+ public:
+  Chunks() = default;
+  Chunks(const Chunks &) = delete;
+  Chunks &operator=(const Chunks &) = delete;
+  ~Chunks() {
+    while (first_) first_ = std::move(first_->next);  // recursion could overflow the stack
+  }
+
+  bool AddBuffer(PyObject *view) {
+    Chunk *const chunk = Add();
+    if (chunk == nullptr || !chunk->buffer.Open(view, PyBUF_RECORDS_RO)) return false;
+    const Buffer &buffer = chunk->buffer;
+    const char type = buffer.format[std::strlen(buffer.format) - 1];
+    chunk->column.values = {.layout = type == 'x'        ? Array::kFixed
+                                      : Py_ISLOWER(type) ? Array::kSigned
+                                                         : Array::kUnsigned,
+                            .size = static_cast<size_t>(buffer.shape[0]),
+                            .width = static_cast<size_t>(buffer.itemsize),
+                            .stride = buffer.strides[0],
+                            .items = static_cast<const uint8_t *>(buffer.buf)};
+    return true;
+  }
+
+  // The capsules keep their contents, and release them when Python drops them.
+  bool AddArray(PyObject *capsules) {
+    PyObject *schema_capsule = nullptr;
+    PyObject *array_capsule = nullptr;
+    if (PyArg_ParseTuple(capsules, "OO", &schema_capsule, &array_capsule) == 0) return false;
+    const auto *const schema =
+        static_cast<ArrowSchema *>(PyCapsule_GetPointer(schema_capsule, "arrow_schema"));
+    if (schema == nullptr) return false;
+    const auto *const array =
+        static_cast<ArrowArray *>(PyCapsule_GetPointer(array_capsule, "arrow_array"));
+    if (array == nullptr) return false;
+    if (schema->release == nullptr || array->release == nullptr) {
+      PyErr_SetString(PyExc_ValueError, "the Arrow array has been used already");
+      return false;
+    }
+    Chunk *const chunk = Add();
+    return chunk != nullptr && DescribeArrow(*schema, *array, chunk->column);
+  }
+
+  // Reads until the stream ends, or has given `enough` rows.
+  bool AddFromStream(ArrowArrayStream &stream, const ArrowSchema &schema, size_t enough) {
+    for (size_t added = 0; added < enough;) {
+      Chunk *const chunk = Add();
+      if (chunk == nullptr || PyErr_CheckSignals() != 0 || !ReadChunk(stream, chunk->array)) {
+        return false;
+      }
+      if (chunk->array.release == nullptr) break;
+      if (!DescribeArrow(schema, chunk->array, chunk->column)) return false;
+      added += chunk->column.rows();
+    }
+    return true;
+  }
+
+  size_t rows() const {
+    size_t rows = 0;
+    for (const Chunk *chunk = first_.get(); chunk != nullptr; chunk = chunk->next.get()) {
+      rows += chunk->column.rows();
+    }
+    return rows;
+  }
+
+  bool is_one_call() const { return first_->column.rows() == rows() && first_->column.InPlace(); }
+
+  BloomStatus Send(const BatchCall &call, Run &run, uint8_t *answers) const {
+    BloomStatus worst = BLOOM_OK;
+    for (const Chunk *chunk = first_.get(); chunk != nullptr && !Failed(worst);
+         chunk = chunk->next.get()) {
+      worst = std::max(worst, chunk->column.Send(call, run, answers));
+      answers += chunk->column.rows() * call.answer_size;
+    }
+    return worst;
+  }
+
+ private:
+  struct Chunk {
+    Column column;
+    Owned<ArrowArray> array;
+    Buffer buffer;
+    std::unique_ptr<Chunk> next;
+  };
+
+  Chunk *Add() {
+    std::unique_ptr<Chunk> &end = last_ == nullptr ? first_ : last_->next;
+    end = Allocate<Chunk>();
+    return last_ = end.get();
+  }
+
+  std::unique_ptr<Chunk> first_;
+  Chunk *last_ = nullptr;
+};
+
+// One batch, from its arguments to its result.
+class Job {
+ public:
+  explicit Job(const Batch &batch) : batch_(batch) {}
+
+  PyObject *Do(PyObject *arguments) {
+    PyObject *source = nullptr;
+    if (!run_ || PyArg_ParseTuple(arguments, "O|O", &source, &new_answers_) == 0) return nullptr;
+    const BloomStatus status = PyList_Check(source)           ? DoList(source)
+                               : PyCapsule_CheckExact(source) ? DoStream(source)
+                                                              : DoArray(source);
+    if (Failed(status)) return Raise(status);
+    return PyTuple_Pack(2, answers_ ? answers_.get() : Py_None,
+                        status == BLOOM_OVERFULL ? Py_True : Py_False);
+  }
+
+ private:
+  BloomStatus DoList(PyObject *list) {
+    const auto rows = static_cast<size_t>(PyList_GET_SIZE(list));
+    if (!MakeAnswers(rows)) return kRaised;
+    if (batch_.all_or_nothing) {
+      const BloomStatus status =
+          SendList(list, rows, Check(), batch_.guard, Access::kRead, *run_, nullptr);
+      if (Failed(status)) return status;
+    }
+    return SendList(list, rows, batch_.call, batch_.guard, batch_.access, *run_, answers());
+  }
+
+  BloomStatus DoArray(PyObject *source) {
+    Chunks chunks;
+    const bool added =
+        PyMemoryView_Check(source) ? chunks.AddBuffer(source) : chunks.AddArray(source);
+    return added ? DoChunks(chunks) : kRaised;
+  }
+
+  BloomStatus DoStream(PyObject *capsule) {
+    auto *const stream =
+        static_cast<ArrowArrayStream *>(PyCapsule_GetPointer(capsule, "arrow_array_stream"));
+    Owned<ArrowSchema> schema;
+    if (stream == nullptr || !ReadSchema(*stream, schema)) return kRaised;
+    const bool all_at_once = batch_.all_or_nothing || batch_.call.answer_size > 0;
+    for (BloomStatus worst = BLOOM_OK;;) {
+      Chunks chunks;
+      if (!chunks.AddFromStream(*stream, schema, all_at_once ? SIZE_MAX : 1)) return kRaised;
+      worst = std::max(worst, DoChunks(chunks));
+      if (all_at_once || chunks.rows() == 0 || Failed(worst)) return worst;
+    }
+  }
+
+  BloomStatus DoChunks(const Chunks &chunks) {
+    const size_t rows = chunks.rows();
+    if (!MakeAnswers(rows)) return kRaised;
+    const Length length = rows < kRowsWorthReleasingTheGil ? Length::kQuick : Length::kLong;
+    return batch_.guard.Run(batch_.access, length, [&] {
+      // The library checks the keys of each call itself.
+      if (batch_.all_or_nothing && batch_.check != nullptr && !chunks.is_one_call()) {
+        const BloomStatus status = chunks.Send(Check(), *run_, nullptr);
+        if (Failed(status)) return status;
+      }
+      return chunks.Send(batch_.call, *run_, answers());
+    });
+  }
+
+  BatchCall Check() const {
+    const auto accept = [](PyObject *, const Keys &, uint8_t *) -> BloomStatus { return BLOOM_OK; };
+    return {batch_.call.object, batch_.check == nullptr ? accept : batch_.check, 0};
+  }
+
+  bool MakeAnswers(size_t rows) {
+    if (batch_.call.answer_size == 0) return true;
+    answers_.reset(PyObject_CallFunction(new_answers_, "n", static_cast<Py_ssize_t>(rows)));
+    if (!answers_ || !answer_bytes_.Open(answers_.get(), PyBUF_CONTIG)) return false;
+    if (answer_bytes_.size() == rows * batch_.call.answer_size) return true;
+    PyErr_SetString(PyExc_ValueError, "there must be room for one answer a key");
+    return false;
+  }
+
+  uint8_t *answers() const { return static_cast<uint8_t *>(answer_bytes_.buf); }
+
+  const Batch &batch_;
+  const std::unique_ptr<Run> run_ = Allocate<Run>();
+  PyObject *new_answers_ = Py_None;
+  Ref answers_;
+  Buffer answer_bytes_;
+};
+
+}  // namespace
+
+PyObject *RunBatch(const Batch &batch, PyObject *arguments) { return Job(batch).Do(arguments); }
+
+}  // namespace bloomkit::python

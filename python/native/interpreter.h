@@ -1,0 +1,76 @@
+// What the whole extension needs of Python: references, buffers and exceptions.
+#pragma once
+
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+#include <bloomkit/bloom.h>
+
+#include <cstdint>
+#include <memory>
+#include <new>
+
+namespace bloomkit::python {
+
+struct Release {
+  void operator()(PyObject *object) const { Py_DECREF(object); }
+};
+using Ref = std::unique_ptr<PyObject, Release>;
+
+// A T on the heap, or null with MemoryError set. There are no C++ exceptions here.
+template <class T>
+std::unique_ptr<T> Allocate() {
+  std::unique_ptr<T> made(new (std::nothrow) T);
+  if (!made) PyErr_NoMemory();
+  return made;
+}
+
+// An object's memory, which cannot be freed or resized while this lives.
+struct Buffer : Py_buffer {
+  Buffer() : Py_buffer{} {}
+  Buffer(const Buffer &) = delete;
+  Buffer &operator=(const Buffer &) = delete;
+  ~Buffer() { PyBuffer_Release(this); }
+
+  bool Open(PyObject *object, int flags) { return PyObject_GetBuffer(object, this, flags) == 0; }
+  size_t size() const { return static_cast<size_t>(len); }
+};
+
+// What bloomkit/_support.py defines for the extension.
+struct Support {
+  PyObject *error;
+  PyObject *overfull_warning;
+  PyObject *convert_key;
+  PyObject *pause;
+};
+inline Support support;
+bool ImportSupport();
+
+// Failures of our own. They travel as statuses, since code without the GIL cannot raise.
+enum : BloomStatus {
+  kRaised = 1000,  // the exception is already set
+  kForkedDuringWrite,
+  kIntegersOnly,
+  kNullRefused,
+  kIntegerIntoParquet,
+  kBadDictionaryIndex,
+  kRanksOfShared,
+  kRankPastTheLast,
+};
+
+inline bool Failed(BloomStatus status) { return status > BLOOM_OVERFULL; }
+
+// Sets the exception for a failure, and returns null. `path` is the file that it concerns.
+PyObject *Raise(BloomStatus status, PyObject *path = nullptr);
+
+// Raises, or warns of an overfull filter. False if there is now an exception.
+bool Report(BloomStatus status);
+
+inline PyObject *ToPython(bool value) { return Py_NewRef(value ? Py_True : Py_False); }
+inline PyObject *ToPython(uint64_t value) { return PyLong_FromUnsignedLongLong(value); }
+inline PyObject *ToPython(double value) { return PyFloat_FromDouble(value); }
+
+// Each is false, with an exception set, if the object does not fit.
+bool FromPython(PyObject *object, uint64_t &value);
+bool FromPython(PyObject *object, double &value);
+
+}  // namespace bloomkit::python

@@ -1,0 +1,115 @@
+#include "list.h"
+
+#include "key.h"
+
+namespace bloomkit::python {
+namespace {
+
+// Gathers one run: rows whose keys are all integers, or all bytes. It holds a reference to each of
+// the latter, as another thread may empty the list while this one waits for the guard.
+class RunReader {
+ public:
+  RunReader(PyObject *list, size_t first, size_t most, Run &run)
+      : list_(list), first_(first), most_(most), run_(run) {}
+  RunReader(const RunReader &) = delete;
+  RunReader &operator=(const RunReader &) = delete;
+  ~RunReader() {
+    if (kind_ != Key::kBytes) return;
+    for (size_t i = 0; i < count_; ++i) Py_DECREF(run_.owners[i]);
+  }
+
+  // False, with an exception set, if the run ends at a bad key.
+  bool Read() {
+    while (rows_ < most_) {
+      if (first_ + most_ > static_cast<size_t>(PyList_GET_SIZE(list_))) {
+        PyErr_SetString(PyExc_RuntimeError, "the list shrank while its keys were read");
+        return false;
+      }
+      if (kind_ == Key::kInteger) ReadUsualKeys<Key::kInteger>();
+      if (kind_ == Key::kBytes) ReadUsualKeys<Key::kBytes>();
+      if (rows_ == most_) break;
+
+      Key key;
+      if (!key.ReadAny(items()[rows_])) return false;
+      if (key.kind != Key::kNull) {
+        if (count_ > 0 && key.kind != kind_) break;
+        kind_ = key.kind;
+        Store(key, key.converted.get(), count_++, rows_);
+      }
+      ++rows_;
+    }
+    return true;
+  }
+
+  size_t rows() const { return rows_; }
+  Keys keys() const {
+    return run_.Gathered(kind_ == Key::kBytes ? Keys::kSlices : Keys::kIntegers, count_);
+  }
+
+ private:
+  PyObject **items() const { return PySequence_Fast_ITEMS(list_) + first_; }
+
+  // The hot loop. No Python code runs in it, so the list cannot change.
+  template <Key::Kind kKind>
+  void ReadUsualKeys() {
+    constexpr size_t kLookahead = 24;  // a sorted or shuffled list's objects are all over memory
+    PyObject **const objects = items();
+    const size_t most = most_;
+    size_t row = rows_;
+    size_t count = count_;
+    for (Key key; row < most && key.ReadUsual(objects[row]) && key.kind == kKind; ++row) {
+#ifdef __GNUC__
+      if (row + kLookahead < most) {
+        const auto *const ahead = reinterpret_cast<const char *>(objects[row + kLookahead]);
+        __builtin_prefetch(ahead);
+        __builtin_prefetch(ahead + (kKind == Key::kInteger ? 32 : 64));
+      }
+#endif
+      Store(key, objects[row], count++, row);
+    }
+    rows_ = row;
+    count_ = count;
+  }
+
+  void Store(const Key &key, PyObject *owner, size_t index, size_t row) {
+    run_.places[index] = static_cast<uint16_t>(row);
+    if (key.kind == Key::kInteger) {
+      run_.integers[index] = key.integer;
+    } else {
+      run_.slices[index] = key.bytes;
+      run_.owners[index] = Py_NewRef(owner);
+    }
+  }
+
+  PyObject *const list_;
+  const size_t first_;
+  const size_t most_;
+  Run &run_;
+  Key::Kind kind_ = Key::kNull;
+  size_t rows_ = 0;
+  size_t count_ = 0;
+};
+
+}  // namespace
+
+BloomStatus SendList(PyObject *list, size_t rows, const BatchCall &call, Guard &guard,
+                     Access access, Run &run, uint8_t *answers) {
+  BloomStatus worst = BLOOM_OK;
+  for (size_t first = 0, last_pause = 0; first < rows && !Failed(worst);) {
+    if (first - last_pause >= Run::kRows) {
+      if (!Ref(PyObject_CallNoArgs(support.pause))) return kRaised;
+      last_pause = first;
+    }
+    RunReader reader(list, first, std::min(Run::kRows, rows - first), run);
+    const bool complete = reader.Read();
+    const auto send = [&] {
+      return run.Send(call, reader.keys(), reader.rows(), answers + first * call.answer_size);
+    };
+    worst = std::max(worst, guard.Run(access, Length::kQuick, send));
+    if (!complete) return kRaised;
+    first += reader.rows();
+  }
+  return worst;
+}
+
+}  // namespace bloomkit::python

@@ -1,0 +1,49 @@
+// The module bloomkit._native.
+#include "key.h"
+#include "types.h"
+
+namespace bloomkit::python {
+namespace {
+
+// Python calls a C method about 10 ns sooner if it was defined by the object's own class, rather
+// than inherited. So this takes (cls, method), and defines the method again for cls.
+PyObject *Redefine(PyObject * /*module*/, PyObject *arguments) {
+  PyTypeObject *type = nullptr;
+  PyMethodDescrObject *method = nullptr;
+  if (PyArg_ParseTuple(arguments, "O!O!", &PyType_Type, &type, &PyMethodDescr_Type, &method) == 0) {
+    return nullptr;
+  }
+  if (PyType_IsSubtype(type, PyDescr_TYPE(method)) == 0) {
+    return PyErr_Format(PyExc_TypeError, "%s does not inherit that method", type->tp_name);
+  }
+  return PyDescr_NewMethod(type, method->d_method);
+}
+
+PyMethodDef functions[] = {
+    {"plain_key", [](PyObject *, PyObject *key) { return PlainKey(key); }, METH_O, nullptr},
+    {"plan", Plan, METH_O, nullptr},
+    {"redefine", Redefine, METH_VARARGS, nullptr},
+    {}};
+
+PyModuleDef definition{PyModuleDef_HEAD_INIT,
+                       "bloomkit._native",
+                       nullptr,
+                       -1,
+                       functions,
+                       nullptr,
+                       nullptr,
+                       nullptr,
+                       nullptr};
+
+}  // namespace
+}  // namespace bloomkit::python
+
+PyMODINIT_FUNC PyInit__native() {  // NOLINT(bugprone-reserved-identifier): Python picks the name
+  using namespace bloomkit::python;
+  Ref module(PyModule_Create(&definition));
+  const bool ready =
+      module && ImportSupport() && AddFilterType(module.get()) && AddBitmapType(module.get()) &&
+      PyModule_AddStringConstant(module.get(), "VERSION", BloomVersionString()) == 0 &&
+      PyModule_AddStringConstant(module.get(), "OVERFULL", BloomStatusMessage(BLOOM_OVERFULL)) == 0;
+  return ready ? module.release() : nullptr;
+}

@@ -1,0 +1,61 @@
+// Keys in a form that the C API takes, and the room to gather them in when they come in another.
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "interpreter.h"
+
+namespace bloomkit::python {
+
+struct Keys {
+  enum Form { kIntegers, kSlices, kOffsets32, kOffsets64, kFixed };
+
+  const uint64_t *integers() const { return static_cast<const uint64_t *>(data); }
+
+  Form form;
+  size_t count;
+  const void *data;
+  const void *offsets = nullptr;
+  size_t width = 0;
+};
+
+// One of the C API's batch calls, on the filter or bitmap `object`.
+struct BatchCall {
+  BloomStatus operator()(const Keys &keys, uint8_t *answers) const {
+    return function(object, keys, answers);
+  }
+
+  PyObject *object;
+  BloomStatus (*function)(PyObject *object, const Keys &keys, uint8_t *answers);
+  size_t answer_size;  // 0 for none, 1 for a bool, 8 for a number
+};
+
+// Consecutive rows of a batch, without their nulls.
+struct Run {
+  // Enough to keep the library's prefetching busy, and few enough to stay in cache.
+  static constexpr size_t kRows = 4096;
+
+  Keys Gathered(Keys::Form form, size_t count) const {
+    if (form == Keys::kIntegers) return {form, count, integers.data()};
+    return {form, count, slices.data()};
+  }
+
+  // Makes the call, and writes an answer for each of the run's `rows`: false for a null.
+  BloomStatus Send(const BatchCall &call, const Keys &keys, size_t rows, uint8_t *answers) {
+    if (keys.count == rows || call.answer_size == 0) return call(keys, answers);
+    if (call.answer_size > 1) return kNullRefused;
+    const BloomStatus status = call(keys, packed_answers.data());
+    std::fill_n(answers, rows, 0);
+    for (size_t i = 0; i < keys.count; ++i) answers[places[i]] = packed_answers[i];
+    return status;
+  }
+
+  std::array<uint64_t, kRows> integers;
+  std::array<BloomSlice, kRows> slices;
+  std::array<PyObject *, kRows> owners;  // of the slices, when they come from a list
+  std::array<uint16_t, kRows> places;    // each key's row within the run
+  std::array<uint8_t, kRows> packed_answers;
+};
+
+}  // namespace bloomkit::python
