@@ -50,7 +50,8 @@ need_test_tools() {
   need_library_tools
   need_command_libraries
   need libcmocka-dev=cmocka.h libsodium-dev=sodium.h python3=python3 libarchive-tools=bsdtar \
-    zstd=zstd lz4=lz4 wamerican-insane=/usr/share/dict/american-english-insane
+    zstd=zstd lz4=lz4 libfaketime='/usr/lib/*/faketime/libfaketime.so.1' \
+    wamerican-insane=/usr/share/dict/american-english-insane
 }
 
 # need_conda NAME PACKAGE...: leaves conda-forge's packages in $build/conda/NAME.

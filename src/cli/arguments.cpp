@@ -106,6 +106,9 @@ class Grammar {
 
   Grammar &Keys(const char *help) { return Number("--keys", "N", options_.keys, ParseCount, help); }
   Grammar &Rate(const char *help) { return Number("--rate", "P", options_.rate, ParseRate, help); }
+  Grammar &Window(const char *help) {
+    return Number("--window", "TIME", options_.window, ParseDuration, help);
+  }
   Grammar &Memory(const char *help) {
     return Number("--memory", "SIZE", options_.memory, ParseSize, help);
   }
@@ -183,15 +186,18 @@ with an absent key in it is refused whole.)")
   bloomkit dedupe urls.txt >unique.txt
   bloomkit dedupe --csv -f email -i users.csv
   bloomkit dedupe --jsonl -f /user/id events.jsonl.zst
-  tail -f access.log | bloomkit dedupe --state seen.bloom)")
+  tail -f access.log | bloomkit dedupe --state seen.bloom
+  tail -f error.log | bloomkit dedupe --window 1h)")
       .State("Remember the printed lines from run to run")
+      .Window("Forget a printed line after this long, such as 90s, 15m, 1h or 7d")
       .Flag("--repeated", options.repeated, "Print the other lines: those seen before")
       .Rate("The chance of dropping a new line (default 1e-12)")
       .Integers().Input();
 
   grammar.Define("merge", Merge, "Join several files into one", R"(
   bloomkit merge part1.bloom part2.bloom -o all.bloom)")
-      .Files("Bitmaps, or filters built with the same options").Output().Progress();
+      .Files("Bitmaps, or filters built with the same options").Output()
+      .Rate("For growing filters: the rate that the result is to keep").Progress();
 
   grammar.Define("intersect", Intersect, "Keep the integers that all the bitmaps have", R"(
   bloomkit intersect monday.bits tuesday.bits -o both.bits)")

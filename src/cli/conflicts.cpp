@@ -51,6 +51,9 @@ const char *InKind(const Options &options) {
   if (options.ignore_case && options.form.value_or(KeyForm::kText) != KeyForm::kText) {
     return "-i is only for text, so it takes no --type";
   }
+  if (options.integers && options.window != 0) {
+    return "a bitmap cannot forget; for --window on integers, use --type u64";
+  }
   const int kinds = int{options.is_static} + int{options.cuckoo} + int{options.counting};
   if (kinds > 1) return "choose one kind of filter";
   if (options.is_static && options.keys != 0 && !options.output.empty()) {

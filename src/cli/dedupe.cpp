@@ -5,6 +5,7 @@
 #include "state_file.h"
 #include "target.h"
 #include "verbs.h"
+#include "window_set.h"
 
 namespace bloomkit::cli {
 namespace {
@@ -18,6 +19,8 @@ std::unique_ptr<KeySet> MakeSet(const Options &options, const Inputs &inputs) {
   const std::string &name = options.state.empty() ? inputs[0].name() : options.state;
   const KeyForm form = options.form.value_or(KeyForm::kText);
   if (options.integers) return std::make_unique<IntegerSet>(name, form);
+  if (options.window != 0)
+    return std::make_unique<WindowSet>(name, options.window, RateOf(options), form);
   const double keys = inputs[0].EstimateRecords(options.format.terminator()).value_or(0);
   const auto first_keys = static_cast<uint64_t>(std::min(keys, kMostFirstKeys));
   return std::make_unique<FilterSet>(
@@ -28,7 +31,7 @@ void RequireFit(const KeySet &seen, const Options &options) {
   if (options.integers && dynamic_cast<const IntegerSet *>(&seen) == nullptr) {
     throw Error(options.state, "a filter of lines; leave out --ints, or use a new state file");
   }
-  seen.RequireFitForDedupe(RateOf(options));
+  seen.RequireFitForDedupe(RateOf(options), options.window);
   if (options.form) seen.RequireForm(*options.form);
 }
 

@@ -13,6 +13,7 @@ std::string Summary(const BloomFilterStats &stats) {
          " keys at rate " + NumberText(stats.promised_rate);
 }
 
+bool Grows(uint32_t kind) { return kind == BLOOM_KIND_GROWING || kind == BLOOM_KIND_WINDOW; }
 bool CanRemove(uint32_t kind) { return kind == BLOOM_KIND_COUNTING || kind == BLOOM_KIND_CUCKOO; }
 
 // The library says BLOOM_OVERFULL only once it is sure, which can be well past the rate, so the
@@ -23,6 +24,22 @@ bool IsOverfilled(const BloomFilterStats &stats, uint64_t most_keys) {
   return (stats.flags & BLOOM_FLAG_OVERFULL) != 0 ||
          (stats.promised_rate > 0 && stats.present_rate > stats.promised_rate &&
           stats.estimated_keys > static_cast<double>(stats.capacity));
+}
+
+const char *MergeAdvice(uint32_t kind, uint32_t other_kind) {
+  for (const uint32_t each : {kind, other_kind}) {
+    if (each == BLOOM_KIND_STATIC || each == BLOOM_KIND_WINDOW)
+      return "static and window filters never merge";
+  }
+  return kind == BLOOM_KIND_GROWING && other_kind == kind
+             ? "build both with the same --rate"
+             : "build both as one kind, with the same --keys and --rate";
+}
+
+// To two digits, and always upwards, so that the printed rate is one that can be promised.
+double RoundedUp(double rate) {
+  const double step = std::pow(10, std::floor(std::log10(rate)) - 1);
+  return (std::floor(rate / step * (1 + 1e-9)) + 1) * step;
 }
 
 // Makes whichever of the two batch calls suits the keys.
@@ -69,12 +86,16 @@ FilterSet::FilterSet(const std::string &name, const BloomFilterOptions &options,
   most_keys_ = 0;
   Check(BloomFilterInitWithOptions(&filter_, &options), name);
   label_.form = form;
-  Check(BloomFilterSetLabel(&filter_, label_.ToString().c_str()), name);
+  StoreLabel();
 }
 
 FilterSet::FilterSet(const std::string &name, BloomFilter adopted) : FilterSet(name) {
   filter_ = adopted;
   label_ = Label::Parse(BloomFilterGetLabel(&filter_), name);
+}
+
+void FilterSet::StoreLabel() {
+  Check(BloomFilterSetLabel(&filter_, label_.ToString().c_str()), name());
 }
 
 BloomFilterStats FilterSet::Stats() const {
@@ -86,7 +107,7 @@ BloomFilterStats FilterSet::Stats() const {
 
 Error FilterSet::OverfullError(const std::string &path) const {
   const BloomFilterStats stats = Stats();
-  if (stats.kind == BLOOM_KIND_GROWING) return {path, "out of memory: the filter cannot grow"};
+  if (Grows(stats.kind)) return {path, "out of memory: the filter cannot grow"};
   return {path, "not written: these keys would overfill the filter (" + Summary(stats) +
                     "); build it with a larger --keys" +
                     (CanRemove(stats.kind) ? "" : ", or without --keys so that it grows")};
@@ -142,13 +163,22 @@ void FilterSet::RequireRemovable() const {
                           " filter cannot remove keys; build it with --cuckoo or --counting");
 }
 
-void FilterSet::RequireFitForDedupe(double rate) const {
+void FilterSet::RequireFitForDedupe(double rate, uint64_t window) const {
   const BloomFilterStats stats = Stats();
+  if (stats.kind == BLOOM_KIND_WINDOW) {
+    throw Error(name(),
+                "this window filter counts time as its own program does; use a new state file");
+  }
   if (stats.kind != BLOOM_KIND_GROWING) {
     throw Error(name(),
                 "a filter of fixed size could fill up and drop lines; use a new state "
                 "file, or one built with no --keys or kind");
   }
+  KeySet::RequireFitForDedupe(rate, window);
+  RequireRate(stats, rate);
+}
+
+void FilterSet::RequireRate(const BloomFilterStats &stats, double rate) const {
   constexpr double kRoundingAllowance = 1 + 1e-9;  // 0.07% is not quite 0.0007
   if (stats.promised_rate > rate * kRoundingAllowance) {
     const std::string its_rate = NumberText(stats.promised_rate, 12);
@@ -161,18 +191,36 @@ void FilterSet::RequireFitForDedupe(double rate) const {
 void FilterSet::Merge(KeySet &other) {
   const FilterSet &peer = Peer<FilterSet>(other);
   const BloomStatus status = BloomFilterMerge(&filter_, &peer.filter_);
-  if (status == BLOOM_UNSUPPORTED || status == BLOOM_READ_ONLY) {
-    throw Error(peer.name(), "this filter (" + Summary(peer.Stats()) + ") cannot be merged with " +
-                                 name() + " (" + Summary(Stats()) +
-                                 "); build both with the same --keys and --rate");
+  if (status == BLOOM_UNSUPPORTED || status == BLOOM_READ_ONLY || status == BLOOM_INCOMPATIBLE) {
+    const BloomFilterStats ours = Stats();
+    const BloomFilterStats theirs = peer.Stats();
+    throw Error(peer.name(), "this filter (" + Summary(theirs) + ") cannot be merged with " +
+                                 name() + " (" + Summary(ours) + "); " +
+                                 MergeAdvice(ours.kind, theirs.kind));
   }
-  if (status == BLOOM_INCOMPATIBLE) {
-    throw Error(peer.name(), "this filter (" + Summary(peer.Stats()) + ") cannot be merged with " +
-                                 name() + " (" + Summary(Stats()) +
-                                 "); build both with the same --keys and --rate");
-  }
-  if (status != BLOOM_OVERFULL) Check(status, name());  // Save tells of that, by the output's name
+  if (status != BLOOM_OVERFULL) Check(status, name());  // that is reported after the last merge
+  merged_past_rate_ = merged_past_rate_ || status == BLOOM_OVERFULL;
   gained_keys_ = true;
+}
+
+void FilterSet::SettleRate(double new_rate, const std::string &path) {
+  if (new_rate == 0 && !merged_past_rate_) return;
+  const BloomFilterStats stats = Stats();
+  if (stats.kind != BLOOM_KIND_GROWING) {
+    if (new_rate == 0) return;  // Save refuses a fixed size that is overfull
+    throw Error("--rate", "only growing filters can be given a new rate");
+  }
+  if (new_rate != 0) {
+    const BloomStatus status = BloomFilterSetRate(&filter_, new_rate);
+    if (status != BLOOM_RATE_UNREACHABLE) return Check(status, path);
+  }
+  const double asked = new_rate != 0 ? new_rate : stats.promised_rate;
+  const double reached = RoundedUp(std::max(stats.present_rate, asked));
+  throw Error(path,
+              "not written: the merged filter would have a rate of " + NumberText(reached) +
+                  ", not " + NumberText(asked) + "; " +
+                  (reached < 1 ? "accept that with --rate " + NumberText(reached) + ", or " : "") +
+                  "build one filter from all the keys");
 }
 
 void FilterSet::Describe(Report &report) const {
@@ -186,14 +234,17 @@ void FilterSet::Describe(Report &report) const {
   report.AddNumber("present_rate", stats.present_rate);
   if (stats.promised_rate > 0) report.AddNumber("promised_rate", stats.promised_rate);
   if (stats.kind == BLOOM_KIND_GROWING) report.AddCount("stages", stats.stages);
+  if (stats.kind == BLOOM_KIND_WINDOW) {
+    report.AddCount("window", stats.window);
+    report.AddCount("time", stats.time);
+  }
   if (stats.kind == BLOOM_KIND_COUNTING) report.AddCount("stuck_counters", stats.stuck_counters);
 }
 
 void FilterSet::Save(const std::string &path) {
   if (gained_keys_) {
     const BloomFilterStats stats = Stats();
-    if (stats.kind != BLOOM_KIND_GROWING && IsOverfilled(stats, most_keys_))
-      throw OverfullError(path);
+    if (!Grows(stats.kind) && IsOverfilled(stats, most_keys_)) throw OverfullError(path);
   }
   Store(filter_, path, BloomFilterSave, BloomFilterSaveStream);
 }

@@ -14,7 +14,7 @@ uint32_t FixedKind(const Options &options);
 
 const char *KindName(uint32_t kind);
 
-class FilterSet final : public KeySet {
+class FilterSet : public KeySet {
  public:
   FilterSet(const std::string &name, const BloomFilterOptions &options, KeyForm form);
   FilterSet(const std::string &name, BloomFilter adopted);
@@ -25,21 +25,30 @@ class FilterSet final : public KeySet {
   void Test(Batch &batch) override;
   void TestAndInsert(Batch &batch) override;
   void RequireRemovable() const override;
-  void RequireFitForDedupe(double rate) const override;
+  void RequireFitForDedupe(double rate, uint64_t window) const override;
   void Merge(KeySet &other) override;
   void Describe(Report &report) const override;
   void Save(const std::string &path) override;
 
   void Freeze();  // a static filter, once it has all its keys
+  // Throws if merges have broken a growing filter's rate, unless they keep to a new one that is not
+  // 0.
+  void SettleRate(double new_rate, const std::string &path);
+
+ protected:
+  BloomFilterStats Stats() const;
+  void RequireRate(const BloomFilterStats &stats, double rate) const;
+  void StoreLabel();
+
+  BloomFilter filter_{};
 
  private:
   explicit FilterSet(const std::string &name) : KeySet(name) {}
 
-  BloomFilterStats Stats() const;
   void CheckInserted(BloomStatus status);
   Error OverfullError(const std::string &path) const;
 
-  BloomFilter filter_{};
+  bool merged_past_rate_ = false;
   bool gained_keys_ = false;
   uint64_t most_keys_ = INT64_MAX;  // that it may hold; known only for a filter made here
 };

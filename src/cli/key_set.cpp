@@ -3,6 +3,7 @@
 #include "filter_set.h"
 #include "integer_set.h"
 #include "text.h"
+#include "window_set.h"
 
 namespace bloomkit::cli {
 namespace {
@@ -21,6 +22,13 @@ void CheckOpened(BloomStatus status, const std::string &path) {
     throw Error(path, "not a bloomkit file: it is empty");
   }
   Check(status, path);
+}
+
+// A window filter of a program's own counts time in its own way, so it is left at its time.
+std::unique_ptr<KeySet> Adopt(const std::string &path, BloomFilter filter) {
+  if (Label::HasClock(BloomFilterGetLabel(&filter)))
+    return std::make_unique<WindowSet>(path, filter);
+  return std::make_unique<FilterSet>(path, filter);
 }
 
 struct FileCursor {
@@ -45,7 +53,7 @@ std::unique_ptr<KeySet> KeySet::Open(const std::string &path, Access access) {
       (map ? BloomFilterMap : BloomFilterLoadWithOptions)(&filter, path.c_str(), nullptr);
   if (status != BLOOM_WRONG_KIND) {
     CheckOpened(status, path);
-    return std::make_unique<FilterSet>(path, filter);
+    return Adopt(path, filter);
   }
   if (!is_regular) throw Error(path, "a bitmap cannot be read from a pipe; save it to a file");
   Bitmap bitmap;
@@ -65,7 +73,7 @@ std::unique_ptr<KeySet> KeySet::Load(const std::string &path, const Descriptor &
     set = std::make_unique<IntegerSet>(path, bitmap);
   } else {
     CheckOpened(status, path);
-    set = std::make_unique<FilterSet>(path, filter);
+    set = Adopt(path, filter);
   }
   if (cursor.offset != StatusOf(file.number()).st_size) Check(BLOOM_DAMAGED, path);
   return set;
@@ -87,6 +95,11 @@ void KeySet::RequireForm(KeyForm asked) const {
   if (Interpret(asked) == Interpret(label_.form)) return;
   throw Error(name_, "built " + BuiltText() + ", so " + OptionFor(asked) +
                          " would miss its keys; leave that out, or make the file anew");
+}
+
+void KeySet::RequireFitForDedupe(double /*rate*/, uint64_t window) const {
+  if (window == 0) return;
+  throw Error(name_, "this state never forgets; leave out --window, or use a new state file");
 }
 
 IntegerSet &KeySet::AsBitmap(const std::string &why) {

@@ -48,8 +48,9 @@ class KeySet {
   virtual void TestAndInsert(Batch &batch) = 0;  // likewise, and so for a batch's own repeats
 
   virtual void RequireRemovable() const {}
-  // Throws unless the set can take any number of keys and lose no more than `rate` of them.
-  virtual void RequireFitForDedupe(double /*rate*/) const {}
+  // Throws unless the set can take any number of keys, lose no more than `rate` of them, and forget
+  // them after `window` milliseconds if that is not 0.
+  virtual void RequireFitForDedupe(double rate, uint64_t window) const;
 
   virtual void Merge(KeySet &other) = 0;
   virtual void Describe(Report &report) const = 0;

@@ -11,7 +11,7 @@ namespace bloomkit::cli {
 namespace {
 
 constexpr std::string_view kKeysWord = "keys=";
-constexpr std::string_view kClockWord = "clock=";
+constexpr std::string_view kClockWord = "ahead=";
 
 struct FormNames {
   KeyForm form;
@@ -38,6 +38,24 @@ KeyForm RecordedForm(std::string_view name, const std::string &file) {
                         ", which this release cannot make");
 }
 
+// The rest of the first word that has this start.
+std::optional<std::string_view> ValueOf(std::string_view text, std::string_view start) {
+  while (!text.empty()) {
+    const std::string_view word = text.substr(0, text.find(' '));
+    if (word.starts_with(start)) return word.substr(start.size());
+    text.remove_prefix(std::min(word.size() + 1, text.size()));
+  }
+  return {};
+}
+
+std::optional<int64_t> ClockLead(std::string_view text) {
+  const std::string_view digits = ValueOf(text, kClockWord).value_or("");
+  int64_t lead = 0;
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), lead);
+  if (error != std::errc{} || end != digits.data() + digits.size()) return {};
+  return lead;
+}
+
 }  // namespace
 
 const char *NameOf(KeyForm form) { return NamesOf(form).in_label; }
@@ -52,20 +70,11 @@ KeyForm ParseKeyType(const std::string &name) {
 }
 
 Label Label::Parse(std::string_view text, const std::string &file) {
-  Label label;
-  while (!text.empty()) {
-    const std::string_view word = text.substr(0, text.find(' '));
-    text.remove_prefix(std::min(word.size() + 1, text.size()));
-    if (word.starts_with(kKeysWord)) label.form = RecordedForm(word.substr(kKeysWord.size()), file);
-    if (word.starts_with(kClockWord)) {
-      int64_t lead = 0;
-      const char *const end = word.data() + word.size();
-      const auto parsed = std::from_chars(word.data() + kClockWord.size(), end, lead);
-      if (parsed.ec == std::errc{} && parsed.ptr == end) label.clock_lead = lead;
-    }
-  }
-  return label;
+  const std::optional<std::string_view> form = ValueOf(text, kKeysWord);
+  return {form ? RecordedForm(*form, file) : KeyForm::kText, ClockLead(text)};
 }
+
+bool Label::HasClock(std::string_view text) { return ClockLead(text).has_value(); }
 
 std::string Label::ToString() const {
   std::string text;

@@ -24,6 +24,8 @@ struct Label {
   // Words that another program put there are ignored. An Error names `file`.
   static Label Parse(std::string_view text, const std::string &file);
 
+  static bool HasClock(std::string_view text);
+
   // Empty for plain text and no clock, so that such files hold nothing that release 1.0 lacks.
   std::string ToString() const;
 

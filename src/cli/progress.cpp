@@ -37,7 +37,7 @@ std::string Bar(double share) {
   return '[' + bar + "] " + std::to_string(static_cast<int>(share * 100)) + "%  ";
 }
 
-std::string DurationText(double seconds) {
+std::string TimeLeftText(double seconds) {
   const uint64_t whole = static_cast<uint64_t>(seconds) + 1;
   if (whole < 60) return std::to_string(whole) + "s";
   if (whole < 3600) return std::to_string(whole / 60) + "m " + std::to_string(whole % 60) + "s";
@@ -60,7 +60,7 @@ void Progress::Show(uint64_t done_bytes) {
   const double speed = done / (now - start_);
   std::string line = SizeText(done_bytes) + "  " + SizeText(static_cast<uint64_t>(speed)) + "/s";
   if (done <= total) {
-    line = Bar(done / total) + line + "  " + DurationText((total - done) / speed) + " left";
+    line = Bar(done / total) + line + "  " + TimeLeftText((total - done) / speed) + " left";
   }
   line = line.substr(0, UsableColumns());
   std::fprintf(stderr, "\r%-*s", columns_drawn, line.c_str());

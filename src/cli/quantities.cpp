@@ -59,6 +59,15 @@ uint64_t ParseSize(const std::string &option, const std::string &text) {
   return static_cast<uint64_t>(bytes);
 }
 
+// A bare number could mean lines, and a capital M months.
+uint64_t ParseDuration(const std::string &option, const std::string &text) {
+  const double milliseconds = std::round(
+      Measure(text, {{"ms", 1}, {"s", 1e3}, {"m", 60e3}, {"h", 3600e3}, {"d", 86400e3}}));
+  Require(milliseconds >= 1 && milliseconds <= 1e15 && text.back() >= 'a', option, text,
+          "a time with its unit, such as 500ms, 90s, 15m, 1h or 7d");
+  return static_cast<uint64_t>(milliseconds);
+}
+
 double ParseRate(const std::string &option, const std::string &text) {
   const double rate = Measure(text, {{"%", 0.01}});
   Require(rate >= BLOOM_MIN_RATE && rate < 1, option, text,

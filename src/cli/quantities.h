@@ -10,4 +10,7 @@ uint64_t ParseCount(const std::string &option, const std::string &text);  // 500
 uint64_t ParseSize(const std::string &option, const std::string &text);   // 4096, 2GiB, 500MB
 double ParseRate(const std::string &option, const std::string &text);     // 0.01, 1e-6, 1%
 
+// 90s, 15m, 1.5h or 7d, in milliseconds.
+uint64_t ParseDuration(const std::string &option, const std::string &text);
+
 }  // namespace bloomkit::cli

@@ -3,6 +3,7 @@
 #include <array>
 #include <bit>
 #include <cstdio>
+#include <utility>
 
 namespace bloomkit::cli {
 namespace {
@@ -72,6 +73,15 @@ std::string SizeText(uint64_t bytes) {
   for (uint64_t rest = bytes; rest >= 1024; rest /= 1024) ++unit;
   const double size = static_cast<double>(bytes) / static_cast<double>(uint64_t{1} << 10 * unit);
   return Format("%.*g %s", size < 999.5 ? 3 : 4, size, kUnits[unit]);
+}
+
+std::string DurationText(uint64_t milliseconds) {
+  constexpr std::array<std::pair<uint64_t, char>, 4> kUnits{
+      {{86'400'000, 'd'}, {3'600'000, 'h'}, {60'000, 'm'}, {1000, 's'}}};
+  for (const auto &[length, name] : kUnits) {
+    if (milliseconds % length == 0) return std::to_string(milliseconds / length) + name;
+  }
+  return std::to_string(milliseconds) + "ms";
 }
 
 std::string NumberText(double number, int digits) { return Format("%.*g", digits, number); }

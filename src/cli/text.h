@@ -7,8 +7,9 @@
 
 namespace bloomkit::cli {
 
-std::string CountText(uint64_t count);  // 1,234,567
-std::string SizeText(uint64_t bytes);   // 1.18 MiB
+std::string CountText(uint64_t count);            // 1,234,567
+std::string SizeText(uint64_t bytes);             // 1.18 MiB
+std::string DurationText(uint64_t milliseconds);  // 90m: exact, as --window takes it
 std::string NumberText(double number, int digits = 3);
 
 // Printable, in quotes, and cut short if it is long.

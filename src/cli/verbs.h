@@ -27,6 +27,7 @@ struct Options {
   std::string text;  // for Print
   uint64_t keys = 0;
   uint64_t memory = 0;
+  uint64_t window = 0;  // in milliseconds
   double rate = 0;
   bool is_static = false;
   bool cuckoo = false;

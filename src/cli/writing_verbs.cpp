@@ -162,6 +162,11 @@ Exit Remove(const Options &options) { return Update(options, Change::kRemove); }
 
 Exit Merge(const Options &options) {
   const auto merged = Fold(options, [](KeySet &into, KeySet &from) { into.Merge(from); });
+  if (auto *const filter = dynamic_cast<FilterSet *>(merged.get())) {
+    filter->SettleRate(options.rate, options.output);
+  } else if (options.rate != 0) {
+    throw Error("--rate", "bitmaps are exact");
+  }
   return SaveAs(*merged, options.output);
 }
 

@@ -12,6 +12,7 @@ import unittest
 from pathlib import Path
 
 BLOOMKIT = os.path.abspath(os.environ["BLOOMKIT"])
+IS_SANITIZED = b"__asan_init" in Path(BLOOMKIT).read_bytes()
 PATIENCE = 60  # seconds; only a hang takes this long
 BOM = b"\xef\xbb\xbf"
 PIPES = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)

@@ -9,7 +9,7 @@ import resource
 import struct
 import unittest
 
-from support import BLOOMKIT, CommandTest, keys, lines, read, write
+from support import IS_SANITIZED, CommandTest, keys, lines, read, write
 
 
 class Filters(CommandTest):
@@ -39,13 +39,14 @@ class Filters(CommandTest):
                 self.assertLessEqual(info["present_rate"], rate)
                 self.assertAlmostEqual(info["estimated_keys"], 60_000, delta=1200)
 
-    def test_first_stage_is_sized_from_the_file(self):
+    def test_a_growing_filter_is_sized_from_the_file(self):
         for count in (3, 20_000, 150_000):
             write("keys", keys(count))
             self.ok("build keys -o f")
             info = self.info("f")
-            self.assertEqual(info["stages"], 1)
-            self.assertLess(info["capacity"], 1.1 * count)
+            self.assertLess(8 * info["size"], max(13.6 * count, 8 * 20_000))
+        self.ok("add f", keys(150_000, 156_000))
+        self.assertLess(self.info("f")["size"], 1.15 * info["size"])
 
     def test_first_size_is_right_among_uneven_lines(self):
         long_lines = lines(b"%04095d" % number for number in range(1000))
@@ -123,6 +124,25 @@ class Filters(CommandTest):
             self.ok("merge a b -o merged")
             self.assertEqual(read("merged"), read("whole"))
 
+    def test_growing_filters_merge_until_their_rate_is_gone(self):
+        bounds = [0, 2000, 12_000, 13_000, *range(20_000, 40_001, 4000)]
+        for part, (first, last) in enumerate(zip(bounds, bounds[1:])):
+            write("keys", keys(first, last))
+            self.ok(f"build keys -o {part}")
+        self.ok("merge 0 1 2 -o f")
+        self.assert_holds("f", keys(13_000))
+        self.assertLessEqual(self.info("f")["present_rate"], 0.01)
+
+        merge = "merge 0 1 2 3 4 5 6 7 8 -o f"
+        self.refused(merge, "f: not written", "not 0.01")
+        self.refused(f"{merge} --rate 0.011", "not 0.011")
+        rate = re.search(r"--rate ([\d.]+)", self.call(merge).stderr.decode())[1]
+        self.ok(f"{merge} --rate {rate}")
+        self.assertEqual(self.info("f")["promised_rate"], float(rate))
+        self.assertLess(int(self.ok("query -c f", keys(10**5, 2 * 10**5))), 1.1e5 * float(rate))
+        self.ok("add f", keys(40_000, 41_000))
+        self.assert_holds("f", keys(41_000))
+
     def test_merges_that_cannot_work(self):
         self.ok("build -o a --keys 1000", keys(1000))
         self.ok("build -o b --keys 1000", keys(1000, 2000))
@@ -131,7 +151,8 @@ class Filters(CommandTest):
         self.ok("build -o bits --ints")
         self.refused("merge a b -o out", "out: not written", "larger --keys")
         self.refused("merge a large -o out", "9,000 keys", "1,000 keys", "same --keys")
-        self.refused("merge growing growing -o out", "same --keys")
+        self.refused("merge growing a -o out", "one kind")
+        self.refused("merge a a -o out --rate 0.1", "only growing")
         self.refused("merge a bits -o out", "only one is a bitmap")
         self.refused("list a", "--ints")
 
@@ -187,7 +208,7 @@ class Integers(CommandTest):
         self.assertEqual(self.ok("dedupe --ints", lines([top, 0, f" {top}"])), lines([top, 0]))
         self.refused("dedupe --ints", "'4294967296'", "0 to 4294967295", text=lines([top + 1]))
 
-    @unittest.skipIf(b"__asan_init" in read(BLOOMKIT), "the sanitizer reserves terabytes")
+    @unittest.skipIf(IS_SANITIZED, "the sanitizer reserves terabytes")
     def test_the_whole_range_takes_512_mib(self):
         def limit():
             resource.setrlimit(resource.RLIMIT_AS, (800_000 << 10, 800_000 << 10))
