@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Time bloomkit beside its peers (35 minutes, 16 GB); or: SECTION... | python | command | chart
+# Time bloomkit beside its peers (45 minutes, 16 GB); or: SECTION... | python | command | chart
 source scripts/lib/peers.sh
 
 library() { (cd "$build/bench" && ./bench "$@"); }
@@ -10,8 +10,11 @@ python_calls() {
 }
 
 command_line() {
-  need golang-github-dcso-bloom-cli=bloom gawk=gawk time=/usr/bin/time
-  python3 tests/bench/command.py "$build/release/bin/bloomkit" "$build/bench/lists" "$@"
+  need golang-github-dcso-bloom-cli=bloom gawk=gawk time=/usr/bin/time miller=mlr jq=jq \
+    bzip2=bzip2 xz-utils=xz unzip=unzip 7zip=7zz
+  need_conda runiq runiq
+  PATH=$PATH:$build/conda/runiq/bin \
+    python3 tests/bench/command.py "$build/release/bin/bloomkit" "$build/bench/lists" "$@"
 }
 
 need_test_tools

@@ -91,6 +91,8 @@ std::string Syntax::Parse(const std::vector<std::string> &arguments) {
     return std::string(version.what()) + '\n';
   } catch (const CLI::Success &) {
     std::string help = parser_->app.help();
+    // Some versions show the hidden operand in the usage, with no name.
+    if (const size_t hidden = help.find(" []\n"); hidden != help.npos) help.erase(hidden, 3);
     help.erase(help.find_last_not_of('\n') + 1);
     return help + "\n\nExamples:" + parser_->examples[parser_->ChosenVerb()] + '\n';
   } catch (const CLI::ParseError &error) {

@@ -26,7 +26,8 @@ from pathlib import Path
 RATE = 0.01
 CHUNK = 100_000
 REPEATS = CHUNK // 5  # a fifth of the lines that dedupe sees are repeats
-TOOLS = {"bloom": "golang-github-dcso-bloom-cli", "gawk": "gawk", "time": "time"}
+MOST_RECORDS = 5_000_000  # for the jobs on fields and compressed files, which take minutes at that
+TOOLS = ["bloom", "gawk", "time", "runiq", "mlr", "jq", "bzip2", "xz", "zstd", "lz4", "unzip", "7zz"]
 ENVIRONMENT = {**os.environ, "LC_ALL": "C"}
 
 Command = list[str | Path]
@@ -100,13 +101,82 @@ def count_lines(path: Path) -> int:
     return int(output_of(["wc", "-l"], path))
 
 
-def make_jobs(bloomkit: Path, work: Path, lines: int) -> list[Job]:
+def same_bytes(ours: Path, peer: Path) -> bool:
+    return filecmp.cmp(ours, peer, shallow=False)
+
+
+def same_but_for_quotes(ours: Path, peer: Path) -> bool:
+    return ours.read_bytes().replace(b'"', b"") == peer.read_bytes().replace(b'"', b"")
+
+
+def visits_of(work: Path, lines: int) -> Path:
+    return generate(work / f"visits-{lines}.txt", with_repeats(url_chunks(range(lines // CHUNK))))
+
+
+def records_of(visits: Path, suffix: str, header: str, form: str) -> Path:
+    """A record of about 100 bytes for each visit, whose second field is the URL."""
+
+    def chunks() -> Iterator[list[str]]:
+        yield [header]
+        with visits.open() as urls:
+            for number, url in enumerate(urls):
+                yield [form % (number, url[:-1], 1_700_000_000 + number // 50, number % 9973)]
+
+    return generate(visits.with_suffix(suffix), chunks())
+
+
+def field_jobs(bloomkit: Path, work: Path, lines: int) -> Iterator[Job]:
+    visits = visits_of(work, lines)
+    header = "id,url,time,agent\n"
+    tsv = records_of(visits, ".tsv", "", "%d\t%s\t%d\tcrawler %d\n")
+    gawk: Command = ["gawk", "-F\t", "!seen[$2]++", tsv]
+    yield Job("dedupe -f", [bloomkit, "dedupe", "-f", "2", tsv], "gawk", gawk, tsv, same_bytes)
+
+    for name, suffix, form in [
+        ("dedupe --csv", ".csv", "%d,%s,%d,crawler %d\n"),
+        ("dedupe --csv, all quoted", ".quoted.csv", '"%d","%s","%d","crawler %d"\n'),
+    ]:
+        csv = records_of(visits, suffix, header, form)
+        ours: Command = [bloomkit, "dedupe", "--csv", "-f", "url", csv]
+        miller: Command = ["mlr", "--csv", "--infer-none", "head", "-n", "1", "-g", "url", csv]
+        yield Job(name, ours, "mlr head -g", miller, csv, same_but_for_quotes)
+
+    jsonl = records_of(visits, ".jsonl", "", '{"id":%d,"url":"%s","time":%d,"agent":"crawler %d"}\n')
+    script = """jq -r .url "$0" | paste - "$0" | gawk -F'\\t' '!seen[$1]++ { print $2 }'"""
+    ours = [bloomkit, "dedupe", "--jsonl", "-f", "url", jsonl]
+    yield Job("dedupe --jsonl", ours, "jq and gawk", ["sh", "-c", script, jsonl], jsonl, same_bytes)
+
+
+def packed_jobs(bloomkit: Path, work: Path, lines: int) -> Iterator[Job]:
+    """The peer is bloomkit itself, behind the format's own tool."""
+    visits = visits_of(work, lines)
+    for suffix, pack, unpack in [
+        ("gz", 'gzip <"$0" >"$1"', "gzip -dc"),
+        ("bz2", 'bzip2 <"$0" >"$1"', "bzip2 -dc"),
+        ("xz", 'xz -1 <"$0" >"$1"', "xz -dc"),
+        ("zst", 'zstd <"$0" >"$1"', "zstd -dc"),
+        ("lz4", 'lz4 <"$0" >"$1"', "lz4 -dc"),
+        ("zip", 'bsdtar --format=zip -cPf "$1" "$0"', "unzip -p"),
+        ("7z", '7zz a -t7z -mx=1 -bso0 -bsp0 "$1" "$0"', "7zz e -so"),
+    ]:
+        packed = visits.with_suffix(f".{suffix}")
+        if not packed.exists():
+            draft = visits.with_suffix(".part")
+            draft.unlink(missing_ok=True)
+            subprocess.run(["sh", "-c", pack, visits, draft], check=True)
+            draft.rename(packed)
+        piped: Command = ["sh", "-c", f'{unpack} "$0" | "$1" dedupe', packed, bloomkit]
+        ours: Command = [bloomkit, "dedupe", packed]
+        yield Job(f"dedupe .{suffix}", ours, f"{unpack}, piped", piped, packed, same_bytes)
+
+
+def line_jobs(bloomkit: Path, work: Path, lines: int) -> list[Job]:
     chunks = lines // CHUNK
     urls = generate(work / f"urls-{lines}.txt", url_chunks(range(chunks)))
     probes = generate(
         work / f"probes-{lines}.txt", url_chunks(range(chunks // 2, chunks // 2 + chunks))
     )
-    visits = generate(work / f"visits-{lines}.txt", with_repeats(url_chunks(range(chunks))))
+    visits = visits_of(work, lines)
     ints = generate(work / f"ints-{lines}.txt", with_repeats(integer_chunks(range(chunks))))
     present = (chunks - chunks // 2) * CHUNK
     our_file, peer_file = work / f"ours-{lines}.bloom", work / f"peer-{lines}.bloom"
@@ -124,9 +194,6 @@ def make_jobs(bloomkit: Path, work: Path, lines: int) -> list[Job]:
         most = present + 1.2 * RATE * (lines - present)
         return all(present <= count_lines(output) <= most for output in outputs)
 
-    def same_bytes(ours: Path, peer: Path) -> bool:
-        return filecmp.cmp(ours, peer, shallow=False)
-
     def same_once_sorted(ours: Path, peer: Path) -> bool:
         return output_of(["sort", "-n"], ours) == peer.read_bytes()
 
@@ -139,9 +206,18 @@ def make_jobs(bloomkit: Path, work: Path, lines: int) -> list[Job]:
             "bloom check", ["bloom", "check", peer_file], probes, found_the_present),
         Job("dedupe", [bloomkit, "dedupe", visits],
             "gawk '!seen[$0]++'", ["gawk", "!seen[$0]++", visits], visits, same_bytes),
+        Job("dedupe", [bloomkit, "dedupe", visits],
+            "runiq", ["runiq", "--filter", "quick", visits], visits, same_bytes),
         Job("dedupe --ints", [bloomkit, "dedupe", "--ints", ints],
             "sort -nu", sort, ints, same_once_sorted),
     ]  # fmt: skip
+
+
+def make_jobs(bloomkit: Path, work: Path, lines: int) -> Iterator[Job]:
+    yield from line_jobs(bloomkit, work, lines)
+    if lines <= MOST_RECORDS:
+        yield from field_jobs(bloomkit, work, lines)
+        yield from packed_jobs(bloomkit, work, lines)
 
 
 def start(command: Command, keys: Path, stdout: int) -> "subprocess.Popen[bytes]":
@@ -222,7 +298,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", metavar="JOB", help="query needs an earlier build")
     parser.add_argument("--cold", action="store_true", help="touch no memory before a run")
     arguments = parser.parse_args()
-    if missing := [package for tool, package in TOOLS.items() if not shutil.which(tool)]:
+    if missing := [tool for tool in TOOLS if not shutil.which(tool)]:
         sys.exit(f"please install: {' '.join(missing)}")
     arguments.work.mkdir(parents=True, exist_ok=True)
 
