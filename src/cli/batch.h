@@ -1,13 +1,15 @@
-// Some records of the input, in place in the reader's buffer, and their keys.
+// Some records of the input, in place where they were read, and their keys.
 #pragma once
 
 #include <bloomkit/bloom.h>
 
 #include <algorithm>
 #include <array>
+#include <memory>
 #include <string>
 #include <string_view>
 
+#include "buffer.h"
 #include "error.h"
 
 namespace bloomkit::cli {
@@ -16,7 +18,6 @@ inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 struct Batch {
   static constexpr size_t kMaxKeys = 8192;
-  static constexpr size_t kPaddingBytes = 96;  // that may be read past any record or key
 
   struct Span {
     uint32_t start;  // within `text`
@@ -60,6 +61,11 @@ struct Batch {
   std::array<BloomSlice, kMaxKeys> keys;
   std::array<uint64_t, kMaxKeys> numbers;
   std::array<uint8_t, kMaxKeys> answers;  // 0 or 1 for each key, from a KeySet
+  uint64_t input_bytes = 0;               // read so far, for the progress bar
+
+  std::shared_ptr<Buffer> storage;  // of `text`; one read may give several batches
+  Buffer field_bytes;               // these two hold the keys that are not pieces of their records
+  Buffer converted_bytes;
 };
 
 }  // namespace bloomkit::cli

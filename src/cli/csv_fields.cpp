@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "fields.h"
-#include "key_buffer.h"
 #include "text.h"
 
 namespace bloomkit::cli {
@@ -29,14 +28,18 @@ class CsvParser {
   // Shows `visit` each cell in turn, which lasts only that long. False if a quote is misplaced.
   template <class Visit>
   bool Split(std::string_view record, Visit visit) {
-    if (record.find('"') == record.npos) {
-      // libcsv goes a byte at a time, and has nothing to do here but find the delimiters.
-      for (size_t end = 0; (end = record.find(delimiter_)) != record.npos;) {
-        visit(record.substr(0, end));
-        record.remove_prefix(end + 1);
-      }
-      visit(record);
-      return true;
+    // libcsv goes a byte at a time, so it gets the record only from the first cell that has a quote
+    // within it, or is malformed.
+    for (size_t quote = record.find('"');;) {
+      const bool is_quoted = quote == 0;
+      size_t end = is_quoted ? record.find('"', 1) : record.find(delimiter_);
+      if (is_quoted && end == record.npos) break;
+      end = std::min(end + (is_quoted ? 1 : 0), record.size());
+      if (is_quoted ? end < record.size() && record[end] != delimiter_ : quote < end) break;
+      visit(is_quoted ? record.substr(1, end - 2) : record.substr(0, end));
+      if (end == record.size()) return true;
+      record.remove_prefix(end + 1);
+      if (quote != record.npos) quote = record.starts_with('"') ? 0 : record.find('"');
     }
     const auto on_cell = [](void *cell, size_t size, void *context) {
       (*static_cast<Visit *>(context))(std::string_view(static_cast<const char *>(cell), size));
@@ -93,7 +96,7 @@ class CsvPicker final : public FieldPicker {
   void StartFile() override { columns_.clear(); }
 
   void Pick(Batch &batch) override {
-    keys_.Reset(batch.text.size());
+    batch.field_bytes.Reset(batch.text.size());
     size_t kept = 0;
     for (size_t i = 0; i < batch.count; ++i) {
       // A spreadsheet writes an empty row as its delimiters alone.
@@ -108,11 +111,12 @@ class CsvPicker final : public FieldPicker {
   }
 
  private:
-  std::string_view KeyOf(const Batch &batch, size_t i) {
+  std::string_view KeyOf(Batch &batch, size_t i) {
+    Buffer &keys = batch.field_bytes;
     std::string_view key;
     size_t cells = 0;
     const bool is_valid = parser_.Split(batch.Key(i), [&](std::string_view cell) {
-      if (cells++ == column_) key = keys_.Take(CopyWithLineFeeds(cell, keys_.end()));
+      if (cells++ == column_) key = keys.Take(CopyWithLineFeeds(cell, keys.end()));
     });
     if (!is_valid) throw batch.ErrorIn(i, kMisplacedQuote);
     if (cells > column_ && cells <= columns_.size()) return key;
@@ -181,7 +185,6 @@ class CsvPicker final : public FieldPicker {
   bool prints_records_;
   char delimiter_;
   CsvParser parser_;
-  KeyBuffer keys_;
   Columns first_columns_;
   Columns columns_;  // of this file; empty before its header
   size_t column_ = 0;

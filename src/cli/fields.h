@@ -18,7 +18,7 @@ class FieldPicker {
 
   virtual void StartFile() {}
 
-  // Drops blank records, and throws at one that lacks the field. The keys last until the next call.
+  // Drops blank records, and throws at one that lacks the field.
   virtual void Pick(Batch &batch) = 0;
 };
 

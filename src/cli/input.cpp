@@ -101,8 +101,8 @@ std::unique_ptr<Stream> Input::Open() const {
   if (text_) return std::make_unique<TextStream>(*text_, name_);
   Descriptor file = OpenFile();
   if (const std::optional<Content> content = Packing(file)) {
-    return ReadAhead(*content == Content::kGzip ? OpenGzip(std::move(file), name_)
-                                                : OpenArchive(std::move(file), name_, *content));
+    return OnOwnThread(*content == Content::kGzip ? OpenGzip(std::move(file), name_)
+                                                  : OpenArchive(std::move(file), name_, *content));
   }
   if (isatty(file.number()) != 0) Progress::Disable();  // someone is typing
   WidenPipe(file.number());

@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "fields.h"
-#include "key_buffer.h"
 #include "text.h"
 
 namespace bloomkit::cli {
@@ -14,7 +13,7 @@ namespace {
 using simdjson::dom::element;
 using simdjson::dom::element_type;
 
-static_assert(Batch::kPaddingBytes >= simdjson::SIMDJSON_PADDING);
+static_assert(Buffer::kPaddingBytes >= simdjson::SIMDJSON_PADDING);
 
 constexpr size_t kMaxNumberBytes = 32;
 
@@ -36,7 +35,7 @@ class JsonPicker final : public FieldPicker {
   explicit JsonPicker(const RecordFormat &format) : field_(format.field) {}
 
   void Pick(Batch &batch) override {
-    keys_.Reset(batch.text.size() + batch.count * kMaxNumberBytes);
+    batch.field_bytes.Reset(batch.text.size() + batch.count * kMaxNumberBytes);
     size_t kept = 0;
     for (size_t i = 0; i < batch.count; ++i) {
       const std::string_view line = batch.Key(i);
@@ -54,18 +53,19 @@ class JsonPicker final : public FieldPicker {
   }
 
  private:
-  std::string_view KeyOf(element record, const Batch &batch, size_t i) {
+  std::string_view KeyOf(element record, Batch &batch, size_t i) const {
+    Buffer &keys = batch.field_bytes;
     element value;
     const auto error = (field_[0] == '/' ? record.at_pointer(field_) : record[field_]).get(value);
     if (error != simdjson::SUCCESS) {
       throw batch.ErrorIn(i, "there is no field " + Quoted(field_) + "; " + NamesIn(record));
     }
     switch (value.type()) {
-      case element_type::STRING: return keys_.Copy(value.get_string().value_unsafe());
-      case element_type::INT64: return Decimal(value.get_int64().value_unsafe());
-      case element_type::UINT64: return Decimal(value.get_uint64().value_unsafe());
-      case element_type::DOUBLE: return Fraction(value);
-      case element_type::BOOL: return keys_.Copy(simdjson::minify(value));
+      case element_type::STRING: return keys.Copy(value.get_string().value_unsafe());
+      case element_type::INT64: return Decimal(value.get_int64().value_unsafe(), keys);
+      case element_type::UINT64: return Decimal(value.get_uint64().value_unsafe(), keys);
+      case element_type::DOUBLE: return Fraction(value, keys);
+      case element_type::BOOL: return keys.Copy(simdjson::minify(value));
       default:
         throw batch.ErrorIn(i, "the field " + Quoted(field_) + " is " +
                                    Quoted(simdjson::minify(value)) +
@@ -74,24 +74,23 @@ class JsonPicker final : public FieldPicker {
   }
 
   template <class Integer>
-  std::string_view Decimal(Integer number) {
-    char *const start = keys_.end();
+  static std::string_view Decimal(Integer number, Buffer &keys) {
+    char *const start = keys.end();
     const char *const end = std::to_chars(start, start + kMaxNumberBytes, number).ptr;
-    return keys_.Take(static_cast<size_t>(end - start));
+    return keys.Take(static_cast<size_t>(end - start));
   }
 
   // 7.0 and 7e0 are the key 7, as programs that have only one type of number write them.
-  std::string_view Fraction(element value) {
+  static std::string_view Fraction(element value, Buffer &keys) {
     const double number = value.get_double().value_unsafe();
     if (std::abs(number) < 0x1p63 && number == std::trunc(number)) {
-      return Decimal(static_cast<int64_t>(number));
+      return Decimal(static_cast<int64_t>(number), keys);
     }
-    return keys_.Copy(simdjson::minify(value));
+    return keys.Copy(simdjson::minify(value));
   }
 
   std::string_view field_;
   simdjson::dom::parser parser_;
-  KeyBuffer keys_;
 };
 
 }  // namespace

@@ -100,7 +100,7 @@ bool ParseAddress(std::string_view text, uint64_t &value) {
 
 }  // namespace
 
-void KeyConverter::Convert(Batch &batch) {
+void KeyConverter::Convert(Batch &batch) const {
   batch.is_numeric = rules_.form == KeyForm::kU64 || rules_.form == KeyForm::kIpv4;
   switch (rules_.form) {
     case KeyForm::kText: return;
@@ -112,25 +112,27 @@ void KeyConverter::Convert(Batch &batch) {
 }
 
 void KeyConverter::FoldCase(Batch &batch) {
-  keys_.Reset(kMaxFolding * TotalKeyBytes(batch));
+  Buffer &keys = batch.converted_bytes;
+  keys.Reset(kMaxFolding * TotalKeyBytes(batch));
   for (size_t i = 0; i < batch.count; ++i) {
     const std::string_view text = batch.Key(i);
-    char *const to = keys_.end();
-    batch.Keep(i, i, keys_.Take(FoldAscii(text, to) ? text.size() : FoldUnicode(text, to)));
+    char *const to = keys.end();
+    batch.Keep(i, i, keys.Take(FoldAscii(text, to) ? text.size() : FoldUnicode(text, to)));
   }
 }
 
-void KeyConverter::DecodeHex(Batch &batch) {
-  keys_.Reset(TotalKeyBytes(batch) / 2);
+void KeyConverter::DecodeHex(Batch &batch) const {
+  Buffer &keys = batch.converted_bytes;
+  keys.Reset(TotalKeyBytes(batch) / 2);
   size_t kept = 0;
   for (size_t i = 0; i < batch.count; ++i) {
     const std::string_view text = Trimmed(batch.Key(i));
     if (IsBlank(text)) continue;
     const std::string_view digits = text.substr(text.starts_with("0x") ? 2 : 0);
-    if (!DecodeHexPairs(digits, keys_.end())) {
+    if (!DecodeHexPairs(digits, keys.end())) {
       throw batch.ErrorIn(i, Quoted(text) + " is not pairs of hexadecimal digits");
     }
-    batch.Keep(i, kept++, keys_.Take(digits.size() / 2));
+    batch.Keep(i, kept++, keys.Take(digits.size() / 2));
   }
   batch.count = kept;
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "batch.h"
-#include "key_buffer.h"
 #include "label.h"
 
 namespace bloomkit::cli {
@@ -18,19 +17,18 @@ class KeyConverter {
   KeyConverter(KeyRules rules, bool keys_are_fields)
       : rules_(rules), keys_are_fields_(keys_are_fields) {}
 
-  // Throws at text that is not of the form. The keys last until the next call.
-  void Convert(Batch &batch);
+  // Throws at text that is not of the form.
+  void Convert(Batch &batch) const;
 
  private:
-  void FoldCase(Batch &batch);
-  void DecodeHex(Batch &batch);
+  static void FoldCase(Batch &batch);
+  void DecodeHex(Batch &batch) const;
   void ParseIntegers(Batch &batch) const;
   void ParseAddresses(Batch &batch) const;
   bool IsBlank(std::string_view trimmed) const { return trimmed.empty() && !keys_are_fields_; }
 
   KeyRules rules_;
   bool keys_are_fields_;
-  KeyBuffer keys_;
 };
 
 }  // namespace bloomkit::cli

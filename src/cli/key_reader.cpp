@@ -9,17 +9,30 @@ KeyReader::KeyReader(const Inputs &inputs, const RecordFormat &format, KeyRules 
       records_(format),
       fields_(MakeFieldPicker(format, purpose == Purpose::kPrintRecords)),
       converter_(rules, fields_ != nullptr),
-      progress_(TotalSize(inputs)) {}
+      progress_(TotalSize(inputs)) {
+  constexpr uint64_t kWorthAThread = uint64_t{1} << 20;
+  if (TotalSize(inputs) > kWorthAThread) {
+    ahead_.emplace([this](Batch &batch) { return Fill(batch); });
+  } else {
+    only_batch_.reset(new Batch);
+  }
+}
 
 Batch *KeyReader::Next() {
-  if (stream_) progress_.Show(earlier_bytes_ + stream_->position());
-  Batch *batch = nullptr;
-  while ((batch = records_.Next()) == nullptr) {
-    if (!StartNextFile()) return nullptr;
-  }
-  if (fields_) fields_->Pick(*batch);
-  converter_.Convert(*batch);
+  Batch *const batch = ahead_ ? ahead_->Next() : only_batch_.get();
+  if (batch == nullptr || (!ahead_ && !Fill(*batch))) return nullptr;
+  progress_.Show(batch->input_bytes);
   return batch;
+}
+
+bool KeyReader::Fill(Batch &batch) {
+  while (!records_.Next(batch)) {
+    if (!StartNextFile()) return false;
+  }
+  batch.input_bytes = earlier_bytes_ + stream_->position();
+  if (fields_) fields_->Pick(batch);
+  converter_.Convert(batch);
+  return true;
 }
 
 bool KeyReader::StartNextFile() {

@@ -5,6 +5,7 @@
 #include "input.h"
 #include "key_forms.h"
 #include "progress.h"
+#include "read_ahead.h"
 #include "record_reader.h"
 
 namespace bloomkit::cli {
@@ -20,6 +21,7 @@ class KeyReader {
   Batch *Next();
 
  private:
+  bool Fill(Batch &batch);
   bool StartNextFile();
 
   Inputs::const_iterator next_input_;
@@ -28,8 +30,11 @@ class KeyReader {
   RecordReader records_;
   std::unique_ptr<FieldPicker> fields_;
   KeyConverter converter_;
-  Progress progress_;
   uint64_t earlier_bytes_ = 0;  // of the inputs before this one
+
+  Progress progress_;
+  std::unique_ptr<Batch> only_batch_;
+  std::optional<ReadAhead<Batch>> ahead_;  // in its place, for large regular files
 };
 
 }  // namespace bloomkit::cli

@@ -28,13 +28,13 @@ size_t Output::WriteSome(std::string_view text) const {
 // That avoids branches on lengths and answers, which no processor can predict.
 void Output::WriteRecords(const Batch &batch, uint8_t wanted) {
   Write(batch.header);
-  buffer_.resize(std::max(buffer_.size(), batch.text.size() + Batch::kPaddingBytes));
+  buffer_.resize(std::max(buffer_.size(), batch.text.size() + Buffer::kPaddingBytes));
   const char *const text = batch.text.data();
   char *end = buffer_.data();
   for (size_t i = 0, count = batch.count; i < count; ++i) {
     const auto [start, size] = batch.records[i];
-    std::memcpy(end, text + start, Batch::kPaddingBytes);
-    if (size > Batch::kPaddingBytes) std::memcpy(end, text + start, size);
+    std::memcpy(end, text + start, Buffer::kPaddingBytes);
+    if (size > Buffer::kPaddingBytes) std::memcpy(end, text + start, size);
     end += size * static_cast<size_t>(batch.answers[i] == wanted);
   }
   if (!std::exchange(widened_, true)) WidenPipe(STDOUT_FILENO);

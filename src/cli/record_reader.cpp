@@ -27,38 +27,33 @@ uint64_t CountLineFeeds(std::string_view text) {
 
 }  // namespace
 
-// The buffer is left uninitialised, so that only long records make much of it take memory.
-RecordReader::RecordReader(const RecordFormat &format)
-    : format_(format),
-      buffer_(new char[kMaxUnfinishedBytes + kReadBytes + Batch::kPaddingBytes]),
-      batch_(new Batch),
-      unread_(buffer_.get(), 0) {
-  batch_->terminator = format.terminator();
-}
-
 void RecordReader::Start(Stream &stream, const std::string &name) {
   file_.emplace(stream, name, format_.is_text());
-  batch_->source = name;
+  name_ = name;
   ++files_;
   lines_ = 0;
   ended_ = false;
 }
 
-Batch *RecordReader::Next() {
-  batch_->first_line = lines_ + 1;
-  batch_->header = {};
+bool RecordReader::Next(Batch &batch) {
+  batch.storage.reset();
+  batch.source = name_;
+  batch.terminator = format_.terminator();
+  batch.first_line = lines_ + 1;
+  batch.header = {};
   Ends ends;
   size_t count = 0;
   while ((count = FindRecordEnds(ends)) == 0) {
-    if (!Fill()) return nullptr;
+    if (!Fill(batch)) return false;
   }
-  batch_->text = unread_.substr(0, ends[count - 1] + 1);
-  unread_.remove_prefix(batch_->text.size());
-  scanned_ -= batch_->text.size();
-  RequireNoLoneCarriageReturn();
-  Split(ends, count);
-  lines_ += format_.csv ? CountLineFeeds(batch_->text) : count;
-  return batch_.get();
+  batch.storage = buffers_[0];
+  batch.text = unread_.substr(0, ends[count - 1] + 1);
+  unread_.remove_prefix(batch.text.size());
+  scanned_ -= batch.text.size();
+  RequireNoLoneCarriageReturn(batch);
+  Split(ends, count, batch);
+  lines_ += format_.csv ? CountLineFeeds(batch.text) : count;
+  return true;
 }
 
 size_t RecordReader::FindRecordEnds(Ends &ends) {
@@ -74,29 +69,44 @@ size_t RecordReader::FindRecordEnds(Ends &ends) {
 
 // Reads more after the unfinished record, or ends it if the file has ended. Returns false if
 // nothing is left.
-bool RecordReader::Fill() {
+bool RecordReader::Fill(Batch &batch) {
   if (ended_ && unread_.empty()) return false;
-  batch_->text = unread_;
+  batch.text = unread_;
   if (ended_ || unread_.size() > kMaxUnfinishedBytes) {
-    RequireNoLoneCarriageReturn();
-    throw UnfinishedError();
+    RequireNoLoneCarriageReturn(batch);
+    throw UnfinishedError(batch);
   }
-  if (unread_.data() != buffer_.get()) std::memmove(buffer_.get(), unread_.data(), unread_.size());
-  char *const fresh = buffer_.get() + unread_.size();
+  char *const fresh = MakeRoom();
   size_t size = file_->Read(fresh, kReadBytes);
   ended_ = size == 0;
   if (ended_ && !unread_.empty()) fresh[size++] = format_.terminator();
-  static_assert(Batch::kPaddingBytes >= kBlockBytes);
-  std::memset(fresh + size, ' ', Batch::kPaddingBytes);
-  batch_->text = unread_ = {buffer_.get(), unread_.size() + size};
+  static_assert(Buffer::kPaddingBytes >= kBlockBytes);
+  std::memset(fresh + size, ' ', Buffer::kPaddingBytes);
+  batch.text = unread_ = {buffers_[0]->begin(), unread_.size() + size};
 
   const void *const nul = format_.is_text() ? std::memchr(fresh, '\0', size) : nullptr;
-  if (nul != nullptr) throw batch_->ErrorAt(static_cast<const char *>(nul), kNulCauses);
+  if (nul != nullptr) throw batch.ErrorAt(static_cast<const char *>(nul), kNulCauses);
   return true;
 }
 
-void RecordReader::Split(const Ends &ends, size_t count) {
-  Batch &batch = *batch_;
+// Puts the unfinished record at the start of a buffer that no batch is using, and returns its end.
+char *RecordReader::MakeRoom() {
+  const size_t needed = unread_.size() + kReadBytes;
+  const auto is_free = [](const auto &buffer) { return buffer.use_count() == 1; };
+  if (buffers_.empty() || !is_free(buffers_[0]) || !buffers_[0]->CanHold(needed)) {
+    auto other =
+        std::find_if(buffers_.begin() + (buffers_.empty() ? 0 : 1), buffers_.end(), is_free);
+    if (other == buffers_.end()) other = buffers_.insert(other, std::make_shared<Buffer>());
+    (*other)->Reset(needed);
+    std::iter_swap(buffers_.begin(), other);
+  }
+  char *const start = buffers_[0]->begin();
+  if (!unread_.empty() && unread_.data() != start)
+    std::memmove(start, unread_.data(), unread_.size());
+  return start + unread_.size();
+}
+
+void RecordReader::Split(const Ends &ends, size_t count, Batch &batch) const {
   const char *const text = batch.text.data();
   const bool is_text = format_.is_text();
   size_t kept = 0;
@@ -127,22 +137,22 @@ void RecordReader::Split(const Ends &ends, size_t count) {
   }
 }
 
-void RecordReader::RequireNoLoneCarriageReturn() const {
+void RecordReader::RequireNoLoneCarriageReturn(const Batch &batch) const {
   if (lines_ > 0 || !format_.is_text()) return;
-  const std::string_view line = batch_->text.substr(0, batch_->text.find('\n'));
+  const std::string_view line = batch.text.substr(0, batch.text.find('\n'));
   if (line.substr(0, line.size() - 1).find('\r') == line.npos) return;
-  throw batch_->ErrorAt(
-      line.data(), R"(it has a CR with no LF after it; if lines end in CR alone, convert them )"
-                   R"(with tr '\r' '\n', and if the keys hold CRs, use --binary)");
+  throw batch.ErrorAt(line.data(),
+                      R"(it has a CR with no LF after it; if lines end in CR alone, convert them )"
+                      R"(with tr '\r' '\n', and if the keys hold CRs, use --binary)");
 }
 
-Error RecordReader::UnfinishedError() const {
+Error RecordReader::UnfinishedError(const Batch &batch) const {
   std::string cause = "longer than the limit of " + SizeText(kMaxRecordBytes);
   if (quotes_.is_open()) {
     cause = "a quote is never closed" + (ended_ ? "" : ", or the record is " + cause) +
             "; a field that holds quotes must be quoted, and have them doubled";
   }
-  return batch_->ErrorAt(unread_.data(), cause);
+  return batch.ErrorAt(unread_.data(), cause);
 }
 
 }  // namespace bloomkit::cli

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "batch.h"
 #include "decoder.h"
@@ -15,27 +16,27 @@ class RecordReader {
  public:
   static constexpr size_t kMaxRecordBytes = size_t{16} << 20;
 
-  explicit RecordReader(const RecordFormat &format);
+  explicit RecordReader(const RecordFormat &format) : format_(format) {}
 
   // Turns to the file at which `stream` stands.
   void Start(Stream &stream, const std::string &name);
 
-  // Valid until the next call, and null at the file's end. It never waits while it has a whole
-  // record.
-  Batch *Next();
+  // Returns false at the file's end. It never waits while it has a whole record.
+  bool Next(Batch &batch);
 
  private:
   using Ends = std::array<uint32_t, Batch::kMaxKeys>;
 
   size_t FindRecordEnds(Ends &ends);
-  bool Fill();
-  void Split(const Ends &ends, size_t count);
-  void RequireNoLoneCarriageReturn() const;
-  Error UnfinishedError() const;
+  bool Fill(Batch &batch);
+  char *MakeRoom();
+  void Split(const Ends &ends, size_t count, Batch &batch) const;
+  void RequireNoLoneCarriageReturn(const Batch &batch) const;
+  Error UnfinishedError(const Batch &batch) const;
 
   const RecordFormat &format_;
-  std::unique_ptr<char[]> buffer_;
-  std::unique_ptr<Batch> batch_;
+  std::vector<std::shared_ptr<Buffer>> buffers_;  // the first is the one being read into
+  std::string name_;
   std::optional<Decoder> file_;
   size_t files_ = 0;
   std::string_view unread_;  // in the buffer, and not yet given out

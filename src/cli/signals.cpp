@@ -15,7 +15,7 @@ std::atomic<int> first_stop_signal = 0;
 std::atomic<int> stop_request_count = 0;
 std::atomic<int> save_requested = 0;
 std::string bus_error_message;
-Heartbeat *current_heartbeat = nullptr;
+thread_local Heartbeat *current_heartbeat = nullptr;
 
 void NoteStopRequest(int signal) {
   if (stop_request_count++ == 0) first_stop_signal = signal;

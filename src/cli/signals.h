@@ -17,8 +17,9 @@ void FailOnBusError(const std::string &message);
 // From now on SIGUSR1 does not kill, but is noted for Heartbeat::TakeSaveRequest.
 void CatchSaveRequests();
 
-// While one exists, `beat` is called before each read or write, and four times a second while one
-// waits. SIGINT, SIGTERM and SIGHUP do not kill, but are noted for `beat` to act on.
+// While one exists, `beat` is called before each read or write of its thread, and four times a
+// second while one waits. SIGINT, SIGTERM and SIGHUP do not kill, but are noted for `beat` to act
+// on.
 class Heartbeat {
  public:
   explicit Heartbeat(std::function<void()> beat);

@@ -50,7 +50,7 @@ class OneFileStream : public Stream {
 std::unique_ptr<Stream> OpenGzip(Descriptor file, const std::string &name);
 std::unique_ptr<Stream> OpenArchive(Descriptor file, const std::string &name, Content content);
 
-// read_ahead.cpp: the same files, from a thread that works while the caller uses what it has read.
-std::unique_ptr<Stream> ReadAhead(std::unique_ptr<Stream> source);
+// threaded_stream.cpp: the same files, read ahead by a thread.
+std::unique_ptr<Stream> OnOwnThread(std::unique_ptr<Stream> source);
 
 }  // namespace bloomkit::cli

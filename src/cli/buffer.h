@@ -1,24 +1,28 @@
-// Room for one batch's keys, where they are not simply pieces of its records.
+// Room for a batch's text or keys.
 #pragma once
 
-#include <cstring>
 #include <memory>
 #include <string_view>
 
-#include "batch.h"
-
 namespace bloomkit::cli {
 
-class KeyBuffer {
+// It is left uninitialised, so that only what is used takes memory.
+class Buffer {
  public:
-  // Forgets the keys, and makes room for `bytes` of new ones, which never move.
+  static constexpr size_t kPaddingBytes = 96;  // that may be read past any record or key
+
+  bool CanHold(size_t bytes) const { return bytes + kPaddingBytes <= capacity_; }
+
+  // Empties it, and makes room for `bytes`, which then never move.
   void Reset(size_t bytes) {
-    if (bytes + Batch::kPaddingBytes > capacity_) {
-      capacity_ = 2 * bytes + Batch::kPaddingBytes;
-      bytes_.reset(new char[capacity_]);  // uninitialised, so that only what is used takes memory
+    if (!CanHold(bytes)) {
+      capacity_ = bytes + bytes / 2 + kPaddingBytes;
+      bytes_.reset(new char[capacity_]);
     }
     end_ = bytes_.get();
   }
+
+  char *begin() const { return bytes_.get(); }
 
   // Write a key at end(), then claim it with Take.
   char *end() const { return end_; }
