@@ -1,6 +1,7 @@
 // The key as a column of CSV, as RFC 4180 has it. Each file's first row is its header.
 #include <csv.h>
 
+#include <cctype>
 #include <vector>
 
 #include "fields.h"
@@ -66,6 +67,14 @@ std::string ListOf(const Columns &columns) {
   return list + (columns.size() > kMostShown ? ", ..." : "");
 }
 
+std::string Simplified(std::string_view name) {
+  std::string simple;
+  for (const char byte : name) {
+    if (byte != ' ') simple += static_cast<char>(std::tolower(static_cast<unsigned char>(byte)));
+  }
+  return simple;
+}
+
 // A spreadsheet pads a title with empty cells, to the width of its table.
 bool IsPaddedTitle(const Columns &columns) {
   return columns.size() > 1 && std::all_of(columns.begin() + 1, columns.end(),
@@ -99,8 +108,7 @@ class CsvPicker final : public FieldPicker {
     batch.field_bytes.Reset(batch.text.size());
     size_t kept = 0;
     for (size_t i = 0; i < batch.count; ++i) {
-      // A spreadsheet writes an empty row as its delimiters alone.
-      if (batch.Key(i).find_first_not_of(delimiter_) == std::string_view::npos) continue;
+      if (IsBlank(batch.Key(i))) continue;
       if (columns_.empty()) [[unlikely]] {
         ReadHeader(batch, i);
       } else {
@@ -111,6 +119,13 @@ class CsvPicker final : public FieldPicker {
   }
 
  private:
+  // A spreadsheet writes an empty row as its delimiters alone.
+  bool IsBlank(std::string_view record) const {
+    return std::all_of(record.begin(), record.end(), [this](char byte) {
+      return byte == delimiter_ || byte == ' ' || byte == '\t';
+    });
+  }
+
   std::string_view KeyOf(Batch &batch, size_t i) {
     Buffer &keys = batch.field_bytes;
     std::string_view key;
@@ -145,7 +160,7 @@ class CsvPicker final : public FieldPicker {
     const std::string fault = FindColumn(!advice.empty());
     if (!fault.empty()) {
       throw batch.ErrorIn(i, fault + ": the columns found are " + ListOf(columns_) + "; " +
-                                 (advice.empty() ? kTitleAdvice : advice));
+                                 (advice.empty() ? NameAdvice() : advice));
     }
     if (first_columns_.empty()) {
       first_columns_ = columns_;
@@ -172,6 +187,13 @@ class CsvPicker final : public FieldPicker {
     if (found == columns_.end()) return "there is no column " + Quoted(format_.field);
     if (std::find(found + 1, columns_.end(), format_.field) == columns_.end()) return "";
     return "several columns are called " + Quoted(format_.field) + ", so give -f a number";
+  }
+
+  std::string NameAdvice() const {
+    const bool has_near_miss = std::any_of(columns_.begin(), columns_.end(), [this](auto &name) {
+      return name != format_.field && Simplified(name) == Simplified(format_.field);
+    });
+    return has_near_miss ? "case and spaces count in a name" : kTitleAdvice;
   }
 
   std::string DelimiterAdvice(std::string_view header) const {

@@ -30,6 +30,13 @@ std::string NamesIn(element record) {
   return "it has " + (names.empty() ? "none" : names);
 }
 
+std::string Cause(simdjson::error_code error) {
+  if (error == simdjson::NUMBER_ERROR) return "a number is malformed, or an integer past 64 bits";
+  if (error != simdjson::TAPE_ERROR) return simdjson::error_message(error);
+  return "it may be cut, or hold NaN, a comment or a stray comma; if the file is one array, "
+         "convert it with jq -c '.[]'";
+}
+
 class JsonPicker final : public FieldPicker {
  public:
   explicit JsonPicker(const RecordFormat &format) : field_(format.field) {}
@@ -44,8 +51,7 @@ class JsonPicker final : public FieldPicker {
       if (error == simdjson::EMPTY) continue;  // only spaces
       if (error == simdjson::MEMALLOC) throw std::bad_alloc();
       if (error != simdjson::SUCCESS) {
-        throw batch.ErrorIn(
-            i, std::string("cannot be read as one JSON value: ") + simdjson::error_message(error));
+        throw batch.ErrorIn(i, Quoted(line) + " is not one JSON value: " + Cause(error));
       }
       batch.Keep(i, kept++, KeyOf(record, batch, i));
     }

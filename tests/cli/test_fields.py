@@ -58,7 +58,7 @@ class Csv(CommandTest):
             self.refused("dedupe --csv -f key", f"line {line}: it has 1 field,", text=text + b"x")
 
     def test_a_spreadsheets_export(self):
-        untidy = BOM + b",,\r\n" + TABLE.replace(b"\n", b"\r\n") + b",,\r\n\r\n"
+        untidy = BOM + b",,\r\n" + TABLE.replace(b"\n", b"\r\n") + b",,\r\n  \r\n\r\n"
         self.assertEqual(self.ok("dedupe --csv -f email", untidy), UNIQUE.replace(b"\n", b"\r\n"))
         self.assertEqual(self.ok("dedupe --csv -f id", BOM + TABLE), BOM + TABLE)
         self.assertEqual(self.ok("dedupe --csv -f email", TABLE.decode().encode("utf-16")), UNIQUE)
@@ -85,6 +85,7 @@ class Csv(CommandTest):
     def test_faults(self):
         for text, phrase in {
             b"a,c\n": "no column 'b': the columns found are 'a', 'c'",
+            b"a, B\n": "'a', ' B'; case and spaces count",
             b"b,b\n": "several columns",
             b'a,b\n"1\n",2\n3\n': "line 4: it has 1 field, and so no 'b'",
             b"a,b\n1,2,3\n": "line 2: it has 3 fields",
@@ -122,6 +123,7 @@ class JsonLines(CommandTest):
             '{"id": [1]}': "'[1]'",
             '[{"id": 1}]': "not a JSON object",
             '{"id": 1, "x": "cut': "one JSON value",
+            "[": "jq -c",
             '{"id": 1}{"id": 2}': "one JSON value",
         }.items():
             text = lines(['{"id": 0}', "", line])
