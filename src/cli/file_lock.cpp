@@ -96,7 +96,7 @@ void FileLock::Replace(const std::function<void()> &save) {
   save();
   Descriptor saved = OpenToLock(path_);
   if (!saved.is_open()) ThrowErrno(path_);
-  if (!IsStillAt(file_, path_)) {  // a file with no name, as /dev/fd has, is rewritten instead
+  if (!IsStillAt(file_, path_)) {  // or else it was saved in place, as a live file is
     Lock(saved, LOCK_EX, path_);
     file_ = std::move(saved);
   }

@@ -108,14 +108,19 @@ BloomFilterStats FilterSet::Stats() const {
 Error FilterSet::OverfullError(const std::string &path) const {
   const BloomFilterStats stats = Stats();
   if (Grows(stats.kind)) return {path, "out of memory: the filter cannot grow"};
+  if (is_live_) {
+    return {path, "all the keys were added, but they overfill this live filter (" + Summary(stats) +
+                      "), whose rate is now " + NumberText(stats.present_rate)};
+  }
   return {path, "not written: these keys would overfill the filter (" + Summary(stats) +
                     "); build it with a larger --keys" +
                     (CanRemove(stats.kind) ? "" : ", or without --keys so that it grows")};
 }
 
 void FilterSet::CheckInserted(BloomStatus status) {
-  if (status == BLOOM_OVERFULL) throw OverfullError(name());
-  Check(status, name());
+  // Keys cannot be taken back out of a live filter, so it gets them all, and Save complains.
+  if (status == BLOOM_OVERFULL && !is_live_) throw OverfullError(name());
+  if (status != BLOOM_OVERFULL) Check(status, name());
   gained_keys_ = true;
 }
 
@@ -242,11 +247,12 @@ void FilterSet::Describe(Report &report) const {
 }
 
 void FilterSet::Save(const std::string &path) {
+  if (is_live_) Check(BloomFilterSync(&filter_), path);
   if (gained_keys_) {
     const BloomFilterStats stats = Stats();
     if (!Grows(stats.kind) && IsOverfilled(stats, most_keys_)) throw OverfullError(path);
   }
-  Store(filter_, path, BloomFilterSave, BloomFilterSaveStream);
+  if (!is_live_) Store(filter_, path, BloomFilterSave, BloomFilterSaveStream);
 }
 
 }  // namespace bloomkit::cli

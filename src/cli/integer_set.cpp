@@ -30,8 +30,11 @@ KeyForm IntegerSet::Interpret(KeyForm form) const {
   return form == KeyForm::kIpv4 ? form : KeyForm::kU64;
 }
 
-// A larger bitmap, which a program made, keeps its whole range.
-uint64_t IntegerSet::LargestNumber() const { return std::max(bound_, kMaxBound) - 1; }
+// A live bitmap cannot grow. A larger one than we make, which a program made, keeps its whole
+// range.
+uint64_t IntegerSet::LargestNumber() const {
+  return (is_live_ ? bound_ : std::max(bound_, kMaxBound)) - 1;
+}
 
 void IntegerSet::Resize(uint64_t capacity) {
   if (capacity != BitmapCapacity(&bitmap_)) Check(BitmapResize(&bitmap_, capacity), name());
@@ -91,6 +94,7 @@ void IntegerSet::Describe(Report &report) const {
 }
 
 void IntegerSet::Save(const std::string &path) {
+  if (is_live_) return Check(BitmapSync(&bitmap_), path);
   Resize(bound_);
   Store(bitmap_, path, BitmapSave, BitmapSaveStream);
 }

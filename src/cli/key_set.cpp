@@ -61,6 +61,23 @@ std::unique_ptr<KeySet> KeySet::Open(const std::string &path, Access access) {
   return std::make_unique<IntegerSet>(path, bitmap);
 }
 
+std::unique_ptr<KeySet> KeySet::OpenLive(const std::string &path) {
+  if (!IsLiveFile(path)) return nullptr;
+  std::unique_ptr<KeySet> set;
+  BloomFilter filter;
+  const BloomStatus status = BloomFilterOpenShared(&filter, path.c_str(), nullptr);
+  if (status == BLOOM_WRONG_KIND) {
+    Bitmap bitmap;
+    CheckOpened(BitmapOpenShared(&bitmap, path.c_str(), 0), path);
+    set = std::make_unique<IntegerSet>(path, bitmap);
+  } else {
+    CheckOpened(status, path);
+    set = Adopt(path, filter);
+  }
+  set->is_live_ = true;
+  return set;
+}
+
 std::unique_ptr<KeySet> KeySet::Load(const std::string &path, const Descriptor &file) {
   std::unique_ptr<KeySet> set;
   FileCursor cursor{file.number()};
@@ -124,6 +141,13 @@ int64_t KeySet::WriteStandardOutput(const void *bytes, size_t size, void * /*con
     written = write(STDOUT_FILENO, bytes, size);
   } while (written < 0 && errno == EAGAIN && poll(&room, 1, -1) >= 0);
   return written;
+}
+
+bool IsLiveFile(const std::string &path) {
+  BloomFileInfo info{};
+  info.struct_size = sizeof info;
+  return S_ISREG(StatusOf(path).st_mode) && BloomFileGetInfo(path.c_str(), &info) == BLOOM_OK &&
+         std::string_view(info.kind).starts_with("live-");
 }
 
 void Check(BloomStatus status, const std::string &subject) {

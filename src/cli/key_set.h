@@ -20,6 +20,9 @@ enum class Access { kMap, kLoad };
 // As a path to save to.
 inline constexpr std::string_view kStandardOutput = "-";
 
+// Whether programs change it in place: see shared.h.
+bool IsLiveFile(const std::string &path);
+
 // Throws an Error about `subject` for any status but BLOOM_OK.
 void Check(BloomStatus status, const std::string &subject);
 
@@ -28,6 +31,8 @@ class IntegerSet;
 class KeySet {
  public:
   static std::unique_ptr<KeySet> Open(const std::string &path, Access access);
+  // To change in place, beside its other users. Null if the file is not a live one.
+  static std::unique_ptr<KeySet> OpenLive(const std::string &path);
   // Reads through a descriptor that is open on the regular file `path`.
   static std::unique_ptr<KeySet> Load(const std::string &path, const Descriptor &file);
 
@@ -55,7 +60,7 @@ class KeySet {
   virtual void Merge(KeySet &other) = 0;
   virtual void Describe(Report &report) const = 0;
 
-  // Refuses a filter that inserts or merges have put over its rate.
+  // Refuses a filter that inserts or merges have put over its rate. A live file is only synced.
   virtual void Save(const std::string &path) = 0;
 
   // Throws if it is a filter, with `why` that will not do.
@@ -73,6 +78,7 @@ class KeySet {
   void DescribeKeys(Report &report) const;
 
   Label label_;
+  bool is_live_ = false;
 
   // `other` as the same type as this set, for a merge.
   template <class Same>

@@ -90,6 +90,7 @@ Exit Info(const Options &options) {
   Report report;
   report.AddText("file", options.file);
   OpenToRead(options.file, Access::kMap)->Describe(report);
+  if (IsLiveFile(options.file)) report.AddTrue("live");
   Output().Write(report.ToString(options.json));
   return Exit::kSuccess;
 }

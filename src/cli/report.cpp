@@ -13,6 +13,8 @@ void Report::AddText(const std::string &name, const std::string &text) {
   Add(name, Printable(text), JsonString(text));
 }
 
+void Report::AddTrue(const std::string &name) { Add(name, "yes", "true"); }
+
 void Report::AddCount(const std::string &name, uint64_t count) {
   Add(name, CountText(count), std::to_string(count));
 }

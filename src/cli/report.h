@@ -10,6 +10,7 @@ namespace bloomkit::cli {
 class Report {
  public:
   void AddText(const std::string &name, const std::string &text);
+  void AddTrue(const std::string &name);
   void AddCount(const std::string &name, uint64_t count);
   void AddSize(const std::string &name, uint64_t bytes);
   void AddNumber(const std::string &name, double number);

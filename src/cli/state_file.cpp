@@ -11,6 +11,7 @@ StateFile::~StateFile() {
 
 std::unique_ptr<KeySet> StateFile::Load() const {
   if (StatusOf(lock_.file().number()).st_size == 0) return nullptr;
+  if (auto live = KeySet::OpenLive(path_)) return live;
   return KeySet::Load(path_, lock_.file());
 }
 

@@ -38,6 +38,11 @@ void RequireReplaceable(const std::string &path) {
   if (S_ISDIR(file.st_mode)) throw Error(path, std::strerror(EISDIR));
   RequireWritableFolder(path);
   if (file.st_mode == 0 || (S_ISREG(file.st_mode) && file.st_size == 0)) return;
+  if (IsLiveFile(path)) {
+    throw Error(path,
+                "a live file is never replaced, as programs may be using it; use add, or choose "
+                "another name");
+  }
 
   BloomFileInfo info{};
   info.struct_size = sizeof info;

@@ -14,7 +14,7 @@ void RequireApart(const std::string &path, const FileStatus &input);
 void RequireWritableFolder(const std::string &path);
 
 // Throws unless the path can be written without destroying other data: it is new, empty, a bloomkit
-// file, or a stream other than a terminal.
+// file that is not live, or a stream other than a terminal.
 void RequireReplaceable(const std::string &path);
 
 }  // namespace bloomkit::cli

@@ -17,14 +17,19 @@ namespace {
 
 enum class Change { kInsert, kRemove };
 
+KeyReader ReaderFor(const Options &options, const Inputs &inputs, const KeySet &set,
+                    Change change) {
+  return {
+      inputs, options.format,
+      change == Change::kInsert ? set.RulesToInsert(options.form) : set.RulesToTest(options.form)};
+}
+
 // Returns how many keys there were.
 uint64_t Feed(const Options &options, const Inputs &inputs, KeySet &set, Change change) {
-  const bool inserts = change == Change::kInsert;
-  KeyReader reader(inputs, options.format,
-                   inserts ? set.RulesToInsert(options.form) : set.RulesToTest(options.form));
+  KeyReader reader = ReaderFor(options, inputs, set, change);
   uint64_t keys = 0;
   while (Batch *const batch = reader.Next()) {
-    inserts ? set.Insert(*batch) : set.Remove(*batch);
+    change == Change::kInsert ? set.Insert(*batch) : set.Remove(*batch);
     keys += batch->count;
   }
   return keys;
@@ -103,10 +108,19 @@ Exit SaveAs(KeySet &set, const std::string &path) {
 Exit Update(const Options &options, Change change) {
   const Inputs inputs = InputsOf(options);
   for (const Input &input : inputs) RequireApart(options.file, input.status());
-  const FileLock lock(options.file, FileLock::IfMissing::kFail);
-  RequireWritableFolder(options.file);
-  const auto set = KeySet::Load(options.file, lock.file());
+  std::optional<FileLock> lock;
+  std::unique_ptr<KeySet> set = KeySet::OpenLive(options.file);
+  if (!set) {
+    lock.emplace(options.file, FileLock::IfMissing::kFail);
+    RequireWritableFolder(options.file);
+    set = KeySet::Load(options.file, lock->file());
+  }
   if (change == Change::kRemove) set->RequireRemovable();
+  // Changes to a live file cannot be undone, so faults in the input are looked for first.
+  if (!lock && AreRepeatable(inputs)) {
+    KeyReader reader = ReaderFor(options, inputs, *set, change);
+    while (reader.Next() != nullptr) continue;
+  }
   Feed(options, inputs, *set, change);
   set->Save(options.file);
   return Exit::kSuccess;
