@@ -86,7 +86,7 @@ class State(CommandTest):
         for process in processes:
             self.assertTrue(take(process.stdout, len(lines(range(700)))) == lines(range(700)))
             process.terminate()
-        for process, run in zip(processes, runs):
+        for process, run in zip(processes, runs, strict=True):
             self.assert_ends(process, -signal.SIGTERM)
             self.assertTrue(self.ok(run) == lines(range(700, 100_000)), run)
 
@@ -104,7 +104,9 @@ class State(CommandTest):
         self.ok("dedupe --state s")
         with open("out", "ab") as stdout:
             limit = limit_file_size(len(keys(4000)) + 5)
-            self.assertEqual(self.call("dedupe keys --state s", stdout=stdout, preexec_fn=limit).returncode, 2)
+            self.assertEqual(
+                self.call("dedupe keys --state s", stdout=stdout, preexec_fn=limit).returncode, 2
+            )
             self.ok("dedupe keys --state s", stdout=stdout)
         self.assertTrue(read("out") == keys(4000) + b"https\n" + keys(5000))
 

@@ -17,7 +17,9 @@ class Window(CommandTest):
             self.assertTrue(self.ok(f"dedupe --window 1h {options}", keys(9) + text * 2) == text)
         self.assertEqual(self.ok("dedupe --state s", keys(20_001)), keys(20_000, 20_001))
         self.assertEqual(self.ok("dedupe --window 1h --repeated", b"a\nb\na\n"), b"a\n")
-        self.assertEqual([self.info("s")[fact] for fact in ("kind", "window")], ["window", 3600_000])
+        self.assertEqual(
+            [self.info("s")[fact] for fact in ("kind", "window")], ["window", 3600_000]
+        )
 
     def test_a_line_that_keeps_coming_is_printed_again(self):
         for options in ("", "--state s"):
