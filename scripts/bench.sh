@@ -4,10 +4,7 @@ source scripts/lib/peers.sh
 
 library() { (cd "$build/bench" && ./bench "$@"); }
 
-python_calls() {
-  need_conda python python numpy pyarrow
-  "$build/conda/python/bin/python" tests/bench/ffi.py "$build/release"
-}
+python_calls() { bash scripts/python.sh bench "$@"; }
 
 command_line() {
   need golang-github-dcso-bloom-cli=bloom gawk=gawk time=/usr/bin/time miller=mlr jq=jq \
@@ -19,6 +16,7 @@ command_line() {
 
 need_test_tools
 if [[ ${1:-} == chart ]]; then exec python3 tests/bench/chart.py; fi
+if [[ ${1:-} == python ]]; then python_calls "${@:2}"; exit; fi
 build_preset release >/dev/null
 configure_bench
 cmake --build "$build/bench" -j "$jobs" >/dev/null
@@ -29,7 +27,6 @@ case ${1:-} in
     echo && python_calls
     echo && command_line
     ;;
-  python) python_calls ;;
   command) command_line "${@:2}" ;;
   *) library "$@" ;;
 esac
