@@ -60,10 +60,10 @@ typedef struct BloomFilterOptions {
   uint32_t kind;  /* a BLOOM_KIND */
   uint32_t flags; /* BLOOM_FLAG_CONCURRENT */
   /* How many threads one large batch may use, up to BLOOM_MAX_THREADS; the default is 1. They
-   * serve look-ups, plain inserts into a blocked, counting or Parquet filter of 4 MiB or more, and
-   * BloomFilterFreeze, and end before the call returns. */
+   * serve look-ups, plain inserts into a static filter or into a blocked, counting or Parquet
+   * filter of 4 MiB or more, and BloomFilterFreeze, and end before the call returns. */
   uint32_t threads;
-  uint64_t keys;      /* distinct keys to hold; for a growing or window filter, a guess */
+  uint64_t keys;      /* distinct keys to hold; for a growing, window or static filter, a guess */
   double rate;        /* the false-positive rate with that many keys */
   uint64_t max_bytes; /* a memory budget, for a blocked, counting, cuckoo or Parquet filter */
   uint64_t seed;      /* varies the false positives; not for a classic or Parquet filter */
@@ -98,8 +98,9 @@ BLOOM_API BloomStatus BloomFilterInitGrowing(BloomFilter *bf, uint64_t first_key
 BLOOM_API BloomStatus BloomFilterInitCounting(BloomFilter *bf, uint64_t keys, double rate);
 
 /* Likewise, in a quarter of the memory. It takes every call that a counting filter does, except
- * Shrink and Intersect. An insert never fails: past the capacity the key is kept aside, and the
- * status is BLOOM_OVERFULL. */
+ * Shrink and Intersect. A key that is held more than once takes up to 48 bytes more, so where most
+ * keys repeat, a counting filter is smaller. An insert never fails: past the capacity the key is
+ * kept aside, and the status is BLOOM_OVERFULL. */
 BLOOM_API BloomStatus BloomFilterInitCuckoo(BloomFilter *bf, uint64_t keys, double rate);
 
 /* A filter that forgets. A key is present for at least `window` after its last insert, and is
@@ -113,13 +114,14 @@ BLOOM_API BloomStatus BloomFilterInitWindow(BloomFilter *bf, uint64_t window, do
 BLOOM_API BloomStatus BloomFilterAdvance(BloomFilter *bf, uint64_t now);
 
 /* The smallest filter for a set that will not change: insert all the keys, then freeze it. It needs
- * no count of keys. Until it is frozen it takes 8 bytes a key (16 at very low rates), every key
+ * no count of keys. Until it is frozen it takes 8 bytes a key (16 at rates under 1e-8), every key
  * tests present, and batch look-ups, InsertIsNew and Save give BLOOM_NOT_FROZEN. */
 BLOOM_API BloomStatus BloomFilterInitStatic(BloomFilter *bf, double rate);
 
 /* Builds a static filter from the keys inserted so far, and makes it read-only. The same set gives
  * the same bytes, in any order and with any repeats. After BLOOM_NO_MEMORY the keys are still
- * there. BLOOM_OK if it is frozen already; BLOOM_UNSUPPORTED for another kind. */
+ * there. BLOOM_OVERFULL if it is frozen, but a caller's hash of 64 bits cannot give the rate for so
+ * many keys. BLOOM_OK if it is frozen already; BLOOM_UNSUPPORTED for another kind. */
 BLOOM_API BloomStatus BloomFilterFreeze(BloomFilter *bf);
 
 /* The classic filter: function i sets bit hashes[i](key) % bits. It promises no rate, so it is
@@ -138,7 +140,7 @@ BLOOM_API void BloomFilterDestroy(BloomFilter *bf);
 BLOOM_API BloomStatus BloomFilterClear(BloomFilter *bf);
 
 /* Makes the filter of everything: each key tests present. If a rate was promised, later inserts
- * are overfull. */
+ * are overfull. BLOOM_UNSUPPORTED for a static filter. */
 BLOOM_API BloomStatus BloomFilterFill(BloomFilter *bf);
 
 /* ---- Planning and statistics ---- */
@@ -152,8 +154,8 @@ typedef struct BloomFilterPlan {
 } BloomFilterPlan;
 
 /* What BloomFilterInitWithOptions would make, without allocating. For a growing or window filter,
- * its first size and the rate that it keeps at every size. For a static filter, what `keys` keys
- * take once frozen. BLOOM_UNSUPPORTED for a classic filter. */
+ * its first size and the rate that it keeps at every size. For a static filter, about what `keys`
+ * keys take once frozen. BLOOM_UNSUPPORTED for a classic filter. */
 BLOOM_API BloomStatus BloomFilterGetPlan(const BloomFilterOptions *options, BloomFilterPlan *plan);
 
 typedef struct BloomFilterStats {

@@ -7,9 +7,9 @@
  *   Bytes        ManySlices    `size` bytes; the pointer may be NULL when there are none
  *                ManyBytes     data[offsets[i] .. offsets[i + 1]), from count + 1 offsets, as in
  *                ManyBytes32   Arrow's large and plain string arrays
- *                ManyFixed     `count` keys of `width` bytes each, end to end: hashes, UUIDs,
- * INT32s U64          ManyU64       the integer's eight little-endian bytes Digest ManyDigests   a
- * hash that you already have, standing in for the key
+ *                ManyFixed     `count` keys of `width` bytes each, end to end, such as UUIDs
+ *   U64          ManyU64       the integer's eight little-endian bytes
+ *   Digest       ManyDigests   a hash that you already have, standing in for the key
  *
  * A batch does what the single calls would, in order, several times faster, and writes 0 or 1 to
  * each result. All its keys are checked before any is used. */

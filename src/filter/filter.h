@@ -9,7 +9,7 @@
 //   Init(blueprint), Read(blueprint, TableSource &), CopyFrom(other)
 //                                         one of these follows the constructor
 //   Describe(Directory &), Write(TableSink &)
-//   ByteSize(), Survey(BloomFilterStats &), Clear(), Fill()
+//   ByteSize(), Survey(BloomFilterStats &), Clear()
 //   TestMany(keys, results), InsertMany(keys), InsertIsNewMany(keys, is_new)
 //   Test(digest), Insert(digest), InsertIsNew(digest, int &is_new)
 //                                         unless its hash makes no digests
@@ -17,7 +17,7 @@
 // It can do these if it has them, and otherwise they give BLOOM_UNSUPPORTED:
 //   Remove(digest), RemoveMany(keys, removed or null), Occurrences(digest)
 //   Matches(other), with any of Merge(other), Intersect(other) and EstimateUnion(other)
-//   Shrink(rate), SetRate(rate), Advance(now), Freeze()
+//   Fill(), Shrink(rate), SetRate(rate), Advance(now), Freeze()
 //
 // operations.cpp makes every one of these calls, and so shows their types.
 #pragma once

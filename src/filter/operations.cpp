@@ -230,12 +230,16 @@ BloomStatus RemoveMany(Filter &filter, const Keys &keys, uint8_t *removed) {
   });
 }
 
-void Clear(Filter &filter) {
+BloomStatus Clear(Filter &filter) {
+  if (IsShared(filter)) return BLOOM_UNSUPPORTED;  // it would lose other processes' keys
   Visit(filter, [](auto &kind) { kind.Clear(); });
+  return BLOOM_OK;
 }
 
-void Fill(Filter &filter) {
-  Visit(filter, [](auto &kind) { kind.Fill(); });
+BloomStatus Fill(Filter &filter) {
+  return Visit(filter, []<class Class>(Class &kind) -> BloomStatus {
+    BLOOMKIT_IF_KIND_HAS(Fill, kind.Fill(), BLOOM_OK)
+  });
 }
 
 BloomStatus Shrink(Filter &filter, double rate) {

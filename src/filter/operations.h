@@ -58,8 +58,8 @@ BloomStatus RemoveMany(Filter &filter, const Keys &keys, uint8_t *removed);
 
 // ---- The whole filter ----
 
-void Clear(Filter &filter);
-void Fill(Filter &filter);
+BloomStatus Clear(Filter &filter);
+BloomStatus Fill(Filter &filter);
 BloomStatus Shrink(Filter &filter, double rate);
 BloomStatus SetRate(Filter &filter, double rate);
 BloomStatus Advance(Filter &filter, uint64_t now);

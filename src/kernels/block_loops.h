@@ -2,15 +2,10 @@
 #pragma once
 
 #include "kernels/layouts.h"
+#include "kernels/next_hash.h"
 
 namespace bloomkit::core {
 namespace {
-
-// A key's next probe. Folding first makes both halves of it depend on the whole hash.
-template <class Words>
-BLOOMKIT_INLINE Words NextHash(Words hash, Words high) {
-  return (hash ^ hash >> 32) * 0x9e3779b97f4a7c15 + high;
-}
 
 template <class Isa>
 BLOOMKIT_INLINE void NextProbes(Digests from, size_t count, uint64_t *next) {

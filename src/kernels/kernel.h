@@ -29,6 +29,7 @@ struct Digests {
   const uint64_t *highs;
 
   Digest operator[](size_t i) const { return {lows[i], highs == nullptr ? 0 : highs[i]}; }
+  Digests From(size_t i) const { return {lows + i, highs == nullptr ? nullptr : highs + i}; }
 };
 
 enum class BlockLayout : uint8_t { kBits, kCounters, kParquet };

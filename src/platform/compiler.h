@@ -49,4 +49,15 @@ BLOOMKIT_INLINE uint64_t MultiplyHigh(uint64_t hash, uint32_t range) {
 #endif
 }
 
+// Likewise, for any two numbers.
+BLOOMKIT_INLINE uint64_t MultiplyHigh64(uint64_t a, uint64_t b) {
+#ifdef __SIZEOF_INT128__
+  return static_cast<uint64_t>((static_cast<__uint128_t>(a) * b) >> 64);
+#else
+  const uint64_t first = (a >> 32) * (b & UINT32_MAX) + ((a & UINT32_MAX) * (b & UINT32_MAX) >> 32);
+  const uint64_t second = (a & UINT32_MAX) * (b >> 32) + (first & UINT32_MAX);
+  return (a >> 32) * (b >> 32) + (first >> 32) + (second >> 32);
+#endif
+}
+
 }  // namespace bloomkit::core

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "platform/bytes.h"
 
@@ -18,7 +19,8 @@ enum class TableLayout : uint32_t {
   kRemixedBlocks = 2,
   kFingerprints = 3,
   kChecks = 4,
-  kClock = 5,
+  kSummary = 5,  // this and the next are directory entries alone, with no bytes
+  kClock = 6,
 };
 
 // The fields after `bits` mean what the kind says, and are 0 where it has no use for them.
@@ -43,6 +45,7 @@ class Directory {
 
   size_t size() const { return size_; }
   const TableEntry &operator[](size_t i) const { return entries_[i]; }
+  std::span<const TableEntry> all() const { return {entries_.data(), size_}; }
   const TableEntry *begin() const { return entries_.data(); }
   const TableEntry *end() const { return begin() + size_; }
 

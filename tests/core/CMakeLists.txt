@@ -31,7 +31,7 @@ function(add_wrapped_suite name)
   add_core_suite(${name} STATIC)
   target_link_libraries(test_${name} PRIVATE core_faults)
   foreach(function malloc calloc free mmap mmap64 mremap munmap pthread_create ${ARGN})
-    target_link_options(test_${name} PRIVATE LINKER:--wrap=${function})
+    target_link_options(test_${name} PRIVATE LINKER:-wrap,${function})
   endforeach()
 endfunction()
 

@@ -1,38 +1,35 @@
-// Not built yet: planning refuses it.
+// The growing filter, which is the default: one set that keeps its rate however many keys come.
 #pragma once
 
-#include "filter/filter.h"
+#include "filter/growth/generations.h"
 
 namespace bloomkit::core {
 
-class GrowingFilter : public Filter {
+class GrowingFilter : public Generations {
  public:
   static constexpr Traits kTraits{.name = "growing",
-                                  .options = kTakesKeysAndRate | kTakesSeedAndHash};
+                                  .options = kTakesKeysAndRate | kTakesSeedAndHash,
+                                  .concurrent = true,
+                                  .grows = true};
 
-  static BloomStatus Plan(const BloomFilterOptions &, Blueprint &) { return BLOOM_UNSUPPORTED; }
-  static BloomStatus Summarize(const Blueprint &, BloomFilterPlan &) { return BLOOM_UNSUPPORTED; }
-  static bool IsSound(const Blueprint &) { return false; }
+  static BloomStatus Plan(const BloomFilterOptions &options, Blueprint &blueprint);
+  static BloomStatus Summarize(const Blueprint &blueprint, BloomFilterPlan &plan);
+  static bool IsSound(const Blueprint &blueprint);
 
-  using Filter::Filter;
+  GrowingFilter(const Blueprint &blueprint, const Settings &settings)
+      : Generations(blueprint, settings, 1) {}
 
-  BloomStatus Init(const Blueprint &) { return BLOOM_UNSUPPORTED; }
-  BloomStatus Read(const Blueprint &, TableSource &) { return BLOOM_UNSUPPORTED; }
-  BloomStatus CopyFrom(const GrowingFilter &) { return BLOOM_UNSUPPORTED; }
-  BloomStatus Describe(Directory &) const { return BLOOM_UNSUPPORTED; }
-  BloomStatus Write(TableSink &) const { return BLOOM_UNSUPPORTED; }
+  BloomStatus Init(const Blueprint &blueprint);
+  BloomStatus Read(const Blueprint &blueprint, TableSource &source);
+  BloomStatus CopyFrom(const GrowingFilter &other);
+  BloomStatus Describe(Directory &tables) const;
 
-  uint64_t ByteSize() const { return 0; }
-  void Survey(BloomFilterStats &) const {}
-  void Clear() {}
-  void Fill() {}
+  void Clear();
+  void Fill();
 
-  int Test(Digest) const { return 1; }
-  BloomStatus Insert(Digest) { return BLOOM_UNSUPPORTED; }
-  BloomStatus InsertIsNew(Digest, int &) { return BLOOM_UNSUPPORTED; }
-  BloomStatus TestMany(const Keys &, uint8_t *) const { return BLOOM_UNSUPPORTED; }
-  BloomStatus InsertMany(const Keys &) { return BLOOM_UNSUPPORTED; }
-  BloomStatus InsertIsNewMany(const Keys &, uint8_t *) { return BLOOM_UNSUPPORTED; }
+  static bool Matches(const GrowingFilter & /*other*/) { return true; }
+  BloomStatus Merge(const GrowingFilter &other);
+  BloomStatus SetRate(double new_rate);
 };
 
 }  // namespace bloomkit::core

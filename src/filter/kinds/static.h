@@ -28,7 +28,6 @@ class StaticFilter : public Filter {
   uint64_t ByteSize() const;
   void Survey(BloomFilterStats &stats) const;
   void Clear() { waiting_.Clear(); }
-  void Fill() {}
   BloomStatus Freeze();
 
   int Test(Digest digest) const { return frozen() ? ribbon_.Test(digest) : 1; }

@@ -1,38 +1,43 @@
-// Not built yet: planning refuses it.
+// The window filter, which forgets. Each quarter of a window has a growing set of its own, and the
+// latest five are kept: so a key stays for at least four quarters, and is gone after five.
 #pragma once
 
-#include "filter/filter.h"
+#include "filter/growth/generations.h"
 
 namespace bloomkit::core {
 
-class WindowFilter : public Filter {
+class WindowFilter : public Generations {
  public:
   static constexpr Traits kTraits{.name = "window",
-                                  .options = kTakesKeysAndRate | kTakesSeedAndHash};
+                                  .options = kTakesKeysAndRate | kTakesSeedAndHash | kTakesWindow,
+                                  .concurrent = true,
+                                  .grows = true};
 
-  static BloomStatus Plan(const BloomFilterOptions &, Blueprint &) { return BLOOM_UNSUPPORTED; }
-  static BloomStatus Summarize(const Blueprint &, BloomFilterPlan &) { return BLOOM_UNSUPPORTED; }
-  static bool IsSound(const Blueprint &) { return false; }
+  static BloomStatus Plan(const BloomFilterOptions &options, Blueprint &blueprint);
+  static BloomStatus Summarize(const Blueprint &blueprint, BloomFilterPlan &plan);
+  static bool IsSound(const Blueprint &blueprint);
 
-  using Filter::Filter;
+  WindowFilter(const Blueprint &blueprint, const Settings &settings)
+      : Generations(blueprint, settings, kMost) {}
 
-  BloomStatus Init(const Blueprint &) { return BLOOM_UNSUPPORTED; }
-  BloomStatus Read(const Blueprint &, TableSource &) { return BLOOM_UNSUPPORTED; }
-  BloomStatus CopyFrom(const WindowFilter &) { return BLOOM_UNSUPPORTED; }
-  BloomStatus Describe(Directory &) const { return BLOOM_UNSUPPORTED; }
-  BloomStatus Write(TableSink &) const { return BLOOM_UNSUPPORTED; }
+  BloomStatus Init(const Blueprint &blueprint);
+  BloomStatus Read(const Blueprint &blueprint, TableSource &source);
+  BloomStatus CopyFrom(const WindowFilter &other);
+  BloomStatus Describe(Directory &tables) const;
 
-  uint64_t ByteSize() const { return 0; }
-  void Survey(BloomFilterStats &) const {}
-  void Clear() {}
-  void Fill() {}
+  void Survey(BloomFilterStats &stats) const;
+  void Clear();
+  void Fill();
+  BloomStatus Advance(uint64_t now);
 
-  int Test(Digest) const { return 1; }
-  BloomStatus Insert(Digest) { return BLOOM_UNSUPPORTED; }
-  BloomStatus InsertIsNew(Digest, int &) { return BLOOM_UNSUPPORTED; }
-  BloomStatus TestMany(const Keys &, uint8_t *) const { return BLOOM_UNSUPPORTED; }
-  BloomStatus InsertMany(const Keys &) { return BLOOM_UNSUPPORTED; }
-  BloomStatus InsertIsNewMany(const Keys &, uint8_t *) { return BLOOM_UNSUPPORTED; }
+ private:
+  BloomStatus MakeFrom(const Blueprint &blueprint, TableSource *source);
+  size_t QuartersUntil(uint64_t now) const;
+  uint64_t GuessNextQuarter() const;
+  BloomStatus MakeNextSet(uint64_t guess, Owned<GrowingSet> &set) const;
+
+  uint64_t window_ = 0;
+  std::atomic<uint64_t> time_ = 0;
 };
 
 }  // namespace bloomkit::core
