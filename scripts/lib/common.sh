@@ -49,7 +49,8 @@ need_command_libraries() {
 need_test_tools() {
   need_library_tools
   need_command_libraries
-  need libcmocka-dev=cmocka.h libsodium-dev=sodium.h python3=python3 libarchive-tools=bsdtar \
+  need libcmocka-dev=cmocka.h libsodium-dev=sodium.h libssl-dev=openssl/sha.h \
+    python3=python3 libarchive-tools=bsdtar \
     zstd=zstd lz4=lz4 libfaketime='/usr/lib/*/faketime/libfaketime.so.1' \
     wamerican-insane=/usr/share/dict/american-english-insane
 }
