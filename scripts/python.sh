@@ -3,7 +3,6 @@
 source scripts/lib/python.sh
 
 lint() {
-  need clang-format=clang-format clang-tidy=clang-tidy
   "$python" -m ruff check
   "$python" -m ruff format --check
   "$python" -m mypy
@@ -45,8 +44,13 @@ bench() {
 install_package
 case ${1:-} in
   "")
-    "$python" -m pytest -q
-    lint
+    need clang-format=clang-format clang-tidy=clang-tidy
+    lint >"$build/python/lint.txt" 2>&1 & # beside the tests, which use one core
+    passed=true
+    "$python" -m pytest -q || passed=false
+    wait $! || passed=false
+    cat "$build/python/lint.txt"
+    $passed
     ;;
   test) "$python" -m pytest -q "${@:2}" ;;
   installs) installs ;;

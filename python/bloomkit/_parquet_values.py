@@ -47,7 +47,8 @@ class Encoder:
     def encode(self, value: Any) -> Encodings:
         """Raises TypeError for a value that cannot be compared with the column's."""
         logical = self._logical["Type"]
-        if self._physical == "BOOLEAN" or logical == "Interval":
+        is_missing = isinstance(value, float) and math.isnan(value)  # in pandas, of any column
+        if self._physical == "BOOLEAN" or logical == "Interval" or is_missing:
             return [UNKNOWN]
         if logical in ("Date", "Time", "Timestamp") or self._physical == "INT96":
             encodings = self._temporal(value, logical)

@@ -59,7 +59,8 @@ def _as_list(values: Any) -> list[Any]:
     kind = getattr(getattr(values, "dtype", None), "kind", None)
     if kind == "S":
         raise TypeError("NumPy's 'S' type drops trailing zero bytes: use a 'V' view or .tolist()")
-    if kind != "O" and hasattr(values, "__arrow_c_stream__"):
+    # Arrow would refuse mixed objects, and turn pandas' NaN into a null.
+    if kind not in ("O", "f") and hasattr(values, "__arrow_c_stream__"):
         values = pa.chunked_array(values)
         if pa.types.is_struct(values.type) and values.type.num_fields == 1:  # a table
             (values,) = values.flatten()

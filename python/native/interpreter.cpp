@@ -26,6 +26,8 @@ Exception ExceptionFor(BloomStatus status) {
       return {support.error,
               "other processes may change a shared bitmap: ask rank and select of its copy()"};
     case kRankPastTheLast: return {PyExc_IndexError, "the bitmap holds no value of that rank"};
+    case kSaveOntoLiveFile:
+      return {support.error, "saving onto a live file would cut off the processes that share it"};
     case BLOOM_OUT_OF_RANGE: return {PyExc_IndexError, BloomStatusMessage(status)};
     default: return {support.error, BloomStatusMessage(status)};
   }

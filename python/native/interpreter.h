@@ -55,6 +55,7 @@ enum : BloomStatus {
   kBadDictionaryIndex,
   kRanksOfShared,
   kRankPastTheLast,
+  kSaveOntoLiveFile,
 };
 
 inline bool Failed(BloomStatus status) { return status > BLOOM_OVERFULL; }

@@ -205,6 +205,7 @@ PyObject *Save(PyObject *self, PyObject *name) {
   Object &object = As<Object>(self);
   const BloomStatus status = object.guard.Run(Access::kRead, Length::kLong,
                                               [&] { return kSave(&object.handle, path.c_str()); });
+  if (status == BLOOM_UNSUPPORTED) return Raise(kSaveOntoLiveFile, path.name());
   return Failed(status) ? Raise(status, path.name()) : Py_NewRef(Py_None);
 }
 

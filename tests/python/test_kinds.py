@@ -120,6 +120,7 @@ def test_workers_share_a_live_file(kind, tmp_path, monkeypatch):
     shared.sync()
     assert shared.contains(KEYS).all() and kind.shared(tmp_path / "live").contains(KEYS).all()
     assert not pickle.loads(pickle.dumps(private)).contains(KEYS).any()
+    pytest.raises(BloomError, private.save, tmp_path / "live").match("onto a live file")
     if kind is Bitmap:
         pytest.raises(BloomError, shared.rank, 5).match("copy")
         assert Bitmap.from_roaring(shared.to_roaring()) == shared

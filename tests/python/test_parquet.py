@@ -109,7 +109,8 @@ def test_values_are_compared_as_values(tmp_path):
 
     path = write(tmp_path, [0.0, -0.0, 1.0, -float("nan")])
     assert row_groups(path, "key", [0]) == row_groups(path, "key", [-0.0]) == [0, 1]
-    assert 3 in row_groups(path, "key", [float("nan")])
+    for nan in [float("nan")], pd.Series([np.nan]), pl.Series([np.nan]), np.array([np.nan], "f4"):
+        assert 3 in row_groups(path, "key", nan)
 
     noon = datetime(2020, 1, 1, 12, tzinfo=timezone.utc)
     path = write(tmp_path, [noon, noon + timedelta(hours=1)])
