@@ -1,4 +1,5 @@
-/* A crawler's visited set, shared by two threads without a lock. The site is made up.
+/* A crawler's visited set, shared by two threads. It grows, so nobody need guess how many pages
+ * there are. The site is made up.
  *
  *   cc -pthread crawler.c $(pkg-config --cflags --libs bloom) -o crawler */
 #include <bloomkit/bloom.h>
@@ -22,8 +23,8 @@ static uint32_t Follow(uint32_t page, uint32_t link) {
   return (page + 1 + link * page * 2654435761U) % kPages;
 }
 
-/* One call both asks and records. If the two threads make it for one URL at the same instant, both
- * may be told that it is new, and fetch it; a false positive skips a page. */
+/* One call both asks and records. If the two threads make it for one URL at the same instant, only
+ * one is told that it is new, so no page is fetched twice. A false positive skips a page. */
 static void Discover(Crawler *crawler, uint32_t page) {
   char url[64];
   (void)snprintf(url, sizeof url, "https://example.com/page/%u", (unsigned)page);
@@ -43,8 +44,10 @@ static void *Crawl(void *argument) {
 }
 
 int main(void) {
-  const BloomFilterOptions options = {
-      .struct_size = sizeof options, .flags = BLOOM_FLAG_CONCURRENT, .keys = kPages, .rate = 1e-6};
+  const BloomFilterOptions options = {.struct_size = sizeof options,
+                                      .kind = BLOOM_KIND_GROWING,
+                                      .flags = BLOOM_FLAG_CONCURRENT,
+                                      .rate = 1e-6};
   if (BloomFilterInitWithOptions(&visited, &options) != BLOOM_OK) return EXIT_FAILURE;
 
   static Crawler first;
@@ -59,5 +62,5 @@ int main(void) {
   printf("%d pages with %d links took %zu fetches: %zu on one thread, %zu on the other\n", kPages,
          kPages * kLinksPerPage, fetches, first.fetched, second.fetched);
   BloomFilterDestroy(&visited);
-  return fetches > kPages - 10 ? EXIT_SUCCESS : EXIT_FAILURE;
+  return fetches > kPages - 10 && fetches <= kPages ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,10 +1,6 @@
-// Counting, growing and concurrent filters, merging, and threads.
-#include <pthread.h>
-#include <sched.h>
-
+// Counting, growing and concurrent filters, and merging.
 #include <algorithm>
 #include <cstring>
-#include <thread>
 
 #include "subjects.h"
 
@@ -67,48 +63,6 @@ void RaceKinds(const Workload<Integers> &workload) {
   PrintPair(workload.name + ", merge, for 64 bytes", copies[0], "memcpy", copies[1]);
 }
 
-template <class Keys>
-void RaceThreadOption(const Workload<Keys> &workload) {
-  BloomFilterOptions options = Options(workload.members.size());
-  Ours<Keys> one(options);
-  options.threads = 2;
-  Ours<Keys> two(options);
-  const auto times = RaceFilters<Keys>(workload, 0.01, {{&two}, {&one}}, 5);
-  PrintPairs(workload.name + ", threads = 2,", times[0], "threads = 1", times[1]);
-}
-
-// As the library does for its own threads: Linux can be slow to spread them.
-void MoveToAnotherCpu(std::jthread &thread) {
-  cpu_set_t cpus;
-  sched_getaffinity(0, sizeof cpus, &cpus);
-  CPU_CLR(static_cast<size_t>(sched_getcpu()), &cpus);
-  pthread_setaffinity_np(thread.native_handle(), sizeof cpus, &cpus);
-}
-
-// Each reader goes through all the queries, often enough to dwarf the start of its thread.
-void RaceConcurrentReaders(const Workload<Integers> &workload) {
-  BloomFilterOptions options = Options(workload.members.size());
-  options.flags = BLOOM_FLAG_CONCURRENT;
-  Ours<Integers> filter(options, 4096);
-  filter.Insert(workload.members, workload.members.size());
-  const size_t count = workload.queries.size();
-  const size_t passes = std::max<size_t>(1, 10'000'000 / count);
-  std::vector<uint8_t> first(count);
-  std::vector<uint8_t> second(count);
-  const auto read = [&](uint8_t *results) {
-    for (size_t i = 0; i < passes; ++i) filter.LookUp(workload.queries, count, results);
-  };
-  const auto read_twice = [&] {
-    std::jthread other(read, second.data());
-    MoveToAnotherCpu(other);
-    read(first.data());
-  };
-  const auto items = static_cast<double>(passes * count);
-  const auto times = Race({{read_twice, 2 * items}, {[&] { read(first.data()); }, items}});
-  Require(first == second, "both readers agree");
-  PrintPair(workload.name + ", concurrent look-up, two readers", times[0], "one reader", times[1]);
-}
-
 const std::vector<std::string> kColumns{"work", "time", "against", "time", "ratio"};
 
 }  // namespace
@@ -118,16 +72,4 @@ static void BenchKinds(size_t most_keys) {
   for (size_t count = 1'000'000; count <= most_keys; count *= 100) RaceKinds(RandomIntegers(count));
 }
 
-static void BenchThreads(size_t most_keys) {
-  PrintTable("Two cores", kColumns);
-  for (size_t count = 1'000'000; count <= most_keys; count *= 10) {
-    const Workload<Integers> workload = RandomIntegers(count);
-    RaceThreadOption(workload);
-    RaceConcurrentReaders(workload);
-  }
-  RaceThreadOption(Urls(most_keys / 4));
-}
-
 const Section kKinds("kinds", BenchKinds);
-
-const Section kThreads("threads", BenchThreads);

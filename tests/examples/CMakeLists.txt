@@ -35,6 +35,22 @@ if(EXISTS ${dictionary})
                 PRINTS "missed +0\n.* 0\\.[0-9]+% measured.*receive: ok\nrecieve: misspelt\n$")
 endif()
 
+find_package(OpenSSL 3 QUIET COMPONENTS Crypto)
+if(OpenSSL_FOUND AND NOT CMAKE_CROSSCOMPILING AND NOT WIN32)
+  add_example(passwords OpenSSL::Crypto)
+  # The SHA-1s of "password" and "café".
+  file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/hashes.txt
+       "${byte_order_mark}5BAA61E4C9B93F3F0682250B6CF8331B7EE68FD8:12\r\n\r\n"
+       "f424452a9673918c6f09b0cdd35b20be8e6ae7d7")
+  check_example(passwords CASE _build ARGUMENTS build hashes.txt breached.bloom PRINTS "^2 hashes in ")
+  check_example(passwords CASE _check ARGUMENTS check breached.bloom untidy.txt
+                PRINTS "^line 1: not on the list\nline 3: breached\nline 6: not on the list\n$")
+  set_tests_properties(example_passwords_build PROPERTIES FIXTURES_SETUP breached)
+  set_tests_properties(example_passwords_check PROPERTIES FIXTURES_REQUIRED breached)
+  check_example(passwords CASE _not_hashes FAILS ARGUMENTS build untidy.txt unused.bloom
+                PRINTS "^untidy.txt: line 1 does not start with a SHA-1")
+endif()
+
 add_example(feed)
 check_example(feed PRINTS "day 7: stories 600 to 699\nday 8: stories 0 to 99\n")
 
@@ -45,6 +61,12 @@ check_example(four_billion ARGUMENTS 100000
 if(NOT WIN32)
   add_example(crawler Threads::Threads)
   check_example(crawler LABELS threads PRINTS "^100000 pages with 400000 links took [0-9]+ fetches")
+  add_example(prefork)
+  # The example keeps its file, whose keys would let the next run pass whatever its workers did.
+  add_test(NAME example_prefork_reset COMMAND ${CMAKE_COMMAND} -E rm -f requests.live)
+  check_example(prefork PRINTS "^4 workers took 100000 requests, and their parent knows 100000\n$")
+  set_tests_properties(example_prefork_reset PROPERTIES FIXTURES_SETUP no_requests)
+  set_tests_properties(example_prefork PROPERTIES FIXTURES_REQUIRED no_requests)
 endif()
 
 find_path(SODIUM_INCLUDE_DIR sodium.h)
