@@ -26,7 +26,8 @@ BLOOM_API uint64_t BitmapRoaringSize(const Bitmap *bm);
 
 /* Writes the set, with each container in its smallest form, and borrows about as much memory as it
  * writes. BLOOM_TOO_LARGE if a value is 2^32 or more; BLOOM_BUFFER_TOO_SMALL if `size` is less than
- * BitmapRoaringSize. To write a shared bitmap that others are changing, write a BitmapCopy. */
+ * BitmapRoaringSize. A shared bitmap, or a mapping or view of a live file, gives BLOOM_UNSUPPORTED
+ * and a size of 0: write a BitmapCopy. */
 BLOOM_API BloomStatus BitmapToRoaring(const Bitmap *bm, void *buffer, size_t size);
 
 /* The same for the 64-bit form, that of CRoaring's roaring64_bitmap_portable_serialize. It has no

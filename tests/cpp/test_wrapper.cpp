@@ -216,6 +216,39 @@ void AStaticFilterAnswersOnceFrozen(void ** /*state*/) {
   assert_throws(filter.set(3), BLOOM_READ_ONLY);
 }
 
+void AWindowFilterForgets(void ** /*state*/) {
+  auto filter = Filter<int>::make_window(100, 1e-6);
+  filter.set(1);
+  filter.advance(100);
+  assert_true(filter.test(1));
+  filter.advance(200);
+  assert_false(filter.test(1));
+  assert_throws(filter.advance(0), BLOOM_TIME_WENT_BACK);
+}
+
+template <class Set, class Size>
+void CheckShared(Size size) {
+  const std::filesystem::path path = "wrapper.live";
+  std::filesystem::remove(path);
+  assert_throws(Set::open_shared(path), BLOOM_IO_ERROR);
+  {
+    Set writer = Set::open_shared(path, size);
+    const Set reader = Set::open_shared(path);
+    writer.set(7);
+    writer.sync();
+    assert_true(reader.test(7) && !reader.test(8));
+  }
+  std::filesystem::remove(path);
+}
+
+void SharedFilesShowEachWrite(void ** /*state*/) {
+  BloomFilterOptions options{};
+  options.struct_size = sizeof options;
+  options.keys = 100;
+  CheckShared<Filter<int>>(&options);
+  CheckShared<Bitset>(uint64_t{100});
+}
+
 template <class Set>
 void CheckLabel(Set set) {
   set.set_label("users");
@@ -321,6 +354,8 @@ int main() {
       cmocka_unit_test(OptionsChooseTheKind),
       cmocka_unit_test(EachFormOfKeyIsNewAndIsRemoved),
       cmocka_unit_test(AStaticFilterAnswersOnceFrozen),
+      cmocka_unit_test(AWindowFilterForgets),
+      cmocka_unit_test(SharedFilesShowEachWrite),
       cmocka_unit_test(LabelsAreKept),
       cmocka_unit_test(RanksFollowAMovedBitset),
       cmocka_unit_test(RoaringRoundTrips),
