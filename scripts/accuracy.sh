@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Measure rates against asked ones, up to 1e9 keys (slow; 7 GB); [FEWEST_KEYS [MOST_KEYS [KIND]]]
+# Measure rates against asked ones, up to 1e9 keys (slow; 12 GB); [FEWEST_KEYS [MOST_KEYS [KIND]]]
 source scripts/lib/common.sh
 
 need_test_tools

@@ -36,6 +36,15 @@ void SideTable::Place(const Entry &entry) {
   ++size_;
 }
 
+Entry *SideTable::FindLeast(uint64_t place) {
+  const Entry *least = nullptr;
+  Find(place, [&](const Entry &entry) {
+    if (least == nullptr || Precedes(entry, *least)) least = &entry;
+    return false;
+  });
+  return const_cast<Entry *>(least);
+}
+
 BloomStatus SideTable::Reserve(size_t entries) {
   return entries <= slot_count_ / 4 * 3 ? BLOOM_OK : Rebuild(entries, *this);
 }

@@ -34,6 +34,7 @@ class SideTable {
   }
   const Entry *Find(uint64_t place) const { return Find(place, Any); }
   Entry *Find(uint64_t place) { return Find(place, Any); }
+  Entry *FindLeast(uint64_t place);  // by tag, and then by value
 
   // In no particular order. `visit` must not add or erase.
   template <class Visitor>

@@ -14,11 +14,12 @@ endfunction()
 
 foreach(name accuracy bitmap_bad_input bitmap_edges bitmap_model classic combining counting
              filter_bad_input growing hashing key_forms library options overfull plan shrinking
-             statistics)
+             statistics window)
   add_core_suite(${name})
 endforeach()
 add_core_suite(batch_threads LABELS threads)
 add_core_suite(concurrency LABELS threads)
+add_core_suite(concurrent_growth LABELS threads)
 
 target_include_directories(test_hashing SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 if(BLOOMKIT_SANITIZED)

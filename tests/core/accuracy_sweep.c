@@ -13,8 +13,10 @@ static uint64_t ProbesFor(double rate) {
 
 static bool IsWorthRunning(Trial trial) {
   BloomFilterPlan plan = {.struct_size = sizeof plan};
-  const BloomStatus status = BloomFilterGetPlan(
-      OPTIONS(.kind = trial.kind, .keys = trial.keys, .rate = trial.rate), &plan);
+  const BloomStatus status =
+      BloomFilterGetPlan(OPTIONS(.kind = trial.kind, .keys = trial.keys, .rate = trial.rate,
+                                 .window = trial.kind == BLOOM_KIND_WINDOW ? 4 : 0),
+                         &plan);
   if (status == BLOOM_TOO_LARGE && trial.kind == BLOOM_KIND_PARQUET) return false;
   if (plan.byte_size > UINT64_C(6) << 30) return false;
   if (trial.kind == BLOOM_KIND_PARQUET && trial.rate < 1e-7) return false;

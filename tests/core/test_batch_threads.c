@@ -46,8 +46,22 @@ TEST(SmallTablesOfEveryKind) {
   };
   for (size_t i = 0; i < COUNT_OF(all); ++i) {
     CheckSpread(all[i], 2, SPREAD_EVEN);
-    CheckSpread(all[i], BLOOM_MAX_THREADS, SPREAD_SKEWED);
+    CheckSpread(all[i], 4, SPREAD_SKEWED);
   }
+}
+
+/* Each thread must get 65,536 keys to be started at all. */
+TEST(TheMostThreads) {
+  const size_t count = (size_t)BLOOM_MAX_THREADS << 16;
+  Keys keys = {.count = count, .integers = MakeNumbers(count, UINT64_MAX, SPREAD_EVEN, 1)};
+  uint8_t *found = NEW_ARRAY(uint8_t, count);
+  BloomFilter bf = FILTER(.keys = 1000, .threads = BLOOM_MAX_THREADS);
+  assert_ok(BloomFilterFill(&bf));
+  assert_ok(Apply(&bf, OP_IS_EXIST, MANY_U64, &keys, found));
+  assert_null(memchr(found, 0, count));
+  BloomFilterDestroy(&bf);
+  FreeKeys(&keys);
+  free(found);
 }
 
 TEST(LargeTables) {
@@ -82,6 +96,7 @@ TEST(KeysOfAnyLengthAndACallersHash) {
 int main(void) {
   const struct CMUnitTest once[] = {
       cmocka_unit_test(SmallTablesOfEveryKind),
+      cmocka_unit_test(TheMostThreads),
       cmocka_unit_test(SortedDigests),
       cmocka_unit_test(KeysOfAnyLengthAndACallersHash),
   };

@@ -19,7 +19,10 @@ TEST(AMergeIsExactlyTheFilterOfAllTheKeys) {
     for (int round = 0; round < 17; ++round) {
       assert_ok(BloomFilterMerge(&into, &from));
       assert_ok(InsertRange(&all, 4000, 6000));
-      if (round % 4 == 0) assert_same_filter(&into, &all);
+      if (round % 4 != 0) continue;
+      /* Once the side table is at its bound, which counters stick depends on the order. */
+      assert_int_equal(StatsOf(&into).stuck_counters, StatsOf(&all).stuck_counters);
+      if (StatsOf(&all).stuck_counters == 0) assert_same_filter(&into, &all);
     }
     BloomFilterDestroy(&into);
     BloomFilterDestroy(&from);
@@ -138,8 +141,14 @@ TEST(AnyOneDifferenceIsRefused) {
       if (i != j) CheckRefused(MakeFilter(all[i]), MakeFilter(all[j]), BLOOM_INCOMPATIBLE);
     }
   }
-  const BloomFilterOptions *growing = OPTIONS(.kind = BLOOM_KIND_GROWING);
-  CheckRefused(MakeFilter(growing), MakeFilter(growing), BLOOM_UNSUPPORTED);
+  const BloomFilterOptions *window = OPTIONS(.kind = BLOOM_KIND_WINDOW, .window = 1);
+  CheckRefused(MakeFilter(window), MakeFilter(window), BLOOM_UNSUPPORTED);
+  BloomFilter growing = FILTER(.kind = BLOOM_KIND_GROWING);
+  BloomFilter seeded = FILTER(.kind = BLOOM_KIND_GROWING, .seed = 1);
+  assert_status(BloomFilterMerge(&growing, &seeded), BLOOM_INCOMPATIBLE);
+  assert_status(BloomFilterIntersect(&growing, &growing), BLOOM_UNSUPPORTED);
+  BloomFilterDestroy(&growing);
+  BloomFilterDestroy(&seeded);
 }
 
 TEST(ThreadOptionsAndAHashsAddressMakeNoDifference) {

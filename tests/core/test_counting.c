@@ -7,7 +7,7 @@ static uint64_t Occurrences(const BloomFilter *bf, uint64_t key) {
   return at_most;
 }
 
-/* A few keys are so popular that their counters stick. */
+/* A few keys are so popular that their counters pass 15. */
 TEST(RandomInsertsAndRemovesMatchAMultiset) {
   enum { kKeys = 400 };
   FOR_EACH(Variant, variant, kVariants) {
@@ -26,10 +26,14 @@ TEST(RandomInsertsAndRemovesMatchAMultiset) {
       }
       const uint64_t other = RandomBelow(&seed, kKeys);
       const uint64_t at_most = Occurrences(&bf, other);
-      assert_true(at_most >= copies[other] && (at_most < 15 || at_most == BLOOM_UNBOUNDED));
+      assert_true(at_most >= copies[other] && at_most != BLOOM_UNBOUNDED);
       assert_int_equal(BloomFilterIsExistU64(&bf, other), at_most > 0);
     }
-    assert_true(StatsOf(&bf).stuck_counters > 0);
+    assert_int_equal(StatsOf(&bf).stuck_counters, 0);
+    for (uint64_t key = 0; key < kKeys; ++key) {
+      while (copies[key]-- > 0) assert_ok(BloomFilterRemoveU64(&bf, key));
+    }
+    assert_true(StatsOf(&bf).fill == 0);
     BloomFilterDestroy(&bf);
   }
 }
@@ -48,16 +52,72 @@ TEST(RemovingKeysLeavesTheFilterOfTheRest) {
   }
 }
 
-TEST(CountersCountToFourteenAndThenStick) {
-  const BloomFilterOptions *options = OPTIONS(.kind = BLOOM_KIND_COUNTING, .keys = 10000);
-  BloomFilter bf = MakeFilter(options);
+TEST(CountersPassFifteenAndComeDownAgain) {
+  BloomFilter bf = FILTER(.kind = BLOOM_KIND_COUNTING, .keys = 10000);
   for (uint64_t copies = 0; copies < 40; ++copies) {
-    assert_int_equal(Occurrences(&bf, 7), copies < 15 ? copies : BLOOM_UNBOUNDED);
-    assert_int_equal(StatsOf(&bf).stuck_counters, copies < 15 ? 0 : PlanOf(options).probes);
+    assert_int_equal(Occurrences(&bf, 7), copies);
     assert_ok(BloomFilterInsertU64(&bf, 7));
   }
-  for (int copies = 40; copies > 0; --copies) assert_ok(BloomFilterRemoveU64(&bf, 7));
-  assert_int_equal(Occurrences(&bf, 7), BLOOM_UNBOUNDED);
+  BloomFilter loaded = Reopened(&bf);
+  for (uint64_t copies = 40; copies > 0; --copies) {
+    assert_int_equal(Occurrences(&loaded, 7), copies);
+    assert_int_equal(StatsOf(&loaded).stuck_counters, 0);
+    assert_ok(BloomFilterRemoveU64(&loaded, 7));
+  }
+  assert_ok(BloomFilterClear(&bf));
+  assert_same_filter(&bf, &loaded);
+  BloomFilterDestroy(&bf);
+  BloomFilterDestroy(&loaded);
+}
+
+TEST(ASlidingWindowOfRepeatedKeysKeepsTheRate) {
+  enum { kWindow = 2000, kStep = 100 };
+  BloomFilter bf = FILTER(.kind = BLOOM_KIND_COUNTING, .keys = kWindow);
+  for (uint64_t first = 0; first < 200000; first += kStep) {
+    for (int copy = 0; copy < 4; ++copy) {
+      if (first >= kWindow) assert_ok(RemoveRange(&bf, first - kWindow, kStep));
+    }
+    for (int copy = 0; copy < 4; ++copy) assert_ok(InsertRange(&bf, first, kStep));
+  }
+  assert_holds(&bf, 200000 - kWindow, kWindow);
+  assert_rate_at_most(&bf, 0.01, 100000);
+  assert_int_equal(StatsOf(&bf).stuck_counters, 0);
+  BloomFilterDestroy(&bf);
+}
+
+static BloomFilter WithCopies(uint64_t first, size_t count, int copies) {
+  BloomFilter bf = FILTER(.kind = BLOOM_KIND_COUNTING, .keys = 20000);
+  while (copies-- > 0) assert_ok(InsertRange(&bf, first, count));
+  return bf;
+}
+
+TEST(HighCountsSurviveMergeIntersectAndShrink) {
+  BloomFilter sum = WithCopies(0, 300, 9);
+  BloomFilter other = WithCopies(0, 300, 20);
+  BloomFilter direct = WithCopies(0, 300, 29);
+  assert_ok(BloomFilterMerge(&sum, &other));
+  assert_same_filter(&sum, &direct);
+  assert_ok(BloomFilterIntersect(&direct, &other));
+  assert_same_filter(&direct, &other);
+  assert_ok(BloomFilterMerge(&sum, &sum));
+  assert_ok(BloomFilterShrink(&sum, 0.01));
+  assert_true(PlanOf(OPTIONS(.kind = BLOOM_KIND_COUNTING, .keys = 20000)).byte_size >
+              BloomFilterSavedSize(&sum));
+  for (int copy = 0; copy < 58; ++copy) assert_ok(RemoveRange(&sum, 0, 300));
+  assert_true(StatsOf(&sum).fill == 0);
+  BloomFilterDestroy(&sum);
+  BloomFilterDestroy(&other);
+  BloomFilterDestroy(&direct);
+}
+
+TEST(PastTheSideTablesBoundCountersStickAndLoseNoKey) {
+  enum { kKeys = 30000 };
+  BloomFilter bf = FILTER(.kind = BLOOM_KIND_COUNTING, .keys = kKeys);
+  for (int copy = 0; copy < 16; ++copy) assert_ok(InsertRange(&bf, 0, kKeys));
+  assert_true(StatsOf(&bf).stuck_counters > 0);
+  assert_between(BloomFilterByteSize(&bf), 0, 4 * MIB);
+  for (int copy = 0; copy < 16; ++copy) assert_ok(RemoveRange(&bf, 0, kKeys / 2));
+  assert_holds(&bf, kKeys / 2, kKeys / 2);
   BloomFilterDestroy(&bf);
 }
 
@@ -133,7 +193,10 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(RandomInsertsAndRemovesMatchAMultiset),
       cmocka_unit_test(RemovingKeysLeavesTheFilterOfTheRest),
-      cmocka_unit_test(CountersCountToFourteenAndThenStick),
+      cmocka_unit_test(CountersPassFifteenAndComeDownAgain),
+      cmocka_unit_test(ASlidingWindowOfRepeatedKeysKeepsTheRate),
+      cmocka_unit_test(HighCountsSurviveMergeIntersectAndShrink),
+      cmocka_unit_test(PastTheSideTablesBoundCountersStickAndLoseNoKey),
       cmocka_unit_test(DeepRepeatsLoseNoOtherKey),
       cmocka_unit_test(RemovingAnAbsentKeyChangesNothing),
       cmocka_unit_test(ABatchGoesOnPastAnAbsentKey),

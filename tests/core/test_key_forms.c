@@ -53,7 +53,7 @@ static void CheckForms(const Variant *variant, uint64_t capacity, KeyShape shape
   BloomFilterDestroy(&reference);
 }
 
-/* Enough keys to make a table of `bytes`, in a growing filter's first stage too. */
+/* Enough keys to make a table of `bytes`, in a growing filter's first table too. */
 static uint64_t KeysToFill(const Variant *variant, size_t bytes) {
   BloomFilter sample = MakeVariant(variant, 20000);
   const uint64_t keys = 20000 * (uint64_t)bytes / BloomFilterByteSize(&sample);
@@ -86,7 +86,8 @@ TEST(TablesPastTheCache) {
 TEST(EveryKeyLength) {
   const KeyShape shapes[] = {{100, 100, 0, 0, false},   {400, 400, 0, 17, false},
                              {300, 300, 17, 32, false}, {300, 300, 33, 128, false},
-                             {900, 700, 0, 320, false}, {40, 1000, 500, 2100, false}};
+                             {900, 700, 0, 320, false}, {40, 1000, 500, 2100, false},
+                             {200, 150, 4, 4, false},   {200, 150, 20, 20, false}};
   FOR_EACH(Variant, variant, kVariants) {
     FOR_EACH(KeyShape, shape, shapes) CheckForms(variant, shape->count, *shape, ONE_STRING);
   }
@@ -100,7 +101,7 @@ TEST(KeysWithNulBytes) {
   }
 }
 
-/* Keys then share cells, pass only some rounds, and make counters stick. */
+/* Keys then share cells, pass only some rounds, and take counters past 15. */
 TEST(CrowdedTablesAndManyRepeats) {
   FOR_EACH(Variant, variant, kVariants) {
     CheckForms(variant, 150, (KeyShape){1000, 3000, 8, 8, false}, MANY_U64);
@@ -108,7 +109,6 @@ TEST(CrowdedTablesAndManyRepeats) {
   }
 }
 
-/* From 2^17 keys, a batch goes through the scheduler. */
 TEST(LargeBatches) {
   size_t count = (1 << 17) - 1;
   FOR_EACH(Variant, variant, kVariants) {
@@ -137,6 +137,7 @@ TEST(NoKeyIsReadPastEitherEnd) {
     }
     assert_ok(BloomFilterInsertManyBytes(&bf, start, offsets, count));
     assert_ok(BloomFilterInsertManyBytes(&bf, start + page - count * size, offsets, count));
+    assert_ok(BloomFilterInsertManyFixed(&bf, start + page - count * size, size, count));
     assert_ok(BloomFilterInsertManySlices(&bf, slices, count));
     assert_ok(BloomFilterInsertManyU64(&bf, (const uint64_t *)(start + page) - size, size));
     assert_true(BloomFilterIsExistBytes(&bf, start + page - size, size));
@@ -169,6 +170,19 @@ TEST(SingleCallsMatchTheModel) {
   }
 }
 
+/* Each kind that the variants leave out, and a growing filter well past its first tables. */
+TEST(WindowsAndGrownFilters) {
+  const Variant variants[] = {
+      {"window", {.kind = BLOOM_KIND_WINDOW, .window = 8}},
+      {"window, own hash", {.kind = BLOOM_KIND_WINDOW, .window = 8, .hash = OwnHash}},
+      {"growing", {.kind = BLOOM_KIND_GROWING}},
+      {"growing, short checks", {.kind = BLOOM_KIND_GROWING, .rate = 1e-3}},
+      {"growing, long checks", {.kind = BLOOM_KIND_GROWING, .rate = 1e-18}}};
+  FOR_EACH(Variant, variant, variants) {
+    CheckForms(variant, 0, (KeyShape){8000, 12000, 8, 8, false}, MANY_FIXED);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(SingleCallsMatchTheModel),
@@ -179,6 +193,7 @@ int main(void) {
       cmocka_unit_test(CrowdedTablesAndManyRepeats),
       cmocka_unit_test(LargeBatches),
       cmocka_unit_test(NoKeyIsReadPastEitherEnd),
+      cmocka_unit_test(WindowsAndGrownFilters),
   };
   return RUN_ON_EACH_KERNEL(tests);
 }

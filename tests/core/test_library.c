@@ -27,13 +27,17 @@ static const BloomStatus kStatuses[] = {BLOOM_OK,
                                         BLOOM_NEWER_VERSION,
                                         BLOOM_UNKNOWN_KIND,
                                         BLOOM_WRONG_KIND,
-                                        BLOOM_HASH_MISMATCH};
+                                        BLOOM_HASH_MISMATCH,
+                                        BLOOM_NOT_FROZEN,
+                                        BLOOM_TIME_WENT_BACK,
+                                        BLOOM_INVALID_LABEL};
 
 TEST(NumbersArePinned) {
   const int kinds[] = {BLOOM_KIND_BLOCKED, BLOOM_KIND_GROWING, BLOOM_KIND_COUNTING,
-                       BLOOM_KIND_CLASSIC, BLOOM_KIND_PARQUET};
+                       BLOOM_KIND_CLASSIC, BLOOM_KIND_PARQUET, BLOOM_KIND_WINDOW,
+                       BLOOM_KIND_STATIC,  BLOOM_KIND_CUCKOO};
   const int flags[] = {BLOOM_FLAG_CONCURRENT, BLOOM_FLAG_SKIP_CHECKSUM, BLOOM_FLAG_READ_ONLY,
-                       BLOOM_FLAG_OVERFULL, BLOOM_FLAG_OWN_HASH};
+                       BLOOM_FLAG_OVERFULL,   BLOOM_FLAG_OWN_HASH,      BLOOM_FLAG_SHARED};
   for (size_t i = 0; i < COUNT_OF(kStatuses); ++i) assert_int_equal(kStatuses[i], i);
   for (size_t i = 0; i < COUNT_OF(kinds); ++i) assert_int_equal(kinds[i], i);
   for (size_t i = 0; i < COUNT_OF(flags); ++i) assert_int_equal(flags[i], 1U << i);

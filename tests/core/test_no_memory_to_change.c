@@ -78,7 +78,7 @@ static Keys keys;
 static uint8_t *results;
 
 static void AttemptGrowth(void) {
-  BloomFilter bf = FILTER(.kind = BLOOM_KIND_GROWING, .keys = 100);
+  BloomFilter bf = MakeFilter(&given.options);
   Refuse();
   const BloomStatus status = Apply(&bf, given.op, given.form, &keys, results);
   const Usage usage = Allow();
@@ -92,10 +92,12 @@ static void AttemptGrowth(void) {
 }
 
 TEST(FailedGrowthStoresTheKeyAndSaysOverfull) {
-  keys = (Keys){.count = 6000, .integers = MakeRange(0, 6000)};
+  keys = (Keys){.count = 12000, .integers = MakeRange(0, 12000)};
   results = NEW_ARRAY(uint8_t, keys.count);
-  for (int way = 0; way < 4; ++way) {
-    given.op = way / 2 ? OP_INSERT_IS_NEW : OP_INSERT;
+  for (int way = 0; way < 8; ++way) {
+    given.options = *OPTIONS(.kind = BLOOM_KIND_GROWING, .keys = way < 4 ? 100 : 0,
+                             .rate = way % 3 ? 0.01 : 1e-3);
+    given.op = way / 2 % 2 ? OP_INSERT_IS_NEW : OP_INSERT;
     given.form = way % 2 ? MANY_U64 : ONE_U64;
     RefuseEachRequest(AttemptGrowth);
   }
@@ -107,28 +109,32 @@ static void AttemptThreadedBatches(void) {
   BloomFilter bf = MakeFilter(&given.options);
   memset(results, 0, keys.count);
   Refuse();
-  const BloomStatus inserted = Apply(&bf, OP_INSERT, MANY_U64, &keys, NULL);
-  const BloomStatus looked_up = Apply(&bf, OP_IS_EXIST, MANY_U64, &keys, results);
+  const BloomStatus inserted = Apply(&bf, OP_INSERT, MANY_FIXED, &keys, NULL);
+  const BloomStatus looked_up = Apply(&bf, OP_IS_EXIST, MANY_FIXED, &keys, results);
   const Usage usage = Allow();
   assert_ok(inserted);
   assert_ok(looked_up);
   assert_null(memchr(results, 0, keys.count));
   assert_near(StatsOf(&bf).fill, StatsOf(&given.filter).fill, 1e-12);
   if (usage.refusals == 0) assert_in_range(usage.threads_started, 2, 20);
+  if (usage.refusals == 0 && given.options.rate > 0)
+    assert_true(usage.requests > usage.threads_started);
   BloomFilterDestroy(&bf);
 }
 
+/* Keys of bytes are hashed into scratch memory for threads, and so are look-ups of many rounds. */
 TEST(BatchesDoWithoutScratchOrThreads) {
   const BloomFilterOptions *all[] = {OPTIONS(.keys = 200000),
                                      OPTIONS(.keys = 200000, .flags = BLOOM_FLAG_CONCURRENT),
-                                     OPTIONS(.max_bytes = 16 * MIB)};
-  keys = (Keys){.count = 200000, .integers = MakeRange(0, 200000)};
+                                     OPTIONS(.max_bytes = 16 * MIB, .rate = 1e-9)};
+  keys = (Keys){.count = 200000, .integers = MakeRange(0, 200000), .width = 8};
+  keys.fixed = (const uint8_t *)keys.integers;
   results = NEW_ARRAY(uint8_t, keys.count);
   for (size_t i = 0; i < COUNT_OF(all); ++i) {
     given.options = *all[i];
     given.filter = MakeFilter(&given.options);
     FailRequests(NO_REQUEST, NO_REQUEST);
-    assert_ok(Apply(&given.filter, OP_INSERT, MANY_U64, &keys, NULL));
+    assert_ok(Apply(&given.filter, OP_INSERT, MANY_FIXED, &keys, NULL));
     assert_int_equal(StopFailing().threads_started, 0);
     given.options.threads = 3;
     RefuseEachRequest(AttemptThreadedBatches);
@@ -161,6 +167,57 @@ TEST(LongKeysInAClassicFilter) {
   BloomFilterDestroy(&given.filter);
 }
 
+static BloomFilter other;
+
+static void AttemptMerge(void) {
+  BloomFilter bf = CopyOf(&given.filter);
+  Refuse();
+  const bool merged = Succeeded(BloomFilterMerge(&bf, &other));
+  assert_int_equal(SaveAlike(&bf, &given.filter), !merged);
+  assert_holds(&bf, 0, merged ? 20000 : 5000);
+  BloomFilterDestroy(&bf);
+}
+
+TEST(MergingGrowingFilters) {
+  given.filter = FILTER(.kind = BLOOM_KIND_GROWING, .keys = 1000);
+  other = FILTER(.kind = BLOOM_KIND_GROWING, .keys = 2000, .rate = 1e-4);
+  assert_ok(InsertRange(&given.filter, 0, 5000));
+  assert_ok(InsertRange(&other, 5000, 15000));
+  RefuseEachRequest(AttemptMerge);
+  BloomFilterDestroy(&given.filter);
+  BloomFilterDestroy(&other);
+}
+
+static void AttemptAdvance(void) {
+  BloomFilter bf = CopyOf(&given.filter);
+  Refuse();
+  const bool advanced = Succeeded(BloomFilterAdvance(&bf, 2));
+  assert_int_equal(SaveAlike(&bf, &given.filter), !advanced);
+  assert_ok(InsertRange(&bf, 5000, 100));
+  assert_holds(&bf, 0, 5100);
+  BloomFilterDestroy(&bf);
+}
+
+TEST(AdvancingAWindow) {
+  given.filter = FILTER(.kind = BLOOM_KIND_WINDOW, .window = 4);
+  assert_ok(InsertRange(&given.filter, 0, 5000));
+  RefuseEachRequest(AttemptAdvance);
+  BloomFilterDestroy(&given.filter);
+}
+
+static void AttemptHighCounts(void) {
+  BloomFilter bf = FILTER(.kind = BLOOM_KIND_COUNTING, .keys = 100);
+  Refuse();
+  for (uint64_t i = 0; i < 200; ++i) assert_ok(BloomFilterInsertU64(&bf, i % 10));
+  const Usage usage = Allow();
+  assert_int_equal(StatsOf(&bf).stuck_counters > 0, usage.refusals > 0);
+  for (uint64_t i = 0; i < 190; ++i) assert_ok(BloomFilterRemoveU64(&bf, i % 10));
+  for (uint64_t key = 0; key < 10; ++key) assert_true(BloomFilterIsExistU64(&bf, key));
+  BloomFilterDestroy(&bf);
+}
+
+TEST(CountersStickWithoutMemory) { RefuseEachRequest(AttemptHighCounts); }
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(Resize),
@@ -169,6 +226,9 @@ int main(void) {
       cmocka_unit_test(FailedGrowthStoresTheKeyAndSaysOverfull),
       cmocka_unit_test(BatchesDoWithoutScratchOrThreads),
       cmocka_unit_test(LongKeysInAClassicFilter),
+      cmocka_unit_test(MergingGrowingFilters),
+      cmocka_unit_test(AdvancingAWindow),
+      cmocka_unit_test(CountersStickWithoutMemory),
   };
   return RUN_ONCE(tests);
 }

@@ -64,7 +64,7 @@ TEST(BadClassicFilters) {
 
 TEST(UnknownAndConflictingFields) {
   const BloomFilterOptions *all[] = {
-      OPTIONS(.keys = 100, .kind = BLOOM_KIND_PARQUET + 1),
+      OPTIONS(.keys = 100, .kind = BLOOM_KIND_CUCKOO + 1),
       OPTIONS(.keys = 100, .kind = 256),
       OPTIONS(.keys = 100, .flags = BLOOM_FLAG_SKIP_CHECKSUM),
       OPTIONS(.keys = 100, .flags = 1U << 31),
@@ -82,11 +82,12 @@ TEST(UnknownAndConflictingFields) {
   for (size_t i = 0; i < COUNT_OF(all); ++i) CheckRefused(all[i], BLOOM_INVALID_OPTIONS);
 }
 
-TEST(OnlyTheBlockedKindIsConcurrent) {
+TEST(OnlySomeKindsAreConcurrent) {
   FOR_EACH(Variant, variant, kVariants) {
     BloomFilterOptions options = OptionsFor(variant, 100);
     options.flags = BLOOM_FLAG_CONCURRENT;
-    if (options.kind != BLOOM_KIND_BLOCKED) CheckRefused(&options, BLOOM_UNSUPPORTED);
+    const bool may_be = options.kind == BLOOM_KIND_BLOCKED || options.kind == BLOOM_KIND_GROWING;
+    if (!may_be) CheckRefused(&options, BLOOM_UNSUPPORTED);
   }
 }
 
@@ -149,7 +150,7 @@ int main(void) {
       cmocka_unit_test(AbsurdSizes),
       cmocka_unit_test(BadClassicFilters),
       cmocka_unit_test(UnknownAndConflictingFields),
-      cmocka_unit_test(OnlyTheBlockedKindIsConcurrent),
+      cmocka_unit_test(OnlySomeKindsAreConcurrent),
       cmocka_unit_test(BadStructSizes),
       cmocka_unit_test(ShorterStructsAreReadAndWrittenNoFurther),
       cmocka_unit_test(LongerStructsWorkWhileTheirNewFieldsAreZero),

@@ -90,12 +90,40 @@ TEST(TheWarningLiftsWithTheLoad) {
   }
 }
 
+/* As when digests are shared out among 16 filters by their first digit. */
+TEST(KeysThatCrowdIntoOnePartAreNoticed) {
+  const size_t capacities[] = {2000, 50000, 400000};
+  FOR_EACH(BloomFilterOptions, kind, kFixedKinds) FOR_EACH(size_t, capacity, capacities) {
+    for (uint64_t digit = 0; digit < 16; digit += 5) {
+      BloomFilter bf = MakeFixed(kind, *capacity, 0.01);
+      const size_t count = *capacity / 2;
+      BloomDigest *digests = NEW_ARRAY(BloomDigest, count);
+      uint64_t seed = digit;
+      for (size_t i = 0; i < count; ++i) digests[i].low = digit << 60 | NextRandom(&seed) >> 4;
+      BloomStatus status = BLOOM_OK;
+      if (digit % 2 == 0) status = BloomFilterInsertManyDigests(&bf, digests, count);
+      for (size_t i = 0; digit % 2 == 1 && i < count; ++i) {
+        status = BloomFilterInsertDigest(&bf, &digests[i]);
+      }
+      assert_status(status, BLOOM_OVERFULL);
+      BloomFilter loaded = Reopened(&bf);
+      assert_true(IsFlagged(&loaded));
+      const BloomDigest middle = {(2 * digit + 1) << 59, 0};
+      assert_status(BloomFilterInsertDigest(&loaded, &middle), BLOOM_OVERFULL);
+      free(digests);
+      BloomFilterDestroy(&bf);
+      BloomFilterDestroy(&loaded);
+    }
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(TheWarningComesBetweenTheCapacityAndAQuarterMore),
       cmocka_unit_test(RepeatsAreNotCounted),
       cmocka_unit_test(TwentyTimesTooManyKeysAreAllKept),
       cmocka_unit_test(TheWarningLiftsWithTheLoad),
+      cmocka_unit_test(KeysThatCrowdIntoOnePartAreNoticed),
   };
   return RUN_ON_EACH_KERNEL(tests);
 }

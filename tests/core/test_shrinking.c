@@ -88,12 +88,28 @@ TEST(ARefusalChangesNothing) {
   }
 }
 
+/* A few lucky keys meet a rate that the model would not promise for so many. */
+TEST(TheNewCapacityKeepsTheNewRate) {
+  for (uint64_t first = 0; first < 300000; first += 1000) {
+    const uint32_t kind = first % 2000 == 0 ? BLOOM_KIND_COUNTING : BLOOM_KIND_BLOCKED;
+    const size_t held = 3 + first / 2000 % 20;
+    BloomFilter bf = FILTER(.kind = kind, .keys = 106, .rate = 0.02);
+    assert_ok(InsertRange(&bf, first, held));
+    const double rate = 1.5 * StatsOf(&bf).present_rate;
+    assert_ok(BloomFilterShrink(&bf, rate));
+    assert_stored(InsertRange(&bf, first, (size_t)StatsOf(&bf).capacity));
+    assert_between(StatsOf(&bf).present_rate, 0, rate);
+    BloomFilterDestroy(&bf);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(AShrunkFilterIsSmallAndKeepsItsKeysAndItsRate),
       cmocka_unit_test(ItStopsAtTheSmallestSizeAndIsTheFilterBuiltAtThatSize),
       cmocka_unit_test(ALooserRateShrinksAFullFilter),
       cmocka_unit_test(ARefusalChangesNothing),
+      cmocka_unit_test(TheNewCapacityKeepsTheNewRate),
   };
   return RUN_ON_EACH_KERNEL(tests);
 }

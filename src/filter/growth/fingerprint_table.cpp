@@ -206,9 +206,10 @@ void FingerprintTable::Split(uint32_t node) {
   if (was_full) SplitOverflow(node);
 }
 
+// In ascending order, so that the result does not depend on where the side table has put them.
 void FingerprintTable::SplitOverflow(uint32_t node) {
   const Locked locked(side_lock_);
-  while (SideTable::Entry *const found = side_.Find(node)) {
+  while (SideTable::Entry *const found = side_.FindLeast(node)) {
     const SideTable::Entry entry = *found;
     side_.Erase(found);
     ForEachChild({node, static_cast<uint16_t>(entry.value)},

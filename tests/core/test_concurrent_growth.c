@@ -1,0 +1,154 @@
+/* Threads that share a growing or window filter while it grows, advances and is saved. */
+#include <stdatomic.h>
+
+#include "fixtures/filters.h"
+#include "fixtures/run_threads.h"
+
+enum { kKeys = 60000, kBatch = 300 };
+
+typedef struct Race {
+  BloomFilter bf;
+  uint64_t *keys;
+  atomic_uchar told_new[kKeys];
+  atomic_size_t inserted; /* keys before this are in */
+  atomic_size_t faults;
+} Race;
+
+static Race *StartRace(const BloomFilterOptions *options) {
+  Race *race = NEW_ARRAY(Race, 1);
+  race->bf = MakeFilter(options);
+  race->keys = MakeRange(0, kKeys);
+  return race;
+}
+
+static void EndRace(Race *race) {
+  assert_int_equal(race->faults, 0);
+  assert_holds(&race->bf, 0, kKeys);
+  BloomFilterDestroy(&race->bf);
+  free(race->keys);
+  free(race);
+}
+
+static void InsertBatch(Race *race, size_t first, bool singly) {
+  uint8_t is_new[kBatch];
+  if (!singly) {
+    race->faults +=
+        BloomFilterInsertIsNewManyU64(&race->bf, race->keys + first, kBatch, is_new) != BLOOM_OK;
+  }
+  for (size_t i = 0; i < kBatch; ++i) {
+    int fresh = singly ? 0 : is_new[i];
+    if (singly)
+      race->faults +=
+          BloomFilterInsertIsNewU64(&race->bf, race->keys[first + i], &fresh) != BLOOM_OK;
+    if (fresh) ++race->told_new[first + i];
+  }
+}
+
+static void InsertTheSameKeys(size_t thread, void *shared) {
+  for (size_t first = 0; first < kKeys; first += kBatch) {
+    if (first % (20 * kBatch) == 0) MeetThreads();
+    InsertBatch(shared, first, thread % 2 == 0);
+  }
+}
+
+TEST(ExactlyOneThreadIsToldNew) {
+  const BloomFilterOptions *all[] = {
+      OPTIONS(.kind = BLOOM_KIND_GROWING, .flags = BLOOM_FLAG_CONCURRENT, .rate = 1e-12),
+      OPTIONS(.kind = BLOOM_KIND_WINDOW, .flags = BLOOM_FLAG_CONCURRENT, .rate = 1e-12,
+              .window = 9)};
+  for (size_t i = 0; i < COUNT_OF(all); ++i) {
+    Race *race = StartRace(all[i]);
+    RunThreads(InsertTheSameKeys, race);
+    for (size_t key = 0; key < kKeys; ++key) assert_int_equal(race->told_new[key], 1);
+    assert_near(StatsOf(&race->bf).estimated_keys, kKeys, 1e-9);
+    EndRace(race);
+  }
+}
+
+static size_t CountMissing(const BloomFilter *bf, const uint64_t *keys, size_t count) {
+  static _Thread_local uint8_t found[kKeys];
+  size_t missing = BloomFilterIsExistManyU64(bf, keys, count, found) != BLOOM_OK;
+  for (size_t i = 0; i < count; ++i) missing += !found[i];
+  return missing;
+}
+
+static void CheckASavedFile(Race *race, size_t held) {
+  enum { kRoom = 4 << 20 };
+  uint8_t *bytes = malloc(kRoom);
+  BloomFilter copy = {NULL};
+  BloomFilterStats stats = {.struct_size = sizeof stats};
+  race->faults += BloomFilterSaveBuffer(&race->bf, bytes, kRoom) != BLOOM_OK;
+  race->faults += BloomFilterGetStats(&race->bf, &stats) != BLOOM_OK;
+  race->faults += BloomFilterCopy(&copy, &race->bf) != BLOOM_OK;
+  race->faults += CountMissing(&copy, race->keys, held);
+  const size_t size = (size_t)BloomFilterSavedSize(&copy);
+  race->faults += BloomFilterSaveBuffer(&copy, bytes, kRoom) != BLOOM_OK;
+  BloomFilterDestroy(&copy);
+  race->faults += BloomFilterView(&copy, bytes, size, NULL) != BLOOM_OK;
+  race->faults += CountMissing(&copy, race->keys, held);
+  BloomFilterDestroy(&copy);
+  free(bytes);
+}
+
+/* One thread inserts. The others look up what it has finished, in batches, singly and in files. */
+static void ReadWhileItGrows(size_t thread, void *shared) {
+  Race *race = shared;
+  for (size_t first = 0; thread == 0 && first < kKeys; first += kBatch) {
+    InsertBatch(race, first, first % (2 * kBatch) == 0);
+    race->inserted = first + kBatch;
+  }
+  uint64_t seed = thread;
+  for (size_t held; (held = race->inserted) < kKeys;) {
+    if (thread == 1) race->faults += CountMissing(&race->bf, race->keys, held);
+    for (int i = 0; thread == 2 && held > 0 && i < 1000; ++i) {
+      race->faults += !BloomFilterIsExistU64(&race->bf, race->keys[NextRandom(&seed) % held]);
+    }
+    if (thread == 3 && held > seed) {
+      BloomFilterAdvance(&race->bf, 100 + held / 1000); /* a window moves on, but drops no key */
+      CheckASavedFile(race, held);
+      seed = held + kKeys / 8;
+    }
+  }
+}
+
+TEST(InsertedKeysAreFoundWhileItGrowsAndAdvances) {
+  const double rates[] = {1e-2, 1e-6};
+  FOR_EACH(double, rate, rates) for (uint64_t window = 0; window <= 64; window += 64) {
+    Race *race =
+        StartRace(OPTIONS(.kind = window > 0 ? BLOOM_KIND_WINDOW : BLOOM_KIND_GROWING,
+                          .flags = BLOOM_FLAG_CONCURRENT, .rate = *rate, .window = window));
+    if (window > 0) {
+      assert_ok(InsertRange(&race->bf, ABSENT / 2, 20000)); /* these it drops meanwhile */
+      assert_ok(BloomFilterAdvance(&race->bf, 60));
+      assert_ok(InsertRange(&race->bf, ABSENT / 4, 20000));
+      assert_ok(BloomFilterAdvance(&race->bf, 100));
+    }
+    RunThreads(ReadWhileItGrows, race);
+    assert_rate_at_most(&race->bf, *rate, 50000);
+    EndRace(race);
+  }
+}
+
+TEST(AStoredGuessTakesConcurrentInserts) {
+  BloomFilter plain = FILTER(.kind = BLOOM_KIND_GROWING, .keys = 5000, .rate = 1e-12);
+  assert_ok(InsertRange(&plain, 0, 3000));
+  uint8_t *bytes = SavedBytes(&plain);
+  Race *race = StartRace(OPTIONS(.keys = 1));
+  BloomFilterDestroy(&race->bf);
+  const BloomOpenOptions how = {.struct_size = sizeof how, .flags = BLOOM_FLAG_CONCURRENT};
+  assert_ok(BloomFilterLoadBuffer(&race->bf, bytes, (size_t)BloomFilterSavedSize(&plain), &how));
+  RunThreads(InsertTheSameKeys, race);
+  for (size_t key = 0; key < kKeys; ++key) assert_int_equal(race->told_new[key], key >= 3000);
+  EndRace(race);
+  free(bytes);
+  BloomFilterDestroy(&plain);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(ExactlyOneThreadIsToldNew),
+      cmocka_unit_test(InsertedKeysAreFoundWhileItGrowsAndAdvances),
+      cmocka_unit_test(AStoredGuessTakesConcurrentInserts),
+  };
+  return RUN_ON_EACH_KERNEL(tests);
+}

@@ -1,0 +1,100 @@
+/* Filters that forget. */
+#include "fixtures/filters.h"
+
+/* At this rate no false positive turns up, so presence must follow the clock exactly. */
+static void CheckAgainstModel(uint64_t window, uint64_t start, uint32_t flags) {
+  enum { kKeys = 60 };
+  BloomFilter bf =
+      FILTER(.kind = BLOOM_KIND_WINDOW, .window = window, .rate = 1e-12, .flags = flags);
+  uint64_t inserted_at[kKeys];
+  bool inserted[kKeys] = {false};
+  uint64_t seed = window;
+  uint64_t now = start;
+  for (int step = 0; step < 300; ++step) {
+    const uint64_t jump = RandomBelow(&seed, step % 20 == 0 ? window : window / 8 + 2);
+    now += jump < UINT64_MAX - now ? jump : UINT64_MAX - now;
+    assert_ok(BloomFilterAdvance(&bf, now));
+    for (uint64_t key = 0; key < kKeys; ++key) {
+      const int present = BloomFilterIsExistU64(&bf, key);
+      const uint64_t age = inserted[key] ? now - inserted_at[key] : 0;
+      if (inserted[key] && age <= window) assert_true(present);
+      if (!inserted[key] || (age > window && age - window > (window - 1) / 4))
+        assert_false(present);
+      if (RandomBelow(&seed, 16) > 0) continue;
+      int is_new = -1;
+      assert_ok(BloomFilterInsertIsNewU64(&bf, key, &is_new));
+      assert_int_equal(is_new, !present);
+      inserted[key] = true;
+      inserted_at[key] = now;
+    }
+    if (step % 50 == 0 && flags == 0) {
+      BloomFilter before = bf;
+      bf = Reopened(&before);
+      BloomFilterDestroy(&before);
+    }
+  }
+  assert_true(StatsOf(&bf).time == now && StatsOf(&bf).window == window);
+  BloomFilterDestroy(&bf);
+}
+
+TEST(KeysStayForAWindowAndGoByAQuarterMore) {
+  const uint64_t windows[] = {1, 2, 3, 4, 5, 7, 10, 3600, UINT64_MAX / 40, UINT64_MAX};
+  FOR_EACH(uint64_t, window, windows) {
+    CheckAgainstModel(*window, 0, 0);
+    CheckAgainstModel(*window, UINT64_MAX - 200, 0);
+  }
+  CheckAgainstModel(10, 0, BLOOM_FLAG_CONCURRENT);
+}
+
+TEST(BadTimesAndOtherKindsAreRefused) {
+  BloomFilter bf;
+  assert_status(BloomFilterInitWindow(&bf, 0, 0.01), BLOOM_INVALID_SIZE);
+  assert_status(BloomFilterInitWindow(&bf, 10, 0), BLOOM_INVALID_RATE);
+  assert_status(BloomFilterInitWithOptions(&bf, OPTIONS(.keys = 10, .window = 1)),
+                BLOOM_INVALID_OPTIONS);
+  assert_status(BloomFilterAdvance(&bf, 1), BLOOM_NULL_ARGUMENT);
+  assert_ok(BloomFilterInitWindow(&bf, 10, 0.01));
+  assert_ok(BloomFilterAdvance(&bf, 100));
+  assert_ok(BloomFilterInsert(&bf, "kept"));
+  assert_status(BloomFilterAdvance(&bf, 99), BLOOM_TIME_WENT_BACK);
+  assert_status(BloomFilterMerge(&bf, &bf), BLOOM_UNSUPPORTED);
+  assert_true(BloomFilterIsExist(&bf, "kept"));
+  assert_ok(BloomFilterClear(&bf));
+  assert_false(BloomFilterIsExist(&bf, "kept"));
+  assert_int_equal(StatsOf(&bf).time, 100);
+  BloomFilterDestroy(&bf);
+  assert_ok(BloomFilterInit(&bf));
+  assert_status(BloomFilterAdvance(&bf, 1), BLOOM_UNSUPPORTED);
+  BloomFilterDestroy(&bf);
+}
+
+TEST(ItIsSmallOnASteadyStreamAndRecoversFromBursts) {
+  enum { kWindow = 20, kEachTick = 2000, kBurst = 150 * kEachTick };
+  BloomFilter bf = FILTER(.kind = BLOOM_KIND_WINDOW, .window = kWindow);
+  uint64_t next = 0;
+  for (uint64_t now = 0; now < 7 * kWindow; ++now) {
+    const size_t count = now == 3 * kWindow ? kBurst : kEachTick;
+    assert_ok(BloomFilterAdvance(&bf, now));
+    assert_ok(InsertRange(&bf, next, count));
+    next += count;
+    const bool is_steady = (now >= 2 * kWindow && now < 3 * kWindow) || now >= 9 * kWindow / 2;
+    if (is_steady) assert_between(8 * BloomFilterByteSize(&bf), 0, 26 * kWindow * kEachTick);
+    if (now % 10 == 0) assert_between(StatsOf(&bf).present_rate, 0, 0.01);
+    if (now == 4 * kWindow)
+      assert_holds(&bf, 3 * kWindow * kEachTick, kBurst + kWindow * kEachTick);
+  }
+  assert_rate_at_most(&bf, 0.01, 100000);
+  assert_ok(BloomFilterAdvance(&bf, UINT64_MAX));
+  assert_between(BloomFilterByteSize(&bf), 1, 32 * KIB);
+  assert_int_equal(CountPresent(&bf, next - 1000, 1000), 0);
+  BloomFilterDestroy(&bf);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(KeysStayForAWindowAndGoByAQuarterMore),
+      cmocka_unit_test(BadTimesAndOtherKindsAreRefused),
+      cmocka_unit_test(ItIsSmallOnASteadyStreamAndRecoversFromBursts),
+  };
+  return RUN_ON_EACH_KERNEL(tests);
+}
