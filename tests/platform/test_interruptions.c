@@ -84,6 +84,9 @@ static void *CallWhileCancelled(void *argument) {
       BitmapLoad(&loaded, "file") | BitmapMap(&mapped, "file", NULL);
   BitmapDestroy(&loaded);
   BitmapDestroy(&mapped);
+  Bitmap live;
+  if (BitmapOpenShared(&live, "live", 100) == BLOOM_OK) BitmapSync(&live);
+  BitmapDestroy(&live);
   int before = 0;
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &before);
   return status == BLOOM_OK && workers.ran && before == PTHREAD_CANCEL_ENABLE ? argument : NULL;
