@@ -27,7 +27,7 @@ RATE = 0.01
 CHUNK = 100_000
 REPEATS = CHUNK // 5  # a fifth of the lines that dedupe sees are repeats
 MOST_RECORDS = 5_000_000  # for the jobs on fields and compressed files, which take minutes at that
-TOOLS = ["bloom", "gawk", "time", "runiq", "mlr", "jq", "bzip2", "xz", "zstd", "lz4", "unzip", "7zz"]
+TOOLS = "bloom gawk time runiq mlr jq bzip2 xz zstd lz4 bsdtar unzip 7zz".split()
 ENVIRONMENT = {**os.environ, "LC_ALL": "C"}
 
 Command = list[str | Path]
@@ -141,7 +141,8 @@ def field_jobs(bloomkit: Path, work: Path, lines: int) -> Iterator[Job]:
         miller: Command = ["mlr", "--csv", "--infer-none", "head", "-n", "1", "-g", "url", csv]
         yield Job(name, ours, "mlr head -g", miller, csv, same_but_for_quotes)
 
-    jsonl = records_of(visits, ".jsonl", "", '{"id":%d,"url":"%s","time":%d,"agent":"crawler %d"}\n')
+    form = '{"id":%d,"url":"%s","time":%d,"agent":"crawler %d"}\n'
+    jsonl = records_of(visits, ".jsonl", "", form)
     script = """jq -r .url "$0" | paste - "$0" | gawk -F'\\t' '!seen[$1]++ { print $2 }'"""
     ours = [bloomkit, "dedupe", "--jsonl", "-f", "url", jsonl]
     yield Job("dedupe --jsonl", ours, "jq and gawk", ["sh", "-c", script, jsonl], jsonl, same_bytes)

@@ -18,6 +18,7 @@ class Manual(CommandTest):
             "de": "dedupe",
             "dedupe --sta": "--state",
             "build --type i": "ipv4",
+            "list --": "--help --roaring --type --no-progress",
             "build fi": "",
         }.items():
             shell = ["bash", "-c", script + '; echo "${COMPREPLY[@]}"', "bash"]

@@ -1,5 +1,6 @@
 """Nothing is lost: not to a wrong name, a failed write, another process or a signal."""
 
+import contextlib
 import os
 import pty
 import shutil
@@ -37,8 +38,9 @@ class Files(CommandTest):
             shutil.copyfile("whole", "f")
             process = self.start("info f")
             maps = Path(f"/proc/{process.pid}/maps")
-            while process.poll() is None and f"{os.getcwd()}/f\n" not in maps.read_text():
-                pass
+            with contextlib.suppress(ProcessLookupError):
+                while process.poll() is None and f"{os.getcwd()}/f\n" not in maps.read_text():
+                    pass
             os.truncate("f", 0)
             self.assertIn(process.wait(PATIENCE), (0, 2))
             if b"f: it was cut short" in process.stderr.read():
