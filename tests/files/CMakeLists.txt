@@ -13,15 +13,14 @@ function(add_file_suite name)
   set_tests_properties(${name} PROPERTIES WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${name})
 endfunction()
 
-add_library(file_fixtures OBJECT fixtures/bytes.c fixtures/samples.c fixtures/ways.c)
+add_library(file_fixtures OBJECT fixtures/bytes.c fixtures/parts.c fixtures/samples.c fixtures/ways.c)
 target_link_libraries(file_fixtures PRIVATE test_support)
+target_compile_definitions(file_fixtures PRIVATE GOLDEN_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/golden")
 
-foreach(name file_contents file_damage file_golden file_misuse file_paths file_round_trips
-             parquet_filters parquet_headers)
+foreach(name file_contents file_damage file_golden file_labels file_misuse file_paths
+             file_round_trips file_rules parquet_filters parquet_headers)
   add_file_suite(${name})
 endforeach()
-target_compile_definitions(test_file_golden PRIVATE
-  GOLDEN_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/golden")
 
 if(UNIX)
   target_sources(file_fixtures PRIVATE fixtures/posix.c)

@@ -2,20 +2,24 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "files/fixtures/forge.h"
+#include "files/fixtures/parts.h"
 #include "files/fixtures/ways.h"
 
-/* A growing filter's stages depend on the order of its keys, so it gets them in order. */
+/* Where the bytes depend on the order of the keys, it gets them in order. Clear keeps a window
+ * filter's time, and cannot bring back a version 1 growing filter. */
 static void HistoryLeavesNoTrace(void **state) {
   (void)state;
   FOR_EACH_SAMPLE(sample) {
-    const bool counting = strcmp(sample->kind, "counting") == 0;
-    const bool growing = strcmp(sample->kind, "growing") == 0;
+    if (IsKind(sample, "static") || (Grows(sample) && sample->version == 1)) continue;
+    const bool counting = IsKind(sample, "counting");
+    const bool in_order = Grows(sample) || IsKind(sample, "cuckoo");
     Object object = MakeSample(sample);
     const Bytes bytes = Saved(&object);
     AddKeys(&object, kSampleKeys, 2000);
+    if (Grows(sample)) AddIntegers(&object.filter, 10000, 18000);
     assert_ok(IsBitmap(sample) ? BitmapClear(&object.bitmap) : BloomFilterClear(&object.filter));
-    for (size_t i = kSampleKeys; !growing && i-- > 0;) AddKeys(&object, i, i + 1);
+    if (sample->prepare != NULL) sample->prepare(&object);
+    for (size_t i = kSampleKeys; !in_order && i-- > 0;) AddKeys(&object, i, i + 1);
     AddKeys(&object, 0, counting ? 3 : kSampleKeys);
     for (size_t i = 0; counting && i < 3; ++i) {
       assert_ok(BloomFilterRemove(&object.filter, KeyNumber(i).text));
@@ -138,6 +142,43 @@ static void TheVectorsOfProbesHold(void **state) {
   }
 }
 
+static void TheVectorsOfFingerprintsHold(void **state) {
+  (void)state;
+  static const struct {
+    char hash[16];
+    size_t rows, width, row;
+    uint64_t slot, check;
+  } kVectors[] = {{"xxh3-64", 224, 0, 67, 0xa1e1, 0},
+                  {"xxh3-64", 300, 5, 270, 0x43c1, 0x18},
+                  {"xxh3-128", 500, 18, 311, 0x03b5, 0x36d25}};
+  const Sample *sample = SampleNamed("growing-unguessed");
+  const Bytes golden = GoldenBytes(sample->name);
+  for (size_t v = 0; v < COUNT_OF(kVectors); ++v) {
+    Parts parts = TakeApart(golden);
+    memcpy(parts.header + kHashAt, kVectors[v].hash, 16);
+    parts.parts[1].table.size = 0;
+    SetField(&parts.parts[1], kBits, 512 * kVectors[v].rows);
+    SetField(&parts.parts[2], kBits, 32 * kVectors[v].rows * kVectors[v].width);
+    SetField(&parts.parts[2], kRounds, kVectors[v].width);
+    const Bytes empty = PutTogether(&parts);
+    Object object = MustOpen(kByBuffer, sample, empty, 0);
+    assert_ok(BloomFilterInsert(&object.filter, "hello"));
+
+    SetField(&parts.parts[0], kKeys, GetField(&parts.parts[0], kKeys) + 1);
+    const Bytes expected = PutTogether(&parts);
+    uint8_t *slots = expected.data + TableStart(expected.data, 1);
+    uint8_t *checks = expected.data + TableStart(expected.data, 2);
+    PutLittle(slots + 64 * kVectors[v].row, 2, kVectors[v].slot);
+    PutLittle(checks + 4 * kVectors[v].width * kVectors[v].row, 4, kVectors[v].check);
+    Reseal(expected.data, expected.size);
+    AssertSavesAs(&object, expected);
+    DestroyObject(&object);
+    free(expected.data);
+    free(empty.data);
+  }
+  free(golden.data);
+}
+
 static void TheVectorOfTheHashCheckHolds(void **state) {
   (void)state;
   const Bytes bytes = SavedSample(SampleNamed("classic"));
@@ -169,6 +210,7 @@ int main(void) {
       cmocka_unit_test(ATablesPaddingIsIgnored),
       cmocka_unit_test(NoSecretIsWritten),
       cmocka_unit_test(TheVectorsOfProbesHold),
+      cmocka_unit_test(TheVectorsOfFingerprintsHold),
       cmocka_unit_test(TheVectorOfTheHashCheckHolds),
       cmocka_unit_test(TheVectorOfABitmapHolds),
   };

@@ -39,7 +39,7 @@ static uint64_t SignedBKDR(const char *key) {
 
 static void AssertMismatch(const Sample *sample, BloomFilterOptions given) {
   const Bytes bytes = SavedSample(sample);
-  const Sample wrong = {sample->name, sample->kind, sample->hash, given};
+  const Sample wrong = {sample->name, sample->kind, .options = given};
   AssertEveryWayGives(BLOOM_HASH_MISMATCH, &wrong, bytes, 0);
   AssertEveryWayGives(BLOOM_HASH_MISMATCH, &wrong, bytes, BLOOM_FLAG_SKIP_CHECKSUM);
   free(bytes.data);
@@ -115,7 +115,14 @@ static void BadOptionsAreRefused(void **state) {
        BLOOM_INVALID_OPTIONS},
       {"blocked", {kSize, .string_hash_count = 1}, BLOOM_NULL_ARGUMENT, BLOOM_NULL_ARGUMENT},
       {"blocked", {kSize, .flags = BLOOM_FLAG_CONCURRENT}, BLOOM_OK, BLOOM_READ_ONLY},
-      {"growing", {kSize, .flags = BLOOM_FLAG_CONCURRENT}, BLOOM_UNSUPPORTED, BLOOM_UNSUPPORTED},
+      {"growing", {kSize, .flags = BLOOM_FLAG_CONCURRENT}, BLOOM_OK, BLOOM_READ_ONLY},
+      {"growing-merged", {kSize, .flags = BLOOM_FLAG_CONCURRENT}, BLOOM_OK, BLOOM_READ_ONLY},
+      {"window", {kSize, .flags = BLOOM_FLAG_CONCURRENT}, BLOOM_OK, BLOOM_READ_ONLY},
+      {"counting", {kSize, .flags = BLOOM_FLAG_CONCURRENT}, BLOOM_UNSUPPORTED, BLOOM_UNSUPPORTED},
+      {"static-strings",
+       {kSize, .flags = BLOOM_FLAG_CONCURRENT},
+       BLOOM_UNSUPPORTED,
+       BLOOM_UNSUPPORTED},
       {"bitmap",
        {kSize, .flags = BLOOM_FLAG_CONCURRENT},
        BLOOM_INVALID_OPTIONS,

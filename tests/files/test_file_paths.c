@@ -93,9 +93,10 @@ static void InfoNamesEachKindFromTheHeaderAlone(void **state) {
     BloomFileInfo info = {.struct_size = sizeof info};
     WriteBytes("header.bloom", (Bytes){bytes.data, 128});
     assert_ok(BloomFileGetInfo("header.bloom", &info));
-    assert_int_equal(info.version, 1);
+    assert_int_equal(info.version, sample->version);
     assert_string_equal(info.kind, sample->kind);
     assert_string_equal(info.hash, sample->hash);
+    assert_string_equal(info.label, sample->label == NULL ? "" : sample->label);
     WriteBytes("header.bloom", (Bytes){bytes.data, 127});
     assert_status(BloomFileGetInfo("header.bloom", &info), BLOOM_DAMAGED);
     WriteBytes("header.bloom", (Bytes){bytes.data + 1, 128});

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "files/fixtures/forge.h"
+#include "files/fixtures/parts.h"
 #include "files/fixtures/streams.h"
 #include "files/fixtures/ways.h"
 
@@ -12,6 +12,12 @@ static BloomFilterStats StatsOf(const BloomFilter *filter) {
   BloomFilterStats stats = {.struct_size = sizeof stats};
   assert_ok(BloomFilterGetStats(filter, &stats));
   return stats;
+}
+
+static bool HasSideEntries(Bytes file) {
+  const Parts parts = TakeApart(file);
+  const Part *last = &parts.parts[parts.count - 1];
+  return GetField(last, kLayout) == 1 && GetField(last, kBits) > 0;
 }
 
 static void AssertWritesAreRefused(Object *object, const Object *other) {
@@ -27,7 +33,9 @@ static void AssertWritesAreRefused(Object *object, const Object *other) {
                                    BloomFilterFill(bf),
                                    BloomFilterMerge(bf, &other->filter),
                                    BloomFilterIntersect(bf, &other->filter),
-                                   BloomFilterShrink(bf, 0.5)};
+                                   BloomFilterShrink(bf, 0.5),
+                                   BloomFilterAdvance(bf, UINT64_MAX),
+                                   BloomFilterSetRate(bf, 0.5)};
   const BloomStatus of_bitmap[COUNT_OF(of_filter)] = {BitmapSet(bm, key),
                                                       BitmapAtomicTestAndSet(bm, key, &flag),
                                                       BitmapSetMany(bm, &key, 1),
@@ -36,7 +44,9 @@ static void AssertWritesAreRefused(Object *object, const Object *other) {
                                                       BitmapNot(bm),
                                                       BitmapResize(bm, 5),
                                                       BitmapXor(bm, &other->bitmap),
-                                                      BitmapImportWords(bm, 0, &key, 1)};
+                                                      BitmapImportWords(bm, 0, &key, 1),
+                                                      BitmapUnset(bm, key),
+                                                      BitmapFill(bm)};
   for (size_t i = 0; i < COUNT_OF(of_filter); ++i) {
     assert_status(IsBitmap(object->sample) ? of_bitmap[i] : of_filter[i], BLOOM_READ_ONLY);
   }
@@ -57,6 +67,8 @@ static void EveryWayInGivesAnEqualObject(void **state) {
         BloomFilterStats expected = StatsOf(&original.filter);
         if (IsReadOnly(way)) expected.flags |= BLOOM_FLAG_READ_ONLY;
         const BloomFilterStats stats = StatsOf(&opened.filter);
+        /* A side table that is read gets just the room that it needs. */
+        if (HasSideEntries(bytes)) expected.byte_size = stats.byte_size;
         assert_memory_equal(&stats, &expected, sizeof stats);
       }
       DestroyObject(&opened);
@@ -106,16 +118,24 @@ static void ASaveTakesOnlyItsShareOfABuffer(void **state) {
   }
 }
 
+/* Enough to overfill a filter of fixed size, and to make the others grow. */
+static void GoOn(Object *object) {
+  AddKeys(object, kSampleKeys, 1500);
+  if (IsKind(object->sample, "window")) assert_ok(BloomFilterAdvance(&object->filter, 1600));
+  if (Grows(object->sample)) AddIntegers(&object->filter, 10000, 18000);
+}
+
 /* A mapping or a view does so through its copy. */
 static void AnOpenedObjectGoesOnAsIfNeverSaved(void **state) {
   (void)state;
-  enum { kMoreKeys = 1500 };
   FOR_EACH_SAMPLE(sample) {
+    if (IsKind(sample, "static")) continue;
     Object original = MakeSample(sample);
     const Bytes before = Saved(&original);
-    AddKeys(&original, kSampleKeys, kMoreKeys);
+    GoOn(&original);
     const Bytes after = Saved(&original);
-    assert_int_equal(after.size > before.size, strcmp(sample->kind, "growing") == 0);
+    const bool keeps_keys_aside = IsKind(sample, "cuckoo") || IsKind(sample, "counting");
+    if (!keeps_keys_aside) assert_int_equal(after.size > before.size, Grows(sample));
     FOR_EACH_WAY(way) {
       Object opened = MustOpen(way, sample, before, 0);
       if (IsReadOnly(way)) {
@@ -124,7 +144,7 @@ static void AnOpenedObjectGoesOnAsIfNeverSaved(void **state) {
                                    : BloomFilterCopy(&opened.filter, &source.filter));
         DestroyObject(&source);
       }
-      AddKeys(&opened, kSampleKeys, kMoreKeys);
+      GoOn(&opened);
       AssertSavesAs(&opened, after);
       DestroyObject(&opened);
     }
@@ -137,7 +157,7 @@ static void AnOpenedObjectGoesOnAsIfNeverSaved(void **state) {
 static void AnOverfullFilterStaysOverfull(void **state) {
   (void)state;
   FOR_EACH_SAMPLE(sample) {
-    if (sample->options.keys == 0) continue;
+    if (sample->options.keys == 0 && !Grows(sample)) continue;
     Object original = MakeSample(sample);
     assert_ok(BloomFilterFill(&original.filter));
     const Bytes bytes = Saved(&original);
@@ -206,7 +226,7 @@ static void BitmapsOfEverySizeComeBack(void **state) {
 
 static void ManyObjectsShareOneStream(void **state) {
   (void)state;
-  static uint8_t room[1 << 16];
+  static uint8_t room[1 << 18];
   MemoryStream out = {.bytes = room, .size = sizeof room, .step = 100};
   FOR_EACH_SAMPLE(sample) {
     Object object = MakeSample(sample);

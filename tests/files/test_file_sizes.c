@@ -87,7 +87,7 @@ static void AssertIsTheBigOne(Object *object) {
 static void AFileOverFourGibibytesComesBackWhole(void **state) {
   (void)state;
   if (getenv("BLOOMKIT_BIG_FILES") == NULL) skip();
-  const Sample big = {"big", "blocked", "xxh3-64", {.max_bytes = 44 * kGigabyte / 10}};
+  const Sample big = {"big", "blocked", "xxh3-64", .options = {.max_bytes = 44 * kGigabyte / 10}};
   Object object = MakeSample(&big);
   assert_ok(BloomFilterInsertDigest(&object.filter, &(BloomDigest){UINT64_MAX, 0}));
   assert_ok(BloomFilterSave(&object.filter, "file"));

@@ -83,11 +83,19 @@ static void TheOfficialFilesMatch(void **state) {
   }
 }
 
-/* Beside a plain statement of the algorithm, on digests. */
-static void AnyMultipleOf32BytesIsReadAndFilled(void **state) {
-  (void)state;
+/* A plain statement of the algorithm. */
+static void SetBits(uint8_t *bitset, size_t blocks, uint64_t hash) {
   static const uint32_t kSalts[8] = {0x47b6137b, 0x44974d91, 0x8824ad5b, 0xa2b7289d,
                                      0x705495c7, 0x2df1424b, 0x9efc4947, 0x5c6bfb31};
+  uint8_t *block = &bitset[32 * ((hash >> 32) * blocks >> 32)];
+  for (size_t lane = 0; lane < 8; ++lane) {
+    const uint32_t bit = (uint32_t)hash * kSalts[lane] >> 27;
+    block[4 * lane + bit / 8] |= (uint8_t)(1 << bit % 8);
+  }
+}
+
+static void AnyMultipleOf32BytesIsReadAndFilled(void **state) {
+  (void)state;
   enum { kHeader = 16, kMostBlocks = 255 };
   uint64_t random = 1;
   for (size_t blocks = 2; blocks <= kMostBlocks; ++blocks) {
@@ -101,11 +109,7 @@ static void AnyMultipleOf32BytesIsReadAndFilled(void **state) {
     BloomDigest digests[100];
     for (size_t i = 0; i < COUNT_OF(digests); ++i) {
       const uint64_t hash = NextRandom(&random);
-      uint8_t *block = &encoded[kHeader + 32 * ((hash >> 32) * blocks >> 32)];
-      for (size_t lane = 0; lane < 8; ++lane) {
-        const uint32_t bit = (uint32_t)hash * kSalts[lane] >> 27;
-        block[4 * lane + bit / 8] |= (uint8_t)(1 << bit % 8);
-      }
+      SetBits(encoded + kHeader, blocks, hash);
       digests[i] = (BloomDigest){hash, 0};
     }
     assert_ok(BloomFilterInsertDigest(&filter, digests));
@@ -114,6 +118,39 @@ static void AnyMultipleOf32BytesIsReadAndFilled(void **state) {
     assert_true(SameBytes(bytes, expected));
     free(bytes.data);
     BloomFilterDestroy(&filter);
+  }
+}
+
+/* parquet-java takes a size of any number of bytes from its user, and probes the whole blocks. */
+static void AFilterOf50000BytesIsReadAsItsWholeBlocks(void **state) {
+  (void)state;
+  enum { kHeader = 17, kBitset = 50000, kWhole = kBitset / 32 * 32, kKeys = 20000 };
+  static uint8_t encoded[kHeader + kBitset] =
+      "\x15\xa0\x8d\x06\x1c\x1c\0\0\x1c\x1c\0\0\x1c\x1c\0\0";
+  memset(encoded + kHeader + kWhole, 0xff, kBitset - kWhole);
+  uint64_t random = 1;
+  for (size_t i = 0; i < kKeys; ++i) SetBits(encoded + kHeader, kWhole / 32, NextRandom(&random));
+
+  BloomFilter filters[2];
+  assert_status(BloomFilterFromParquet(&filters[0], encoded, sizeof encoded - 1), BLOOM_DAMAGED);
+  assert_ok(BloomFilterFromParquet(&filters[0], encoded, sizeof encoded));
+  assert_ok(BloomFilterViewParquet(&filters[1], encoded, sizeof encoded));
+  for (size_t f = 0; f < COUNT_OF(filters); ++f) {
+    size_t present[2] = {0, 0}; /* of its keys, and of as many others */
+    random = 1;
+    for (size_t i = 0; i < 2 * kKeys; ++i) {
+      const BloomDigest digest = {NextRandom(&random), 0};
+      present[i / kKeys] += (size_t)BloomFilterIsExistDigest(&filters[f], &digest);
+    }
+    assert_int_equal(present[0], kKeys);
+    assert_in_range(present[1], 0, kKeys / 500);
+
+    const Bytes bytes = Encoded(&filters[f]);
+    assert_int_equal(bytes.size, kHeader + kWhole);
+    assert_memory_equal(bytes.data, "\x15\x80\x8d\x06", 4);
+    assert_memory_equal(bytes.data + 4, encoded + 4, bytes.size - 4);
+    free(bytes.data);
+    BloomFilterDestroy(&filters[f]);
   }
 }
 
@@ -176,6 +213,7 @@ int main(void) {
       cmocka_unit_test(HelloSetsTheBitsOfTheSpecification),
       cmocka_unit_test(TheOfficialFilesMatch),
       cmocka_unit_test(AnyMultipleOf32BytesIsReadAndFilled),
+      cmocka_unit_test(AFilterOf50000BytesIsReadAsItsWholeBlocks),
       cmocka_unit_test(SizesFollowTheTrueModel),
       cmocka_unit_test(SizesArePowersOfTwoUpTo128MiB),
   };

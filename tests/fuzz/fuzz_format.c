@@ -7,7 +7,7 @@
 #include "files/reference_reader.h"
 #include "fuzz/exercise.h"
 
-enum { kLargestRepair = 1 << 14 };
+enum { kLargestRepair = 1 << 16 };
 
 static uint64_t FirstByte(const void *key, size_t size, void *context) {
   (void)context;
@@ -38,7 +38,7 @@ static void TryBitmap(const ReferenceFile *file, const BloomOpenOptions *options
   REQUIRE(ReferenceAccepts(file) == (status == BLOOM_OK));
   if (status != BLOOM_OK) return;
   REQUIRE(ReferenceHasBit(file, 77) == BitmapTest(&view, 77));
-  ExerciseBitmap(&loaded, &view);
+  ExerciseBitmap(&loaded, &view, Says(file->bytes, file->size, kKindAt, "live-"));
 }
 
 static void TryFilter(const ReferenceFile *file, const BloomOpenOptions *options) {
@@ -54,7 +54,17 @@ static void TryFilter(const ReferenceFile *file, const BloomOpenOptions *options
   REQUIRE((opened && stream.position == file->size) == (status == BLOOM_OK));
   BloomFilterDestroy(&streamed);
   if (status != BLOOM_OK) return;
-  REQUIRE(ReferenceHasKey(file, "key", 3) == BloomFilterIsExist(&view, "key"));
+  RequireReferenceAnswers(file, &view);
+
+  /* With locks, inserts and growth take other paths, so one file in four is opened that way. */
+  BloomOpenOptions locking = *options;
+  locking.flags = BLOOM_FLAG_CONCURRENT;
+  BloomFilter concurrent;
+  if (file->bytes[kHeaderChecksumAt] % 4 == 0 &&
+      BloomFilterLoadBuffer(&concurrent, file->bytes, file->size, &locking) == BLOOM_OK) {
+    BloomFilterDestroy(&loaded);
+    loaded = concurrent;
+  }
   ExerciseFilter(&loaded, &view, options);
 }
 
@@ -63,7 +73,23 @@ static void Try(const uint8_t *bytes, size_t size) {
   const BloomOpenOptions options = {sizeof options, .hash = file.caller,
                                     .string_hashes = file.strings,
                                     .string_hash_count = file.string_count};
-  (Says(bytes, size, kKindAt, "bitmap") ? TryBitmap : TryFilter)(&file, &options);
+  const bool bitmap =
+      Says(bytes, size, kKindAt, "bitmap") || Says(bytes, size, kKindAt, "live-bitmap");
+  (bitmap ? TryBitmap : TryFilter)(&file, &options);
+}
+
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed);
+
+/* Most of a file is tables in which any bytes will do. So most changes go to the header and the
+ * directory, or to the end, where a side table lies. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed) {
+  if (seed % 4 == 0 || size < kOneTableAt || ClaimedSize(data, size) == 0) {
+    return LLVMFuzzerMutate(data, size, max_size);
+  }
+  const size_t part = seed % 4 == 1 ? 2 * kEntryBytes : TableStart(data, 0);
+  LLVMFuzzerMutate(seed % 4 == 1 ? data + size - part : data, part, part);
+  return size;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

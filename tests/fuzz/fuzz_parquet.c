@@ -27,7 +27,7 @@ static void Try(const uint8_t *bytes, size_t size) {
   if (status != BLOOM_OK) return;
   REQUIRE(BloomFilterByteSize(&view) % 32 == 0 && BloomFilterParquetSize(&view) <= size);
   RequireItRewrites(&view);
-  ExerciseFilter(&loaded, &view, NULL);
+  ExerciseFilter(&loaded, &view, &(BloomOpenOptions){.struct_size = sizeof(BloomOpenOptions)});
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
