@@ -71,10 +71,8 @@ void RaceRanks(int log_size, int sparseness) {
               BitmapImportWords(&bm, 0, bits.data(), size / 64) == BLOOM_OK &&
               BitmapRanksInit(&ranks, &bm) == BLOOM_OK,
           "our index is made");
-  // NOLINTBEGIN(clang-analyzer-optin.cplusplus.VirtualCall): within sdsl's constructors
   const sdsl::rank_support_v5<> rank(&bits);
   const sdsl::select_support_mcl<> select(&bits);
-  // NOLINTEND(clang-analyzer-optin.cplusplus.VirtualCall)
 
   RaceQueries<BitmapRank, BitmapRankMany>(name + ", rank", ranks, size,
                                           [&](uint64_t index) { return rank.rank(index); });

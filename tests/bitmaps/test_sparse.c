@@ -90,7 +90,7 @@ static void ImportWord(Pair *pair) {
   const uint64_t word = Below(2) ? 0 : NextRandom(&seed);
   assert_ok(BitmapImportWords(&pair->bm, at, &word, 1));
   for (uint64_t i = 64 * at; i < 64 * at + 64 && i < capacity; ++i)
-    Assign(pair, i, word >> i % 64 & 1);
+    Assign(pair, i, (int)(word >> i % 64 & 1));
 }
 
 static void Combine(Pair *pair, const Pair *other) {

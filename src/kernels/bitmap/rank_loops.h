@@ -154,7 +154,7 @@ inline constexpr size_t kQueriesAhead = 32;
 template <class Isa>
 BLOOMKIT_FLATTEN void RankMany(const RankIndex &original, std::span<const uint64_t> positions,
                                uint64_t *results) {
-  constexpr uint64_t kPrefetchFrom = uint64_t{8} << 20;
+  constexpr uint64_t kPrefetchFrom = uint64_t{1} << 21;  // bits; fewer stay in the nearest caches
   const RankIndex index = original;
   size_t i = 0;
   for (; index.size >= kPrefetchFrom && i + kQueriesAhead < positions.size(); ++i) {
