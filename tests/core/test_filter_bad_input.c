@@ -93,7 +93,7 @@ static void CheckNullKeys(Subject *subject) {
   CheckEachOperation(subject, bf, ONE_BYTES, &one, BLOOM_NULL_ARGUMENT);
   CheckEachOperation(subject, bf, ONE_DIGEST, &one, BLOOM_NULL_ARGUMENT);
   for (Form form = MANY_STRINGS; form < FORM_COUNT; ++form) {
-    CheckEachOperation(subject, bf, form, &(Keys){.count = 1}, BLOOM_NULL_ARGUMENT);
+    CheckEachOperation(subject, bf, form, &(Keys){.count = 1, .width = 1}, BLOOM_NULL_ARGUMENT);
     CheckEachOperation(subject, bf, form, &(Keys){.count = 0}, BLOOM_OK);
     assert_ok(Apply(bf, OP_INSERT_IS_NEW, form, &(Keys){.count = 0}, NULL));
     assert_ok(Apply(bf, OP_IS_EXIST, form, &(Keys){.count = 0}, NULL));
