@@ -132,3 +132,10 @@ endif()
 # GCC 12 warns of uninitialised values inside its own AVX-512 intrinsics (GCC bug 105593).
 set_property(SOURCE kernels/avx512.cpp APPEND PROPERTY COMPILE_OPTIONS
   "$<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized;-Wno-maybe-uninitialized>")
+
+# GCC copies a digest's two words as one vector, through the stack. That load must wait for both
+# stores, which made single calls four times slower.
+file(GLOB digest_passers api/single_keys.cpp api/key_batches.cpp filter/operations.cpp
+     filter/blocks/*.cpp filter/cuckoo/*.cpp filter/growth/*.cpp filter/kinds/*.cpp)
+set_source_files_properties(${digest_passers} PROPERTIES COMPILE_OPTIONS
+  $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)

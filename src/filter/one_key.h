@@ -3,6 +3,7 @@
 #pragma once
 
 #include "filter/kinds/blocked.h"
+#include "filter/kinds/growing.h"
 #include "filter/operations.h"
 
 namespace bloomkit::core {
@@ -32,8 +33,10 @@ BLOOMKIT_INLINE int TestOne(const Filter &filter, Key key) {
   return Hash(
       filter, key,
       [](const Filter &any, Digest digest) {
-        if (any.kind != Kind::kBlocked) return TestDigest(any, digest);
-        return As<BlockedFilter>(any).Test(digest);
+        if (any.kind == Kind::kBlocked) [[likely]]
+          return As<BlockedFilter>(any).Test(digest);
+        if (any.kind == Kind::kGrowing) return As<GrowingFilter>(any).Test(digest);
+        return TestDigest(any, digest);
       },
       [](const Filter &any, const Keys &keys) -> int {
         uint8_t found = 0;
@@ -47,8 +50,10 @@ BLOOMKIT_INLINE BloomStatus InsertOne(Filter &filter, Key key) {
   return Hash(
       filter, key,
       [](Filter &any, Digest digest) {
-        if (any.kind != Kind::kBlocked) return InsertDigest(any, digest);
-        return As<BlockedFilter>(any).Insert(digest);
+        if (any.kind == Kind::kBlocked) [[likely]]
+          return As<BlockedFilter>(any).Insert(digest);
+        if (any.kind == Kind::kGrowing) return As<GrowingFilter>(any).Insert(digest);
+        return InsertDigest(any, digest);
       },
       [](Filter &any, const Keys &keys) { return InsertMany(any, keys); });
 }
@@ -58,8 +63,10 @@ BLOOMKIT_INLINE BloomStatus InsertOneIsNew(Filter &filter, Key key, int *is_new)
   return Hash(
       filter, key,
       [is_new](Filter &any, Digest digest) {
-        if (any.kind != Kind::kBlocked) return InsertDigestIsNew(any, digest, *is_new);
-        return As<BlockedFilter>(any).InsertIsNew(digest, *is_new);
+        if (any.kind == Kind::kBlocked) [[likely]]
+          return As<BlockedFilter>(any).InsertIsNew(digest, *is_new);
+        if (any.kind == Kind::kGrowing) return As<GrowingFilter>(any).InsertIsNew(digest, *is_new);
+        return InsertDigestIsNew(any, digest, *is_new);
       },
       [is_new](Filter &any, const Keys &keys) -> BloomStatus {
         uint8_t fresh = 0;

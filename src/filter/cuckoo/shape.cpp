@@ -57,7 +57,8 @@ double CuckooShape::spots() const {
 
 double CuckooShape::KeysFor(double taken_spots) const {
   // A full table counts as just short of full, which keeps the answer finite.
-  return -spots() * std::log1p(-std::min(taken_spots, spots() - 0.5) / spots());
+  const double nearly_full = 1 - std::max(0.5 / spots(), 0x1p-53);
+  return -spots() * std::log1p(-std::min(taken_spots / spots(), nearly_full));
 }
 
 // A key passes for at most the absent keys that share its spot, however the table is arranged. So

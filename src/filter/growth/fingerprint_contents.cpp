@@ -78,7 +78,8 @@ BloomStatus FingerprintTable::Read(std::span<const TableEntry, 3> entries, Table
   Publish(count);
   return side_.Read(entries[2], source, [&](const SideTable::Entry &entry) {
     return entry.place >= count && entry.place - count < count && entry.value <= UINT16_MAX &&
-           entry.tag >> width == 0;
+           entry.tag >> width == 0 &&
+           SlotAt(view_.Slots(RowOf(static_cast<uint32_t>(entry.place))), kLineSlots - 1) != 0;
   });
 }
 

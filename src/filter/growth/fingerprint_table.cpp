@@ -247,7 +247,6 @@ void FingerprintTable::Reset(uint32_t buckets) {
 }
 
 void FingerprintTable::Fill() {
-  Reset(kFewestBuckets);
   for (uint32_t row = 0; row < buckets(); ++row) StoreLittle(view_.Slots(row), kVoidSlot);
 }
 

@@ -68,7 +68,7 @@ class FingerprintTable {
   void SplitUpTo(uint32_t buckets);                       // which were reserved
   [[nodiscard]] BloomStatus Widen(uint32_t check_width);  // keeps the checks that it has
   void Reset(uint32_t buckets);                           // empty, with at most that many
-  void Fill();
+  void Fill();                                            // of an empty one
 
   // From now on any threads may look keys up at any time. Writers must keep out of each other's
   // buckets, and Widen and Reset need all the other writers stopped.
@@ -128,7 +128,7 @@ class FingerprintTable {
   Owned<Checks> own_checks_;
 
   // The kernels reach these through the const operator above. An entry is {node, check, slot}.
-  mutable SideTable side_;
+  mutable SideTable side_{3};  // roomy, as most searches of it are for absent keys
   mutable SpinLock side_lock_;
   mutable std::atomic<uint32_t> saturated_ = 0;
 };

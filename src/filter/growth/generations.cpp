@@ -63,10 +63,22 @@ void Generations::Survey(BloomFilterStats &stats) const {
   stats.fill = static_cast<double>(used_cells) / static_cast<double>(cells);
 }
 
-int Generations::TestEach(Digest digest) const {
+int Generations::Test(Digest digest) const {
   int found = 0;
   for (size_t i = 0; i < count_; ++i) found |= sets_[i]->Test(digest);
   return found;
+}
+
+BloomStatus Generations::Insert(Digest digest) {
+  if (concurrent) return InsertLocked(digest, nullptr);
+  newest().Add(digest);
+  return status();
+}
+
+BloomStatus Generations::InsertIsNew(Digest digest, int &is_new) {
+  if (concurrent) return InsertLocked(digest, &is_new);
+  is_new = newest().Add(digest) & (1 - TestOlder(digest));
+  return status();
 }
 
 int Generations::TestOlder(Digest digest) const {
@@ -133,7 +145,7 @@ BloomStatus Generations::InsertIsNewMany(const Keys &keys, uint8_t *is_new) {
 }
 
 BloomStatus Generations::InsertMany(const Keys &keys) {
-  std::array<uint8_t, 4 * kRunKeys> unused;
+  std::array<uint8_t, 5 * kRunKeys> unused;
   for (size_t first = 0; first < keys.count; first += unused.size()) {
     InsertAll(keys.Part(first, std::min(unused.size(), keys.count - first)), unused.data(), false);
   }

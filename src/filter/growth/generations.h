@@ -21,20 +21,9 @@ class Generations : public Filter {
   void Survey(BloomFilterStats &stats) const;
   BloomStatus Write(TableSink &sink) const;
 
-  int Test(Digest digest) const { return count_ == 1 ? sets_[0]->Test(digest) : TestEach(digest); }
-
-  BloomStatus Insert(Digest digest) {
-    if (concurrent) return InsertLocked(digest, nullptr);
-    newest().Add(digest);
-    return status();
-  }
-
-  BloomStatus InsertIsNew(Digest digest, int &is_new) {
-    if (concurrent) return InsertLocked(digest, &is_new);
-    is_new = newest().Add(digest);
-    if (count_ > 1) is_new &= 1 - TestOlder(digest);
-    return status();
-  }
+  int Test(Digest digest) const;
+  BloomStatus Insert(Digest digest);
+  BloomStatus InsertIsNew(Digest digest, int &is_new);
 
   BloomStatus TestMany(const Keys &keys, uint8_t *results) const;
   BloomStatus InsertMany(const Keys &keys);
@@ -56,6 +45,7 @@ class Generations : public Filter {
     return older_overfull_.load(std::memory_order_relaxed) ? BLOOM_OVERFULL : newest().status();
   }
   void NoteOlderStatus();
+  BloomStatus InsertLocked(Digest digest, int *is_new);
 
   // Makes the sets, oldest first, and has `fill` complete each.
   BloomStatus MakeSets(FunctionRef<BloomStatus(size_t number, GrowingSet &)> fill);
@@ -93,13 +83,11 @@ class Generations : public Filter {
     SpinLock growth;
   };
 
-  int TestEach(Digest digest) const;
   int TestOlder(Digest digest) const;
   void FindInOlder(const Keys &run, Digests digests, uint8_t *found) const;
   void InsertRun(const Keys &run, uint8_t *found, bool asks_older);
   BloomStatus InsertAll(const Keys &keys, uint8_t *is_new, bool asks_older);
 
-  BloomStatus InsertLocked(Digest digest, int *is_new);
   void InsertRunLocked(const Keys &run, uint8_t *found, bool asks_older);
   Digests SortByStripe(const Keys &run, DigestArrays<GrowingSet::kRunKeys> &sorted,
                        std::span<uint16_t> places, std::span<uint16_t> starts) const;

@@ -106,8 +106,7 @@ int GrowingSet::TestStages(Digest digest) const {
 }
 
 int GrowingSet::TestEachTable(Digest digest) const {
-  if (fingerprints_ != nullptr) return TestStages(digest) | fingerprints_->Test(digest);
-  return stage_count() == 1 ? stages_[0]->Test(digest) : TestStages(digest);
+  return TestStages(digest) | (fingerprints_ == nullptr ? 0 : fingerprints_->Test(digest));
 }
 
 void GrowingSet::FindInStages(const Keys &run, Digests digests, uint8_t *found) const {
@@ -124,18 +123,7 @@ void GrowingSet::FindMany(const Keys &run, Digests digests, uint8_t *found) cons
   if (fingerprints_ != nullptr) fingerprints_->FindMany(digests, run.count, found);
 }
 
-uint64_t GrowingSet::room_in_guess() const {
-  if (!is_filling_guess()) return 0;
-  const Stage &stage = *stages_[0];
-  return stage.capacity - std::min(stage.capacity, stage.keys);
-}
-
-int GrowingSet::AddToAnyTable(Digest digest) {
-  if (room_in_guess() > 0) {
-    const int is_new = stages_[0]->table.InsertIsNew(Remix(digest));
-    stages_[0]->keys += static_cast<uint64_t>(is_new);
-    return is_new;
-  }
+int GrowingSet::AddAnywhere(Digest digest) {
   if (TestStages(digest) != 0) return 0;
   if (needs_room()) {
     if (fingerprints_ != nullptr && fingerprints_->Test(digest) != 0) return 0;
@@ -147,9 +135,7 @@ int GrowingSet::AddToAnyTable(Digest digest) {
     last.keys = std::min(last.keys + 1, last.table.bits().size());
     return 1;
   }
-  const int is_new = fingerprints_->Add(digest);
-  keys_.store(keys_ + static_cast<uint64_t>(is_new), std::memory_order_relaxed);
-  return is_new;
+  return AddToFingerprints(digest);
 }
 
 bool GrowingSet::AddAllToGuess(const Keys &keys, uint8_t *is_new) {
@@ -168,7 +154,7 @@ void GrowingSet::AddMany(const Keys &run, Digests digests, uint8_t *found) {
   FindInStages(run, digests, found);
   if (fingerprints_ == nullptr) {
     for (size_t i = 0; i < run.count; ++i) {
-      if (found[i] == 0) found[i] = AddToAnyTable(digests[i]) == 0 ? 1 : 0;
+      if (found[i] == 0) found[i] = Add(digests[i]) == 0 ? 1 : 0;
     }
     return;
   }

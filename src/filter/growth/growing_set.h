@@ -19,7 +19,7 @@ namespace bloomkit::core {
 class GrowingSet {
  public:
   // Batches come in runs of at most this many keys.
-  static constexpr size_t kRunKeys = 512;
+  static constexpr size_t kRunKeys = 384;
 
   struct Promise {
     double rate;
@@ -57,19 +57,20 @@ class GrowingSet {
 
   // ---- Keys ----
 
-  int Test(Digest digest) const {
+  BLOOMKIT_INLINE int Test(Digest digest) const {
+    if (is_filling_guess()) return stages_[0]->table.Test(Remix(digest));
     if (stage_count() == 0 && fingerprints_ != nullptr) return fingerprints_->Test(digest);
     return TestEachTable(digest);
   }
   // Returns whether the key was new.
-  int Add(Digest digest) {
-    const uint64_t keys = keys_.load(std::memory_order_relaxed);
-    if (stage_count() > 0 || keys >= admitted_.load(std::memory_order_relaxed)) {
-      return AddToAnyTable(digest);
+  BLOOMKIT_INLINE int Add(Digest digest) {
+    if (room_in_guess() > 0) {
+      const int is_new = stages_[0]->table.InsertIsNew(Remix(digest));
+      stages_[0]->keys += static_cast<uint64_t>(is_new);
+      return is_new;
     }
-    const int is_new = fingerprints_->Add(digest);
-    keys_.store(keys + static_cast<uint64_t>(is_new), std::memory_order_relaxed);
-    return is_new;
+    if (stage_count() > 0 || needs_room()) return AddAnywhere(digest);
+    return AddToFingerprints(digest);
   }
 
   // These set `found` for the keys of a run that are present, and leave it for the others.
@@ -119,15 +120,20 @@ class GrowingSet {
     bool remixed = true;
 
     TableEntry Describe() const;
-    int Test(Digest digest) const { return table.Test(remixed ? Remix(digest) : digest); }
+    int Test(Digest digest) const {
+      return table.Test({remixed ? Remix(digest).low : digest.low, digest.high});
+    }
   };
 
   size_t stage_count() const { return stage_count_.load(std::memory_order_relaxed); }
   std::span<const Owned<Stage>> stages() const { return {stages_.data(), stage_count()}; }
   bool is_filling_guess() const {
-    return stage_count() == 1 && fingerprints_ == nullptr && stages_[0]->remixed;
+    return fingerprints_ == nullptr && stage_count() == 1 && stages_[0]->remixed;
   }
-  uint64_t room_in_guess() const;
+  uint64_t room_in_guess() const {
+    if (!is_filling_guess()) return 0;
+    return stages_[0]->capacity - std::min(stages_[0]->capacity, stages_[0]->keys);
+  }
 
   static double GuessRate(Promise promise);
   static uint32_t CheckWidthFor(double rate_left);
@@ -142,7 +148,13 @@ class GrowingSet {
   void DropStages(size_t kept);
 
   int TestEachTable(Digest digest) const;
-  int AddToAnyTable(Digest digest);
+  int AddAnywhere(Digest digest);
+  BLOOMKIT_INLINE int AddToFingerprints(Digest digest) {
+    const int is_new = fingerprints_->Add(digest);
+    keys_.store(keys_.load(std::memory_order_relaxed) + static_cast<uint64_t>(is_new),
+                std::memory_order_relaxed);
+    return is_new;
+  }
   BloomStatus StartFingerprints();
   BloomStatus Grow(Exclude exclude);
   void MakeRoom();

@@ -49,20 +49,36 @@ BloomStatus RowArray::AddExtent(uint64_t rows) {
   BLOOMKIT_TRY(ReserveDirectory(capacity_ + rows));
   Owned<Extent> extent;
   BLOOMKIT_TRY(MakeOwned(extent));
-  const Density density = DensityFor((capacity_ + rows) * row_bytes_);
-  BLOOMKIT_TRY(extent->storage.Resize(rows * row_bytes_, density));
-  if (density == Density::kGradual) {
-    Storage &filled = later_ == nullptr ? first_ : later_->storage;
-    for (size_t at = 0; at + kHugePage <= filled.size(); at += kHugePage) filled.MakeHuge(at);
-  }
+  BLOOMKIT_TRY(
+      extent->storage.Resize(rows * row_bytes_, DensityFor((capacity_ + rows) * row_bytes_)));
   ListChunks(extent->storage, capacity_);
   extent->next = std::move(later_);
   later_ = std::move(extent);
   return BLOOM_OK;
 }
 
+// A page becomes huge once half of it is in use, as in a table of fixed size.
+void RowArray::MakePagesHuge(uint32_t rows) {
+  Storage &last = later_ == nullptr ? first_ : later_->storage;
+  const uint64_t unused = uint64_t{capacity_ - rows} * row_bytes_;
+  const uint64_t used = last.size() - std::min<uint64_t>(last.size(), unused);
+  if (DensityFor(uint64_t{capacity_} * row_bytes_) == Density::kDense) return;
+  for (; huge_bytes_ + kHugePage / 2 <= used && huge_bytes_ + kHugePage <= last.size();
+       huge_bytes_ += kHugePage) {
+    last.MakeHuge(huge_bytes_);
+  }
+}
+
 BloomStatus RowArray::Reserve(uint32_t rows) {
-  if (rows <= capacity_) return BLOOM_OK;
+  if (rows > capacity_) {
+    BLOOMKIT_TRY(Extend(rows));
+    huge_bytes_ = 0;
+  }
+  MakePagesHuge(rows);
+  return BLOOM_OK;
+}
+
+BloomStatus RowArray::Extend(uint32_t rows) {
   if (capacity_ == 0 || capacity_ % kChunkRows != 0) {
     const uint64_t doubled = std::min(kChunkRows, std::max(rows, 2 * capacity_));
     const bool small = rows <= doubled && doubled * row_bytes_ < kWholeChunkFromBytes;
@@ -89,6 +105,7 @@ void RowArray::Reset(uint32_t rows) {
     ListChunks(first_, 0);
   }
   first_.Discard();
+  huge_bytes_ = 0;
   for (Extent *extent = later_.get(); extent != nullptr; extent = extent->next.get()) {
     extent->storage.Discard();
   }
@@ -97,8 +114,7 @@ void RowArray::Reset(uint32_t rows) {
 BloomStatus RowArray::Read(const TableEntry &entry, TableSource &source) {
   Storage table;
   BLOOMKIT_TRY(source.Take(entry, table));
-  // Checks may end in the middle of the last word that was read.
-  BLOOMKIT_TRY(ReserveDirectory(table.size() / row_bytes_ + 1));
+  BLOOMKIT_TRY(ReserveDirectory(DivideUp(table.size(), row_bytes_)));
   first_ = std::move(table);
   ListChunks(first_, 0);
   return BLOOM_OK;

@@ -38,11 +38,14 @@ class RowArray {
   std::span<uint8_t> Chunk(uint32_t first_row, uint32_t rows) const;
   BloomStatus ReserveDirectory(uint64_t rows);
   void ListChunks(Storage &extent, uint32_t first_row);
+  void MakePagesHuge(uint32_t rows);
+  BloomStatus Extend(uint32_t rows);
   BloomStatus ResizeFirst(uint64_t rows);
   BloomStatus AddExtent(uint64_t rows);
 
   uint32_t row_bytes_;
   uint32_t capacity_ = 0;
+  size_t huge_bytes_ = 0;  // of the last extent
   bool pinned_ = false;
   Storage directory_;  // a pointer for each chunk
   Storage first_;

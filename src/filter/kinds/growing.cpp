@@ -51,6 +51,20 @@ void GrowingFilter::Fill() {
   newest().Fill();
 }
 
+BloomStatus GrowingFilter::Insert(Digest digest) {
+  if (concurrent) return InsertLocked(digest, nullptr);
+  GrowingSet &set = *sets_[0];
+  set.Add(digest);
+  return set.status();
+}
+
+BloomStatus GrowingFilter::InsertIsNew(Digest digest, int &is_new) {
+  if (concurrent) return InsertLocked(digest, &is_new);
+  GrowingSet &set = *sets_[0];
+  is_new = set.Add(digest);
+  return set.status();
+}
+
 BloomStatus GrowingFilter::Merge(const GrowingFilter &other) {
   // Each pause only brings its filter's count up to date, so neither need be held.
   static_cast<void>(Pause(*this));

@@ -27,6 +27,11 @@ class GrowingFilter : public Generations {
   void Clear();
   void Fill();
 
+  // The same as those of Generations, in fewer steps.
+  int Test(Digest digest) const { return sets_[0]->Test(digest); }
+  BloomStatus Insert(Digest digest);
+  BloomStatus InsertIsNew(Digest digest, int &is_new);
+
   static bool Matches(const GrowingFilter & /*other*/) { return true; }
   BloomStatus Merge(const GrowingFilter &other);
   BloomStatus SetRate(double new_rate);

@@ -41,8 +41,7 @@ struct Fingerprints {
       buckets.Checks(RowOf(spot.node)).Set(i, check);
     }
     // Without a branch, since new keys and repeats may come in any mix.
-    const uint32_t if_empty = (uint32_t{old} - 1) >> 16;
-    if (adds) StoreLittle(bucket + 2 * i, static_cast<uint16_t>(old | (spot.slot & if_empty)));
+    if (adds) Isa::PutIfEmpty(bucket, i, spot.slot);
     return old != 0 ? 1 : 0;
   }
 
@@ -79,25 +78,31 @@ struct Fingerprints {
       const NodeSlot spot = buckets.SpotOf(PointOf(digests[i]));
       Prefetch((ring[i % kLookahead] = {buckets.Slots(RowOf(spot.node)), spot}).bucket);
     };
-    for (size_t i = 0; i < std::min(kLookahead, count); ++i) locate(i);
-    for (size_t i = 0; i < count; ++i) {
-      const auto [bucket, spot] = ring[i % kLookahead];
-      if (i + kLookahead < count) locate(i + kLookahead);
+    // False if the key needs room, and there is none.
+    const auto probe = [&](size_t i) {
       if (kChecked && i + kLookahead / 2 < count) {
         PrefetchCheck<kAdds>(buckets, ring[(i + kLookahead / 2) % kLookahead]);
       }
-      if (kAdds && found[i] != 0) continue;
+      if (kAdds && found[i] != 0) return true;
+      const Located &key = ring[i % kLookahead];
       const uint64_t check = CheckFor(buckets, digests[i]);
       if (kAdds && room == 0) [[unlikely]] {
-        if (Probe(table, bucket, spot, check, false) == 0) return i;
-        found[i] = 1;
-        continue;
+        found[i] = static_cast<uint8_t>(Probe(table, key.bucket, key.spot, check, false));
+        return found[i] != 0;
       }
-      const int present = Probe(table, bucket, spot, check, kAdds);
-      found[i] |= static_cast<uint8_t>(present);
-      room -= static_cast<uint64_t>(1 - present);
+      const int present = Probe(table, key.bucket, key.spot, check, kAdds);
+      found[i] = static_cast<uint8_t>(kAdds ? present : present | found[i]);
+      room += static_cast<uint64_t>(present) - 1;
+      return true;
+    };
+    size_t i = 0;
+    for (size_t first = 0; first < std::min(kLookahead, count); ++first) locate(first);
+    for (; i + kLookahead < count; ++i) {
+      if (!probe(i)) return i;
+      locate(i + kLookahead);
     }
-    return count;
+    while (i < count && probe(i)) ++i;
+    return i;
   }
 
   static BLOOMKIT_FLATTEN void FindMany(const FingerprintView &buckets, Digests digests,

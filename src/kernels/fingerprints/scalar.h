@@ -1,4 +1,4 @@
-// The two primitives that loops.h builds on, in plain integers. See FingerprintLoops for what they
+// The primitives that loops.h builds on, in plain integers. See FingerprintLoops for what they
 // do, and kernels/prelude.h for how a kernel's file includes these.
 #pragma once
 
@@ -22,6 +22,11 @@ struct ScalarBuckets {
       candidates |= static_cast<uint32_t>(zero * 0x0000200040008001 >> 60) << i;
     }
     return candidates;
+  }
+
+  static BLOOMKIT_INLINE void PutIfEmpty(uint8_t *bucket, uint32_t i, uint16_t slot) {
+    const uint32_t old = SlotAt(bucket, i);
+    StoreLittle(bucket + 2 * i, static_cast<uint16_t>(old | (slot & (old - 1) >> 16)));
   }
 
   // Every slot is written to both children, and only the right one's count moves on.
