@@ -150,8 +150,7 @@ static Digest DigestOf(const ReferenceFile *f, const char *key, size_t size) {
   return (Digest){wide.low64, wide.high64};
 }
 
-static bool ClassicHas(const ReferenceFile *f, const Table *t, const char *key, size_t size) {
-  if (memchr(key, 0, size) != NULL) return false;
+static bool ClassicHas(const ReferenceFile *f, const Table *t, const char *key) {
   for (size_t i = 0; i < f->string_count; ++i) {
     if (!Bit(t->bytes, f->strings[i](key) % t->bits)) return false;
   }
@@ -165,7 +164,8 @@ bool ReferenceHasBit(const ReferenceFile *f, uint64_t index) {
 bool ReferenceHasKey(const ReferenceFile *f, const char *key, size_t size) {
   Directory d;
   if (!ReadDirectory(f, &d)) return false;
-  if (KindIs(f, "classic")) return ClassicHas(f, d.tables, key, size);
+  const bool is_string = memchr(key, 0, size) == NULL;
+  if (KindIs(f, "classic")) return is_string && ClassicHas(f, d.tables, key);
   const Digest digest = DigestOf(f, key, size);
   if (KindIs(f, "growing") || KindIs(f, "window")) return SetsHave(&d, digest);
   if (KindIs(f, "static")) return LayersHave(&d, digest);

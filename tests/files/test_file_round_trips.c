@@ -1,5 +1,6 @@
 /* What is saved comes back, by every way in and out. */
 #include <errno.h>
+#include <float.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -169,6 +170,31 @@ static void AnOverfullFilterStaysOverfull(void **state) {
   }
 }
 
+/* These start with more rows, and have more possible spots, than any sample. */
+static void LargeFiltersOfEverythingComeBack(void **state) {
+  (void)state;
+  static const Sample kLarge[] = {
+      {"concurrent", "growing",
+       .options = {.kind = BLOOM_KIND_GROWING, .flags = BLOOM_FLAG_CONCURRENT, .keys = 20000}},
+      {"concurrent", "window",
+       .options = {.kind = BLOOM_KIND_WINDOW,
+                   .flags = BLOOM_FLAG_CONCURRENT,
+                   .keys = 80000,
+                   .window = 10}},
+      {"strict", "cuckoo", .options = {.kind = BLOOM_KIND_CUCKOO, .keys = 1000, .rate = 1e-15}}};
+  for (size_t i = 0; i < COUNT_OF(kLarge); ++i) {
+    Object original = MakeSample(&kLarge[i]);
+    assert_ok(BloomFilterFill(&original.filter));
+    const Bytes bytes = Saved(&original);
+    Object opened = MustOpen(kByBuffer, &kLarge[i], bytes, 0);
+    assert_true(HasKey(&opened, kSampleKeys));
+    assert_true(StatsOf(&opened.filter).estimated_keys <= DBL_MAX);
+    DestroyObject(&opened);
+    DestroyObject(&original);
+    free(bytes.data);
+  }
+}
+
 static void AViewMayLieAtAnyAddress(void **state) {
   (void)state;
   static SampleKey keys[2 * kSampleKeys];
@@ -274,6 +300,7 @@ int main(void) {
       cmocka_unit_test(ASaveTakesOnlyItsShareOfABuffer),
       cmocka_unit_test(AnOpenedObjectGoesOnAsIfNeverSaved),
       cmocka_unit_test(AnOverfullFilterStaysOverfull),
+      cmocka_unit_test(LargeFiltersOfEverythingComeBack),
       cmocka_unit_test(AViewMayLieAtAnyAddress),
       cmocka_unit_test(BitmapsOfEverySizeComeBack),
       cmocka_unit_test(ManyObjectsShareOneStream),

@@ -160,6 +160,20 @@ static void EachKindTakesOnlySoManyTables(void **state) {
   }
 }
 
+/* A split would not look for it, and so would leave it behind. */
+static void ASideEntryNeedsAFullRow(void **state) {
+  (void)state;
+  const Sample *sample = SampleNamed("growing-crowded");
+  const Bytes bytes = GoldenBytes(sample->name);
+  const Parts parts = TakeApart(bytes);
+  const Bytes rows = parts.parts[1].table;
+  for (size_t last_slot = 62; last_slot < rows.size; last_slot += 64) {
+    PutLittle(rows.data + last_slot, 2, 0);
+  }
+  assert_false(BothAccept(sample, &parts, "with no full row"));
+  free(bytes.data);
+}
+
 /* A merge or a new key makes it a set, which must have room for every stage. */
 static void TheMostStagesAtTheirLimitTakeKeysAndStillReopen(void **state) {
   (void)state;
@@ -360,6 +374,7 @@ int main(void) {
       cmocka_unit_test(EachRuleOfValidityIsEnforced),
       cmocka_unit_test(EachLimitOfAnEntryIsExact),
       cmocka_unit_test(EachKindTakesOnlySoManyTables),
+      cmocka_unit_test(ASideEntryNeedsAFullRow),
       cmocka_unit_test(TheMostStagesAtTheirLimitTakeKeysAndStillReopen),
       cmocka_unit_test(TheReadersAgreeOnEachField),
       cmocka_unit_test(TheReadersAgreeOnSideEntries),

@@ -4,6 +4,11 @@
 
 #include "files/reference/blocks.h"
 
+static inline uint64_t RowOf(uint64_t node) {
+  while (node % 2 == 0) node /= 2;
+  return node >> 1;
+}
+
 /* ---- Validity ---- */
 
 /* `t` is three tables: the fingerprints, their checks and their side table. */
@@ -21,6 +26,7 @@ static inline bool AreFingerprints(const Table *t) {
     const SideEntry entry = SideAt(&t[2], i);
     if (!InRange(entry.place, rows, 2 * rows - 1)) return false;
     if (entry.tag >> width != 0 || entry.value > 65535) return false;
+    if (Little(t[0].bytes + 64 * RowOf(entry.place) + 62, 2) == 0) return false;
   }
   return true;
 }
@@ -92,9 +98,7 @@ static inline Fingerprint FingerprintOf(Digest digest, uint64_t rows) {
   const uint64_t point = top + MultiplyHigh(x, 0x5555555555555555 + x / 6);
   const unsigned z = LeadingZeros(rows);
   const uint64_t t = point >> (point < rows << z ? z - 17 : z - 16);
-  uint64_t odd = t >> 16;
-  while (odd % 2 == 0) odd /= 2;
-  return (Fingerprint){t >> 16, odd >> 1, t % 65536, top + (Next(x, digest) >> 1)};
+  return (Fingerprint){t >> 16, RowOf(t >> 16), t % 65536, top + (Next(x, digest) >> 1)};
 }
 
 static inline bool SlotMatches(uint64_t slot, uint64_t check, Fingerprint key) {
