@@ -17,10 +17,11 @@ bool Precedes(const Entry &a, const Entry &b) {
 
 }  // namespace
 
+// A new table is half full, and is rebuilt at three quarters.
 BloomStatus SideTable::Rebuild(uint64_t entries, const SideTable &from) {
-  const uint64_t slot_count = std::max(kFewestSlots, slots_per_entry_ * entries);
+  const uint64_t slot_count = std::max(kFewestSlots, 2 * entries);
   if (slot_count > UINT32_MAX) return BLOOM_NO_MEMORY;
-  SideTable fresh(slots_per_entry_);
+  SideTable fresh;
   BLOOMKIT_TRY(fresh.storage_.Resize(slot_count * sizeof(Entry)));
   fresh.slot_count_ = static_cast<uint32_t>(slot_count);
   from.ForEach([&](const Entry &entry) { fresh.Place(entry); });
@@ -45,9 +46,7 @@ Entry *SideTable::FindLeast(uint64_t place) {
 }
 
 BloomStatus SideTable::Reserve(size_t entries) {
-  return uint64_t{entries} * slots_per_entry_ <= uint64_t{slot_count_} / 2 * 3
-             ? BLOOM_OK
-             : Rebuild(entries, *this);
+  return entries <= slot_count_ / 4 * 3 ? BLOOM_OK : Rebuild(entries, *this);
 }
 
 BloomStatus SideTable::Add(const Entry &entry) {

@@ -15,10 +15,6 @@ class SideTable {
     uint64_t value;  // never 0, which marks a free slot
   };
 
-  // A new table has that many slots for each entry, and is rebuilt once it has half as many more.
-  SideTable() = default;
-  explicit SideTable(uint32_t slots_per_entry) : slots_per_entry_(slots_per_entry) {}
-
   size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
   uint64_t byte_size() const { return storage_.size(); }
@@ -53,7 +49,7 @@ class SideTable {
   [[nodiscard]] BloomStatus Add(const Entry &entry);
   void Erase(Entry *entry);
   void Trim();  // gives memory back if most of it is unused
-  void Clear() { *this = SideTable(slots_per_entry_); }
+  void Clear() { *this = SideTable(); }
   [[nodiscard]] BloomStatus CopyFrom(const SideTable &from);
 
   // It is stored as its entries in ascending order, so that equal contents give equal bytes.
@@ -83,7 +79,6 @@ class SideTable {
   void Place(const Entry &entry);
 
   Storage storage_;
-  uint32_t slots_per_entry_ = 2;
   uint32_t slot_count_ = 0;
   size_t size_ = 0;
 };

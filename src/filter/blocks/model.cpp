@@ -88,17 +88,20 @@ uint64_t FewestKeys(const Design &design, double estimate) {
       std::max(0.0, estimate - EstimateError(design, static_cast<uint64_t>(estimate)) / 2 + 0.25));
 }
 
-// Bernstein's inequality bounds the run's probes. They may also collide less than is usual.
+// Chernoff's inequality bounds the run's probes. They may also collide less than is usual.
 uint64_t MostUsedCells(const Design &design, uint64_t capacity, uint64_t blocks) {
   constexpr double kLogOdds = 28;
   const Geometry geometry = GeometryOf(design.layout);
   const auto run = static_cast<double>(blocks);
   const double mean =
       run * static_cast<double>(capacity) * design.rounds / static_cast<double>(design.blocks);
-  const double probes = mean + std::sqrt(2 * kLogOdds * mean) + 2 * kLogOdds / 3;
+  double probes = mean + std::sqrt(2 * kLogOdds * mean) + kLogOdds;
+  for (int step = 0; step < 3 && mean > 0; ++step) {  // Newton's method, which stays above the root
+    probes = (kLogOdds + probes - mean) / std::log(probes / mean);
+  }
   const double fill = -std::expm1(probes / run * std::log1p(-1.0 / geometry.lane_cells));
   const double cells = run * geometry.cells();
-  return static_cast<uint64_t>(std::ceil(cells * fill + 4 * std::sqrt(cells * fill * (1 - fill))));
+  return static_cast<uint64_t>(std::ceil(cells * fill + 2 * std::sqrt(cells * fill * (1 - fill))));
 }
 
 double OverfullFrom(const Design &design, uint64_t capacity) {

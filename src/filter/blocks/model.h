@@ -30,7 +30,7 @@ double KeysForFill(double fill, double cells, uint32_t probes);
 uint64_t FewestKeys(const Design &design, double estimate);
 
 // The most cells that a run of `blocks` blocks has in use while the table holds `capacity`
-// well-hashed keys. Chance passes it in about one run of 10^12.
+// well-hashed keys. Chance passes it in under one run in 10^11.
 uint64_t MostUsedCells(const Design &design, uint64_t capacity, uint64_t blocks);
 
 // The estimate, by KeysForFill, above which a table made for `capacity` keys is overfull; and how

@@ -128,7 +128,7 @@ class FingerprintTable {
   Owned<Checks> own_checks_;
 
   // The kernels reach these through the const operator above. An entry is {node, check, slot}.
-  mutable SideTable side_{3};  // roomy, as most searches of it are for absent keys
+  mutable SideTable side_;
   mutable SpinLock side_lock_;
   mutable std::atomic<uint32_t> saturated_ = 0;
 };
