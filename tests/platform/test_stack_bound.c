@@ -124,6 +124,7 @@ static const BloomFilterOptions kKinds[] = {
     {.kind = BLOOM_KIND_GROWING},
     {.kind = BLOOM_KIND_GROWING, .keys = kKeys / 2},
     {.kind = BLOOM_KIND_GROWING, .flags = BLOOM_FLAG_CONCURRENT},
+    {.kind = BLOOM_KIND_GROWING, .keys = kKeys, .flags = BLOOM_FLAG_CONCURRENT},
     {.kind = BLOOM_KIND_COUNTING, .keys = 3 * kKeys},
     {.kind = BLOOM_KIND_WINDOW, .window = 100},
     {.kind = BLOOM_KIND_WINDOW, .window = 100, .flags = BLOOM_FLAG_CONCURRENT},

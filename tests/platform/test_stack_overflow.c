@@ -59,6 +59,12 @@ static int OutcomeOfTrial(Trial trial) {
   return OutcomeOf(child);
 }
 
+static bool IsPainted(const uint8_t *bytes) {
+  size_t same = 0;
+  while (same < kBeyond && bytes[same] == kPaint) ++same;
+  return same == kBeyond;
+}
+
 static void NothingIsWrittenPastTheGuardPage(void **state) {
   (void)state;
   const size_t guard = (size_t)sysconf(_SC_PAGESIZE);
@@ -77,7 +83,7 @@ static void NothingIsWrittenPastTheGuardPage(void **state) {
     int outcome = kFaulted;
     for (size_t room = 1024; room < kStack / 2 && outcome == kFaulted; room += 1024) {
       outcome = OutcomeOfTrial((Trial){calls[i], &bf, stack, room});
-      assert_true(beyond[0] == kPaint && memcmp(beyond, beyond + 1, kBeyond - 1) == 0);
+      assert_true(IsPainted(beyond));
       faults += outcome == kFaulted;
     }
     assert_ok(outcome);

@@ -8,7 +8,7 @@ enum { kKeys = 20000, kStored = kKeys / 2, kMore = kKeys / 4, kProbes = 50000 };
 static void *released;
 
 /* 1.0.0's function of that name. */
-#define OLD(name) ((__typeof__(&(name)))(uintptr_t)dlsym(released, #name))
+#define OLD(name) (__extension__(__typeof__(&(name))) dlsym(released, #name))
 
 static const Variant kReleased[] = {
     {"blocked", {.keys = kKeys}},
