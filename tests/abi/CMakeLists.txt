@@ -4,4 +4,5 @@ target_link_libraries(consumer_source PRIVATE bloomkit::bloomkit)
 
 if(WIN32)
   add_suite(windows_paths)
+  target_include_directories(test_windows_paths SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 endif()

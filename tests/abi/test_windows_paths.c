@@ -1,6 +1,10 @@
 /* What saving by path does on Windows alone. */
+#include <stdio.h>
 #include <string.h>
 #include <windows.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 #include "support/support.h"
 
@@ -69,18 +73,17 @@ static void AFailedReplacementLeavesTheOldFileAndNoDraft(void **state) {
   assert_true(RemoveDirectoryA("alone")); /* only if it is empty */
 }
 
-static size_t OldVersionsIn(const char *pattern) {
-  WIN32_FIND_DATAA found;
-  HANDLE search = FindFirstFileA(pattern, &found);
-  if (search == INVALID_HANDLE_VALUE) return 0;
-  size_t count = 1;
-  while (FindNextFileA(search, &found)) ++count;
-  FindClose(search);
-  return count;
+/* Wine can delete a mapped file, so this leaves a version behind as Windows would. */
+static void LeaveOldVersionOf(const char *name, char path[MAX_PATH]) {
+  unsigned long long tag = 0;
+  for (const char *letter = name; *letter != '\0'; ++letter) {
+    tag = XXH3_64bits_withSeed(&(wint_t){(wint_t)*letter}, sizeof(wint_t), tag);
+  }
+  snprintf(path, MAX_PATH, "mapped/.bloomkit-%llx-1-1.old", tag);
+  assert_ok(SaveBits(path, 1));
 }
 
-/* Whether a mapped file can be deleted depends on the version of Windows and the file system. */
-static void TheNextSaveRemovesAVersionThatWasMapped(void **state) {
+static void ASaveRemovesTheOldVersionsOfItsOwnFile(void **state) {
   (void)state;
   CreateDirectoryA("mapped", NULL);
   assert_ok(SaveBits("mapped/file", 7));
@@ -89,13 +92,13 @@ static void TheNextSaveRemovesAVersionThatWasMapped(void **state) {
   assert_ok(SaveBits("mapped/file", 8));
   assert_int_equal(BitmapCapacity(&mapped), 7);
   BitmapDestroy(&mapped);
-  const size_t left = OldVersionsIn("mapped/*.old");
-  print_message("old versions left: %d\n", (int)left);
 
-  assert_ok(SaveBits("mapped/other", 1));
-  assert_int_equal(OldVersionsIn("mapped/*.old"), left);
+  char own[MAX_PATH];
+  char anothers[MAX_PATH];
+  LeaveOldVersionOf("\\file", own);
+  LeaveOldVersionOf("\\other", anothers);
   assert_ok(SaveBits("mapped/FILE", 9));
-  assert_true(DeleteFileA("mapped/file") && DeleteFileA("mapped/other"));
+  assert_true(DeleteFileA("mapped/file") && DeleteFileA(anothers));
   assert_true(RemoveDirectoryA("mapped")); /* only if it is empty */
 }
 
@@ -105,7 +108,7 @@ int main(void) {
       cmocka_unit_test(ADeviceIsWrittenTo),
       cmocka_unit_test(WhatCannotBeWrittenIsLeftAlone),
       cmocka_unit_test(AFailedReplacementLeavesTheOldFileAndNoDraft),
-      cmocka_unit_test(TheNextSaveRemovesAVersionThatWasMapped),
+      cmocka_unit_test(ASaveRemovesTheOldVersionsOfItsOwnFile),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
