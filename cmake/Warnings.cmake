@@ -4,4 +4,6 @@ if(MSVC)
 else()
   add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion
                       $<$<BOOL:${BLOOMKIT_WERROR}>:-Werror>)
+  # In C an enum is how an integer constant is named.
+  add_compile_options($<$<COMPILE_LANG_AND_ID:C,Clang,AppleClang>:-Wno-enum-float-conversion>)
 endif()
