@@ -2,6 +2,10 @@
 
 #include "kernels/kernel.h"
 
+#ifdef BLOOMKIT_X86_KERNELS
+#include <cpuid.h>
+#endif
+
 namespace bloomkit::core {
 namespace {
 
@@ -13,17 +17,35 @@ struct Candidate {
 constexpr bool Always() { return true; }
 
 #ifdef BLOOMKIT_X86_KERNELS
+// Straight from the CPU: __builtin_cpu_supports needs a run-time library that Zig does not have.
+struct Cpuid {
+  explicit Cpuid(unsigned leaf) { __get_cpuid_count(leaf, 0, &eax, &ebx, &ecx, &edx); }
+  unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
+};
+
+bool HasAll(unsigned bits, unsigned wanted) { return (bits & wanted) == wanted; }
+
+// Which registers the system saves when it switches threads. Only for a CPU with OSXSAVE.
+unsigned SavedRegisters() {
+  unsigned low = 0;
+  __asm__ volatile("xgetbv" : "=a"(low) : "c"(0) : "edx");
+  return low;
+}
+
 bool HasAvx2() {
-  __builtin_cpu_init();  // we may be called from another library's constructor
-  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
-         __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt");
+  constexpr unsigned kYmmRegisters = 0x06;
+  return HasAll(Cpuid(1).ecx, bit_OSXSAVE | bit_AVX | bit_POPCNT) &&
+         HasAll(SavedRegisters(), kYmmRegisters) &&
+         HasAll(Cpuid(7).ebx, bit_AVX2 | bit_BMI | bit_BMI2);
 }
 
 // Ice Lake, Zen 4 and later: the CPUs that keep their clock under 512-bit work.
 bool HasAvx512() {
-  return HasAvx2() && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
-         __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") &&
-         __builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("avx512vpopcntdq");
+  constexpr unsigned kZmmAndMaskRegisters = 0xe0;
+  const Cpuid features(7);
+  return HasAvx2() && HasAll(SavedRegisters(), kZmmAndMaskRegisters) &&
+         HasAll(features.ebx, bit_AVX512F | bit_AVX512DQ | bit_AVX512BW | bit_AVX512VL) &&
+         HasAll(features.ecx, bit_AVX512VBMI2 | bit_AVX512VPOPCNTDQ);
 }
 #endif
 
