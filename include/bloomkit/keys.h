@@ -48,8 +48,8 @@ BLOOM_API BloomStatus BloomFilterGetDigestBytes(const BloomFilter *bf, const voi
 /* ---- Insert ----
  * A filter of fixed size returns BLOOM_OK up to its declared number of distinct keys, and
  * BLOOM_OVERFULL on every insert from 1.25 times that at the latest (a few keys later if it is
- * tiny). A growing filter returns BLOOM_OVERFULL once it has failed to grow. Either way the key is
- * stored. */
+ * tiny). A growing filter returns BLOOM_OVERFULL once it has failed to grow, or once merges or
+ * collisions of a caller's 64-bit hash have used up its rate. Either way the key is stored. */
 
 BLOOM_API BloomStatus BloomFilterInsert(BloomFilter *bf, const char *str);
 BLOOM_API BloomStatus BloomFilterInsertBytes(BloomFilter *bf, const void *key, size_t size);

@@ -52,11 +52,13 @@ void RaceWindow(const Workload<Integers> &workload, int repetitions) {
       Race({{stream, count},
             {[&] { sized.Insert(workload.members, keys); }, count, [&] { sized.Clear(); }}},
            repetitions);
-  std::vector<uint8_t> found(keys);
-  std::vector<uint8_t> unused(keys);
+  const size_t queries = workload.queries.size();
+  const auto asked = static_cast<double>(queries);
+  std::vector<uint8_t> found(queries);
+  std::vector<uint8_t> unused(queries);
   const auto look_ups =
-      Race({{[&] { window.LookUp(workload.queries, keys, found.data()); }, count},
-            {[&] { sized.LookUp(workload.queries, keys, unused.data()); }, count}},
+      Race({{[&] { window.LookUp(workload.queries, queries, found.data()); }, asked},
+            {[&] { sized.LookUp(workload.queries, queries, unused.data()); }, asked}},
            repetitions);
   Require(std::equal(found.begin(), found.end(), workload.is_member.begin(), std::greater_equal()),
           "the window misses no key");

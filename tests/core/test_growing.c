@@ -89,13 +89,14 @@ TEST(SortedDigestsKeepTheRate) {
 /* Past one chunk of rows, and past where a 64-bit hash alone would promise this rate. */
 TEST(ACallersHashKeepsGrowingAndALoadedFilterGoesOn) {
   BloomFilter bf = FILTER(.kind = BLOOM_KIND_GROWING, .rate = 1e-14, .hash = OwnHash);
-  assert_ok(InsertRange(&bf, 0, 700000));
+  assert_ok(InsertRange(&bf, 0, 150000));
+  assert_status(InsertRange(&bf, 150000, 550000), BLOOM_OVERFULL);
   const BloomOpenOptions how = {.struct_size = sizeof how, .hash = OwnHash};
   uint8_t *bytes = SavedBytes(&bf);
   BloomFilter loaded;
   assert_ok(BloomFilterLoadBuffer(&loaded, bytes, (size_t)BloomFilterSavedSize(&bf), &how));
-  assert_ok(InsertRange(&bf, 700000, 600000));
-  assert_ok(InsertRange(&loaded, 700000, 600000));
+  assert_stored(InsertRange(&bf, 700000, 600000));
+  assert_stored(InsertRange(&loaded, 700000, 600000));
   assert_same_filter(&bf, &loaded);
   assert_holds(&loaded, 0, 1300000);
   assert_int_equal(CountPresent(&loaded, ABSENT, 200000), 0);
@@ -192,6 +193,23 @@ TEST(SlotsWithNoBitsLeftStillMatch) {
   BloomFilterDestroy(&larger);
 }
 
+TEST(ALowerRateHoldsFromThenOnAndAfterClear) {
+  const BloomFilterOptions *all[] = {
+      OPTIONS(.kind = BLOOM_KIND_GROWING), OPTIONS(.kind = BLOOM_KIND_GROWING, .keys = 1000),
+      OPTIONS(.kind = BLOOM_KIND_GROWING, .flags = BLOOM_FLAG_CONCURRENT)};
+  for (size_t i = 0; i < COUNT_OF(all); ++i) {
+    BloomFilter bf = MakeFilter(all[i]);
+    assert_ok(BloomFilterSetRate(&bf, 1e-11));
+    for (int round = 0; round < 2; ++round) {
+      assert_ok(InsertRange(&bf, 0, 10000));
+      assert_holds(&bf, 0, 10000);
+      assert_between(StatsOf(&bf).present_rate, 0, 1e-11);
+      assert_ok(BloomFilterClear(&bf));
+    }
+    BloomFilterDestroy(&bf);
+  }
+}
+
 TEST(EveryKernelSavesTheSameBytes) {
   static uint64_t first_checksum;
   BloomFilter bf = Holding(0, 60000, 0, 1e-3);
@@ -231,6 +249,7 @@ int main(void) {
       cmocka_unit_test(ThreeFullGuessesMergeAndManyMoreLoseOnlyTheRate),
       cmocka_unit_test(PartsMadeForTheTotalMergeIntoOneTable),
       cmocka_unit_test(SlotsWithNoBitsLeftStillMatch),
+      cmocka_unit_test(ALowerRateHoldsFromThenOnAndAfterClear),
       cmocka_unit_test(EveryKernelSavesTheSameBytes),
       cmocka_unit_test(RepeatedKeysCauseNoGrowth),
   };

@@ -105,7 +105,8 @@ TEST(KeysThatCrowdIntoOnePartAreNoticed) {
       for (size_t i = 0; digit % 2 == 1 && i < count; ++i) {
         status = BloomFilterInsertDigest(&bf, &digests[i]);
       }
-      assert_status(status, BLOOM_OVERFULL);
+      if (status != BLOOM_OVERFULL)
+        fail_msg("kind %d for %d keys, digit %d", (int)kind->kind, (int)*capacity, (int)digit);
       BloomFilter loaded = Reopened(&bf);
       assert_true(IsFlagged(&loaded));
       const BloomDigest middle = {(2 * digit + 1) << 59, 0};

@@ -33,9 +33,9 @@ double FillWatch::Room() const {
 
 bool FillWatch::IsCrowded(size_t span, uint64_t block) const {
   const uint64_t blocks = kSpans[span];
-  const uint64_t first = block / blocks * blocks;
-  return capacity_ > 0 && first + blocks <= table_.blocks().count &&
-         table_.UsedCells(first, blocks) > most_used_cells_[span];
+  if (capacity_ == 0 || blocks > table_.blocks().count) return false;
+  const uint64_t first = std::min(block / blocks * blocks, table_.blocks().count - blocks);
+  return table_.UsedCells(first, blocks) > most_used_cells_[span];
 }
 
 bool FillWatch::IsCrowdedAt(uint64_t block) const {

@@ -42,7 +42,7 @@ class FillWatch {
   int64_t InsertsBetweenLooks() const;
 
  private:
-  static constexpr std::array<uint64_t, 3> kSpans{1, 8, 64};  // in blocks
+  static constexpr std::array<uint64_t, 4> kSpans{1, 4, 16, 64};  // in blocks
   static constexpr uint64_t kNowhere = UINT64_MAX;
 
   bool IsCrowded(size_t span, uint64_t block) const;

@@ -14,9 +14,6 @@ class Generations : public Filter {
  public:
   static constexpr size_t kMost = 5;
 
-  // About what the largest table can hold. It settles which hash a rate needs.
-  static constexpr double kKeysToHashFor = 0x1p36;
-
   uint64_t ByteSize() const;
   void Survey(BloomFilterStats &stats) const;
   BloomStatus Write(TableSink &sink) const;
@@ -74,7 +71,7 @@ class Generations : public Filter {
   // Each has a cache line to itself.
   struct Stripe {
     SpinLock lock;
-    uint32_t uncounted_keys = 0;  // so that single inserts seldom touch the shared count
+    uint32_t uncounted_keys = 0;  // so that inserts seldom touch the shared count
     std::array<uint8_t, kCacheLine - 8> padding{};
   };
 
@@ -91,6 +88,7 @@ class Generations : public Filter {
   void InsertRunLocked(const Keys &run, uint8_t *found, bool asks_older);
   Digests SortByStripe(const Keys &run, DigestArrays<GrowingSet::kRunKeys> &sorted,
                        std::span<uint16_t> places, std::span<uint16_t> starts) const;
+  bool Count(Stripe &stripe, uint32_t added);
   void MakeRoomLocked();
   void LockStripes() const;
   void UnlockStripes() const;

@@ -62,18 +62,24 @@ void Generations::MakeRoomLocked() {
   locks_->growth.Unlock();
 }
 
+// Under the stripe's lock, so that a pause finds every key counted. Returns whether to make room.
+bool Generations::Count(Stripe &stripe, uint32_t added) {
+  constexpr uint32_t kCountEvery = 32;
+  stripe.uncounted_keys += added;
+  if (stripe.uncounted_keys < kCountEvery) return false;
+  newest().CountAdded(std::exchange(stripe.uncounted_keys, 0));
+  return newest().needs_room();
+}
+
 BloomStatus Generations::InsertLocked(Digest digest, int *is_new) {
-  constexpr uint32_t kCountEvery = 16;
   Stripe &stripe = locks_->stripes[StripeOfPoint(PointOf(digest))];
   stripe.lock.Lock();
   GrowingSet &set = newest();
   const int added = set.TestStages(digest) == 0 ? set.fingerprints().Add(digest) : 0;
   if (is_new != nullptr) *is_new = count_ == 1 ? added : added & (1 - TestOlder(digest));
-  stripe.uncounted_keys += static_cast<uint32_t>(added);
-  const bool counts = stripe.uncounted_keys == kCountEvery;
-  if (counts) set.CountAdded(std::exchange(stripe.uncounted_keys, 0));
+  const bool needs_room = Count(stripe, static_cast<uint32_t>(added));
   stripe.lock.Unlock();
-  if (counts && set.needs_room()) MakeRoomLocked();
+  if (needs_room) MakeRoomLocked();
   return status();
 }
 
@@ -86,7 +92,7 @@ BLOOMKIT_NOINLINE void Generations::InsertRunLocked(const Keys &run, uint8_t *fo
   const Digests digests = SortByStripe(run, sorted, places, starts);
 
   std::array<uint8_t, kRunKeys> answers{};
-  uint32_t added = 0;
+  bool needs_room = false;
   for (size_t i = 0; i < kStripes; ++i) {
     const Keys some = run.Part(0, size_t{starts[i + 1]} - starts[i]);
     if (some.count == 0) continue;
@@ -98,13 +104,11 @@ BLOOMKIT_NOINLINE void Generations::InsertRunLocked(const Keys &run, uint8_t *fo
     set.FindInStages(some, own, own_answers);
     uint64_t room = kRunKeys;
     set.fingerprints().AddMany(own, some.count, own_answers, room);
-    added += static_cast<uint32_t>(kRunKeys - room);
+    needs_room |= Count(stripe, static_cast<uint32_t>(kRunKeys - room));
     if (asks_older) FindInOlder(some, own, own_answers);
   }
   for (size_t i = 0; i < run.count; ++i) found[i] = answers[places[i]];
-  // Should the window have moved on meanwhile, counting them in the next set only makes it grow.
-  newest().CountAdded(added);
-  if (added > 0 && newest().needs_room()) MakeRoomLocked();
+  if (needs_room) MakeRoomLocked();
 }
 
 BLOOMKIT_NOINLINE Digests Generations::SortByStripe(const Keys &run, DigestArrays<kRunKeys> &sorted,

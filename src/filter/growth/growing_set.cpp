@@ -32,12 +32,21 @@ double GrowingSet::GuessRate(Promise promise) {
 
 // Enough for a first table to grow past a billion keys. Having none saves a cache line for each
 // key, and so is worth widening sooner.
-uint32_t GrowingSet::CheckWidthFor(double rate_left) {
+uint32_t GrowingSet::CheckWidthFor(Promise promise, double spent) {
+  // Where a caller's 64 bits of hash will collide, most of the rate is left for that.
+  const bool collides = !promise.wide_hash && NeedsWideHash(kKeysToHashFor, promise.rate);
+  const double rate_left = (promise.rate - spent) / (collides ? 8 : 1);
+  if (rate_left <= 0) return 0;  // checks cannot bring it back
   if (12 * RateOfDoubling(0) <= rate_left) return 0;
   uint32_t width = 2;
   while (width < FingerprintTable::kMostCheckWidth && 21 * RateOfDoubling(width) > rate_left)
     ++width;
   return width;
+}
+
+bool GrowingSet::needs_longer_checks() const {
+  const double rate_left = promise_.rate - spent_;
+  return rate_left > 0 && rate_left < 2 * RateOfDoubling(fingerprints_->check_width());
 }
 
 double GrowingSet::BoundOf(const Stage &stage, uint64_t keys) const {
@@ -47,7 +56,10 @@ double GrowingSet::BoundOf(const Stage &stage, uint64_t keys) const {
 void GrowingSet::SetSpent(double spent) {
   // To 24 bits, so that machines whose maths differs in the last place save the same bytes.
   spent_ = static_cast<float>(std::min(spent, 1.0));
-  status_ = growth_failed_ || spent_ > promise_.rate ? BLOOM_OVERFULL : BLOOM_OK;
+  // Only keys admitted since the rate was last measured add collisions to it.
+  const auto keys = static_cast<double>(admitted_ > keys_ ? admitted_.load() : 0);
+  const double rate = spent_ + CollisionRate(keys, promise_.wide_hash);
+  status_ = growth_failed_ || rate > promise_.rate ? BLOOM_OVERFULL : BLOOM_OK;
 }
 
 uint64_t GrowingSet::keys() const {
@@ -174,8 +186,7 @@ BloomStatus GrowingSet::StartFingerprints() {
   const uint32_t buckets = FingerprintTable::BucketsFor(keys() / 64);
   Owned<FingerprintTable> table;
   BLOOMKIT_TRY(MakeOwned(table));
-  BLOOMKIT_TRY(
-      table->Init(buckets, spent_ < promise_.rate ? CheckWidthFor(promise_.rate - spent_) : 0));
+  BLOOMKIT_TRY(table->Init(buckets, CheckWidthFor(promise_, spent_)));
   fingerprints_ = std::move(table);
   first_buckets_ = buckets;
   has_summary_ = true;
@@ -184,19 +195,18 @@ BloomStatus GrowingSet::StartFingerprints() {
 
 BloomStatus GrowingSet::Grow(Exclude exclude) {
   FingerprintTable &table = *fingerprints_;
-  const double rate_left = promise_.rate - spent_;
-  if (rate_left > 0 && rate_left < 2 * RateOfDoubling(table.check_width())) {
+  if (needs_longer_checks()) {
     BloomStatus status = BLOOM_OK;
-    exclude(0, [&](uint32_t /*end*/) { status = table.Widen(CheckWidthFor(rate_left)); });
+    exclude(0, [&](uint32_t /*end*/) { status = table.Widen(CheckWidthFor(promise_, spent_)); });
     BLOOMKIT_TRY(status);
   }
-  if (keys_ < FingerprintTable::KeysFor(table.buckets())) return BLOOM_OK;
+  const uint64_t keys = keys_;  // other writers may be adding to it
+  if (keys < FingerprintTable::KeysFor(table.buckets())) return BLOOM_OK;
   // Steps of under 1% keep both the memory even and the pauses short.
   const uint32_t step = std::max(8U, table.buckets() / 256);
-  const uint32_t buckets =
-      std::min(RowArray::kMaxRows,
-               std::max(table.buckets() + step, FingerprintTable::BucketsFor(keys_ + 1)));
-  if (keys_ >= FingerprintTable::KeysFor(buckets)) return BLOOM_TOO_LARGE;
+  const uint32_t buckets = std::min(
+      RowArray::kMaxRows, std::max(table.buckets() + step, FingerprintTable::BucketsFor(keys + 1)));
+  if (keys >= FingerprintTable::KeysFor(buckets)) return BLOOM_TOO_LARGE;
   BLOOMKIT_TRY(table.Reserve(buckets));
   while (table.buckets() < buckets) {
     exclude(table.buckets(), [&](uint32_t end) { table.SplitUpTo(std::min(end, buckets)); });
@@ -211,7 +221,7 @@ void GrowingSet::MakeRoom(Exclude exclude) {
         !growth_failed_ || stages_[stage_count() - 1]->keys % kKeysBetweenAttempts == 0;
     if (!retries || StartFingerprints() != BLOOM_OK) {
       growth_failed_ = true;
-      return SetSpent(spent_);
+      return SetSpent(1);  // the keys will overfill a blocked table
     }
   }
   const uint32_t buckets = fingerprints_->buckets();
@@ -220,8 +230,8 @@ void GrowingSet::MakeRoom(Exclude exclude) {
   const uint64_t admitted =
       grew ? FingerprintTable::KeysFor(fingerprints_->buckets()) : keys_ + kKeysBetweenAttempts;
   const auto more = static_cast<double>(admitted - std::min<uint64_t>(admitted, admitted_));
-  SetSpent(spent_ + more * FingerprintTable::RateOfKey(buckets, fingerprints_->check_width()));
   admitted_ = admitted;
+  SetSpent(spent_ + more * FingerprintTable::RateOfKey(buckets, fingerprints_->check_width()));
 }
 
 void GrowingSet::MakeRoom() {
@@ -230,6 +240,8 @@ void GrowingSet::MakeRoom() {
 
 BloomStatus GrowingSet::Pin() {
   if (fingerprints_ == nullptr) BLOOMKIT_TRY(StartFingerprints());
+  // Several writers store their keys first and make room afterwards, which is too late to widen.
+  if (needs_longer_checks()) BLOOMKIT_TRY(fingerprints_->Widen(CheckWidthFor(promise_, spent_)));
   pinned_ = true;
   return fingerprints_->Pin();
 }
@@ -246,6 +258,26 @@ void GrowingSet::DropStages(size_t kept) {
   }
 }
 
+// Its checks may have been lengthened since it was new.
+void GrowingSet::ResetFingerprints() {
+  const uint32_t width = CheckWidthFor(promise_, 0);
+  fingerprints_->Reset(first_buckets_);
+  if (Owned<FingerprintTable> fresh; !pinned_ && width < fingerprints_->check_width() &&
+                                     MakeOwned(fresh) == BLOOM_OK &&
+                                     fresh->Init(first_buckets_, width) == BLOOM_OK) {
+    fingerprints_ = std::move(fresh);
+  }
+}
+
+// The rate may have been lowered since the table was planned.
+void GrowingSet::FitGuessToRate() {
+  Stage &guess = *stages_[0];
+  const double share = 0.31 * promise_.rate;
+  if (BoundOf(guess, guess.capacity) <= share) return;
+  guess.capacity = std::clamp(CapacityOf(guess.table.design(promise_.wide_hash), share), guess.keys,
+                              guess.capacity);
+}
+
 void GrowingSet::Clear() {
   const bool keeps_guess =
       stage_count() > 0 && !pinned_ && (stages_[0]->capacity > 0 || fingerprints_ == nullptr);
@@ -255,7 +287,7 @@ void GrowingSet::Clear() {
   growth_failed_ = false;
   has_summary_ = true;
   if (!keeps_guess) {
-    if (fingerprints_ != nullptr) fingerprints_->Reset(first_buckets_);
+    if (fingerprints_ != nullptr) ResetFingerprints();
     return SetSpent(0);
   }
   fingerprints_.reset();
@@ -263,6 +295,7 @@ void GrowingSet::Clear() {
   guess.table.bits().Clear();
   guess.keys = 0;
   guess.remixed = true;
+  FitGuessToRate();
   SetSpent(BoundOf(guess, guess.capacity));
 }
 
@@ -291,15 +324,13 @@ void GrowingSet::Settle(double present_rate) {
   growth_failed_ = false;
   admitted_ = keys_.load();
   if (fingerprints_ != nullptr) fingerprints_->ForgetSaturation();
+  if (room_in_guess() > 0) FitGuessToRate();
   if (room_in_guess() > 0) {
-    Stage &guess = *stages_[0];
-    const uint64_t promised =
-        CapacityOf(guess.table.design(promise_.wide_hash), 0.31 * promise_.rate);
-    guess.capacity = std::clamp(promised, std::max<uint64_t>(1, guess.keys), guess.capacity);
-    if (room_in_guess() > 0) present_rate = std::max(present_rate, BoundOf(guess, guess.capacity));
+    present_rate = std::max(present_rate, BoundOf(*stages_[0], stages_[0]->capacity));
   }
   // Rounding must not tip a rate that is just met over the promise.
   SetSpent(present_rate * (1 - 0x1p-23));
+  if (pinned_ && Pin() != BLOOM_OK) SetSpent(1);
 }
 
 void GrowingSet::Expire() {

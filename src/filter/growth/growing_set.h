@@ -21,6 +21,9 @@ class GrowingSet {
   // Batches come in runs of at most this many keys.
   static constexpr size_t kRunKeys = 384;
 
+  // About what the largest table can hold. It settles which hash a rate needs.
+  static constexpr double kKeysToHashFor = 0x1p36;
+
   struct Promise {
     double rate;
     bool wide_hash;
@@ -136,7 +139,10 @@ class GrowingSet {
   }
 
   static double GuessRate(Promise promise);
-  static uint32_t CheckWidthFor(double rate_left);
+  static uint32_t CheckWidthFor(Promise promise, double spent);
+  bool needs_longer_checks() const;
+  void ResetFingerprints();
+  void FitGuessToRate();
   double BoundOf(const Stage &stage, uint64_t keys) const;
   double MeasureRate() const;
   void SetSpent(double spent);

@@ -50,7 +50,7 @@ BloomStatus GrowingSet::Plan(uint64_t guess, Promise promise, bool concurrent, D
   if (guess > FingerprintTable::KeysFor(RowArray::kMaxRows)) return BLOOM_TOO_LARGE;
   const uint32_t buckets = FingerprintTable::BucketsFor(guess);
   tables.Add(Summary(0, 0, 0, buckets));
-  for (const TableEntry &entry : FingerprintTable::Describe(buckets, CheckWidthFor(promise.rate))) {
+  for (const TableEntry &entry : FingerprintTable::Describe(buckets, CheckWidthFor(promise, 0))) {
     tables.Add(entry);
   }
   return BLOOM_OK;

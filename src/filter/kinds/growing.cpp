@@ -3,7 +3,7 @@
 namespace bloomkit::core {
 
 BloomStatus GrowingFilter::Plan(const BloomFilterOptions &options, Blueprint &blueprint) {
-  blueprint.WidenHashFor(kKeysToHashFor);
+  blueprint.WidenHashFor(GrowingSet::kKeysToHashFor);
   return GrowingSet::Plan(options.keys, {blueprint.rate, blueprint.wide_hash()},
                           (options.flags & BLOOM_FLAG_CONCURRENT) != 0, blueprint.tables);
 }

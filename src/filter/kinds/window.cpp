@@ -26,7 +26,7 @@ uint64_t QuarterOf(uint64_t time, uint64_t window) {
 
 BloomStatus WindowFilter::Plan(const BloomFilterOptions &options, Blueprint &blueprint) {
   if (options.window == 0) return BLOOM_INVALID_SIZE;
-  blueprint.WidenHashFor(kKeysToHashFor);
+  blueprint.WidenHashFor(GrowingSet::kKeysToHashFor);
   const GrowingSet::Promise promise{blueprint.rate / kMost, blueprint.wide_hash()};
   blueprint.tables.Add(Clock(options.window, 0));
   for (size_t older = 1; older < kMost; ++older) GrowingSet(promise).Describe(blueprint.tables);

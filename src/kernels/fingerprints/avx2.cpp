@@ -28,7 +28,7 @@ BLOOMKIT_TARGET_BEGIN("avx2,bmi,bmi2,popcnt")
 namespace bloomkit::core {
 namespace {
 
-struct Avx2Buckets : ScalarBuckets {
+struct Avx2Buckets {
   using Slots = uint16_t __attribute__((vector_size(32)));
   using SignedSlots = int16_t __attribute__((vector_size(32)));
 
@@ -44,6 +44,17 @@ struct Avx2Buckets : ScalarBuckets {
 
   static BLOOMKIT_INLINE uint32_t Candidates(const uint8_t *bucket, uint16_t slot) {
     return Signs(Matches(Load<Slots>(bucket), slot), Matches(Load<Slots>(bucket + 32), slot));
+  }
+
+  // Writes the whole line. A store whose address hung on the line's contents would hold up the
+  // loads of the calls after it until the line had come from memory.
+  static BLOOMKIT_INLINE void PutIfEmpty(uint8_t *bucket, uint32_t i, uint16_t slot) {
+    constexpr Slots kNumbers{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    const Slots distance = kNumbers - static_cast<uint16_t>(i);
+    const auto low = Load<Slots>(bucket);
+    const auto high = Load<Slots>(bucket + 32);
+    Store(bucket, low | (Slots((low | distance) == 0) & slot));
+    Store(bucket + 32, high | (Slots((high | (distance + 16)) == 0) & slot));
   }
 
   static BLOOMKIT_INLINE Slots Rest(Slots slots) {
