@@ -96,7 +96,7 @@ TEST(KeysThatCrowdIntoOnePartAreNoticed) {
   FOR_EACH(BloomFilterOptions, kind, kFixedKinds) FOR_EACH(size_t, capacity, capacities) {
     for (uint64_t digit = 0; digit < 16; digit += 5) {
       BloomFilter bf = MakeFixed(kind, *capacity, 0.01);
-      const size_t count = *capacity / 2;
+      const size_t count = *capacity;
       BloomDigest *digests = NEW_ARRAY(BloomDigest, count);
       uint64_t seed = digit;
       for (size_t i = 0; i < count; ++i) digests[i].low = digit << 60 | NextRandom(&seed) >> 4;
