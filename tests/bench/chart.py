@@ -1,10 +1,13 @@
 """Draws docs/speed.svg and docs/space.svg from tables in docs/performance.md."""
 
+import math
 from pathlib import Path
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 PEERS = {"Boost.Bloom": "speed-up over Boost", "libbloom": "speed-up over libbloom"}
 LABELS, PANEL, LONGEST_BAR, TOP, ROW = 170, 290, 220, 62, 24  # pixels
+MARGIN, PLOT_WIDTH, PLOT_HEIGHT, LETTER, LINE = 44, 320, 280, 7, 14  # likewise
+TIMES = {"insert": "insert at 1e6 keys, ns", "look-up": "look-up at 1e6, ns"}
 
 
 def read_rows(heading: str) -> list[dict[str, str]]:
@@ -48,5 +51,66 @@ def draw_speed() -> None:
     save("speed.svg", LABELS + len(PEERS) * PANEL, TOP + len(rows) * ROW + 8, title, shapes)
 
 
+def labels(points: dict[str, tuple[float, float]], right: float) -> list[str]:
+    """Puts each name beside its point, where it covers no other point or name."""
+    taken = [(x - 5, y - 5, x + 5, y + 5) for x, y in points.values()]
+    shapes = []
+    for name, (x, y) in points.items():
+        width = LETTER * len(name)
+        for dx, dy in (8, -7), (-width / 2, -21), (-width / 2, 7), (-width - 8, -7):
+            x0, y0, x1, y1 = x + dx, y + dy, x + dx + width, y + dy + LINE
+            if x1 < right and not any(
+                x0 < c and a < x1 and y0 < d and b < y1 for a, b, c, d in taken
+            ):
+                break
+        else:
+            raise SystemExit(f"the chart has no room for the label {name}")
+        taken.append((x0, y0, x1, y1))
+        anchor, at = ("start", x0) if dx > 0 else ("middle", x0 + width / 2)
+        shapes.append(text(at, y1 - 3, name, f'text-anchor="{anchor}"'))
+    return shapes
+
+
+def plot(left: int, work: str, kinds: dict[str, tuple[float, float]]) -> list[str]:
+    most_bits = 10 * math.ceil(max(bits for bits, _ in kinds.values()) / 10)
+    most_time = 5 * math.ceil(max(time for _, time in kinds.values()) / 5)
+    bottom = TOP + PLOT_HEIGHT
+
+    def place(bits: float, time: float) -> tuple[float, float]:
+        return left + bits / most_bits * PLOT_WIDTH, bottom - time / most_time * PLOT_HEIGHT
+
+    shapes = [
+        text(left, TOP - 12, f"{work}, ns a key"),
+        text(left + PLOT_WIDTH / 2, bottom + 36, "bits a key", 'text-anchor="middle"'),
+        f'<path d="M{left} {TOP}v{PLOT_HEIGHT}h{PLOT_WIDTH}" fill="none" stroke="#000"/>',
+    ]
+    for bits in range(0, most_bits + 1, 10):
+        shapes.append(text(place(bits, 0)[0], bottom + 17, str(bits), 'text-anchor="middle"'))
+    for time in range(5, most_time + 1, 5):
+        y = place(0, time)[1]
+        shapes.append(f'<path d="M{left} {y:.0f}h{PLOT_WIDTH}" stroke="#e6e6e6"/>')
+        shapes.append(text(left - 6, y + 4, str(time), 'text-anchor="end"'))
+    points = {name: place(*figures) for name, figures in kinds.items()}
+    shapes += [
+        f'<circle cx="{x:.0f}" cy="{y:.0f}" r="4" fill="#174a7c"/>' for x, y in points.values()
+    ]
+    return shapes + labels(points, left + PLOT_WIDTH + 12)
+
+
+def draw_space() -> None:
+    rows = read_rows("Every kind")
+    shapes = []
+    for i, (work, column) in enumerate(TIMES.items()):
+        kinds = {row["kind"]: (float(row["bits a key"]), float(row[column])) for row in rows}
+        shapes += plot(MARGIN + i * (PLOT_WIDTH + MARGIN), work, kinds)
+    title = (
+        "Space against time: a million keys in batches, at 1% (Zen 3, AVX2). Lower left is better."
+    )
+    save(
+        "space.svg", len(TIMES) * (PLOT_WIDTH + MARGIN) + 22, TOP + PLOT_HEIGHT + 48, title, shapes
+    )
+
+
 if __name__ == "__main__":
     draw_speed()
+    draw_space()
