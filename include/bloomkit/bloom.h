@@ -16,7 +16,7 @@
  *   BLOOM_INVALID_OPTIONS.
  * - An object takes many readers or one writer at a time, except where a call says otherwise.
  * - One table holds at most BLOOM_MAX_TABLE_BYTES.
- * - A call uses at most 24 KiB of stack, apart from what your own callbacks use.
+ * - In an optimised build a call uses at most 24 KiB of stack, apart from your own callbacks.
  * - No call is a cancellation point or raises SIGPIPE, and one that a signal interrupts goes on.
  * - The library never prints, aborts or throws, and keeps no pointer of yours unless it says so.
  */

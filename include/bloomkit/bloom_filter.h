@@ -90,17 +90,18 @@ BLOOM_API BloomStatus BloomFilterInit(BloomFilter *bf);
 BLOOM_API BloomStatus BloomFilterInitSized(BloomFilter *bf, uint64_t keys, double rate);
 
 /* Holds `rate` however many keys come; repeated keys cause no growth. `first_keys` is a guess of
- * their number, or 0 for none. Up to the guess it is as fast as a blocked filter and not much
- * larger, and keys beyond it take memory as they come. */
+ * their number, or 0 for none. Up to the guess it is nearly as fast and as small as a blocked
+ * filter, and keys beyond it take memory as they come. In a concurrent filter a guess saves only
+ * the time of growing. */
 BLOOM_API BloomStatus BloomFilterInitGrowing(BloomFilter *bf, uint64_t first_keys, double rate);
 
 /* A filter that can remove keys, for `keys` distinct ones at a time. */
 BLOOM_API BloomStatus BloomFilterInitCounting(BloomFilter *bf, uint64_t keys, double rate);
 
-/* Likewise, in a quarter of the memory. It takes every call that a counting filter does, except
- * Shrink and Intersect. A key that is held more than once takes up to 48 bytes more, so where most
- * keys repeat, a counting filter is smaller. An insert never fails: past the capacity the key is
- * kept aside, and the status is BLOOM_OVERFULL. */
+/* Likewise, and at 1% in a quarter of the memory. It takes every call that a counting filter does,
+ * except Shrink and Intersect. A key that is held more than once takes up to 48 bytes more, so
+ * where most keys repeat, a counting filter is smaller. An insert never fails: past the capacity
+ * the key is kept aside, and the status is BLOOM_OVERFULL. */
 BLOOM_API BloomStatus BloomFilterInitCuckoo(BloomFilter *bf, uint64_t keys, double rate);
 
 /* A filter that forgets. A key is present for at least `window` after its last insert, and is
@@ -114,7 +115,7 @@ BLOOM_API BloomStatus BloomFilterInitWindow(BloomFilter *bf, uint64_t window, do
 BLOOM_API BloomStatus BloomFilterAdvance(BloomFilter *bf, uint64_t now);
 
 /* The smallest filter for a set that will not change: insert all the keys, then freeze it. It needs
- * no count of keys. Until it is frozen it takes 8 bytes a key (16 at rates under 1e-8), every key
+ * no count of keys. Until it is frozen it takes 8 bytes a key (16 at rates under 2^-27), every key
  * tests present, and batch look-ups, InsertIsNew and Save give BLOOM_NOT_FROZEN. */
 BLOOM_API BloomStatus BloomFilterInitStatic(BloomFilter *bf, double rate);
 
@@ -147,7 +148,7 @@ BLOOM_API BloomStatus BloomFilterFill(BloomFilter *bf);
 
 typedef struct BloomFilterPlan {
   uint32_t struct_size;
-  uint32_t probes;    /* bits or counters that one key sets */
+  uint32_t probes;    /* bits or counters that a key sets; cuckoo and static: bits compared */
   uint64_t byte_size; /* what BloomFilterByteSize would give */
   uint64_t keys;
   double rate; /* the bound on the rate with that many keys; at most the one asked for */
@@ -162,12 +163,12 @@ typedef struct BloomFilterStats {
   uint32_t struct_size;
   uint32_t kind;   /* a BLOOM_KIND */
   uint32_t flags;  /* BLOOM_FLAG_CONCURRENT, _READ_ONLY, _OVERFULL, _OWN_HASH and _SHARED */
-  uint32_t stages; /* 1, unless a growing filter has grown */
+  uint32_t stages; /* 1; growing and window filters count their tables and doublings */
   uint64_t byte_size;
   uint64_t seed;
   uint64_t capacity;       /* the plan's `keys`, over all stages; 0 if no rate was promised */
   double promised_rate;    /* the options' `rate`, or what followed from them; 0 if none */
-  double fill;             /* the share of bits or counters that are not zero */
+  double fill;             /* the share of bits, counters or slots that are not zero */
   double estimated_keys;   /* distinct keys; for a full table, the most that it can tell */
   double present_rate;     /* the chance that an absent key tests present now */
   uint64_t stuck_counters; /* counters whose count is lost, and so never go down */
@@ -178,7 +179,7 @@ typedef struct BloomFilterStats {
 /* Reads the whole filter. Every figure is finite. */
 BLOOM_API BloomStatus BloomFilterGetStats(const BloomFilter *bf, BloomFilterStats *stats);
 
-/* Bytes of bits or counters. */
+/* Bytes of its tables, side tables included. */
 BLOOM_API uint64_t BloomFilterByteSize(const BloomFilter *bf);
 
 /* ---- Combining and shrinking ----

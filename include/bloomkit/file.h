@@ -1,5 +1,5 @@
-/* Saving and opening bitmaps and filters, in one portable, checksummed format. Equal contents give
- * equal bytes. Paths are UTF-8 on Windows too. Conventions: see bloom.h.
+/* Saving and opening bitmaps and filters, in one portable, checksummed format. The same calls give
+ * the same bytes on every machine. Paths are UTF-8 on Windows too. Conventions: see bloom.h.
  *
  * Save replaces the file atomically, and returns once the new one is on disk. After a failure or a
  * kill the old file is whole, and a process that has it mapped carries on. An existing file keeps

@@ -141,21 +141,34 @@ struct CounterProber : Prober<Isa, CounterLayout<Isa>> {
 
  private:
   template <bool kAdds>
+  static BLOOMKIT_INLINE bool Crosses15(const uint8_t *block, uint64_t hash) {
+    Part crossing{};
+    BLOOMKIT_UNROLL
+    for (size_t at = 0; at < Layout::kBytes; at += sizeof(Part)) {
+      const Part cells = Layout::Cells(hash, at);
+      const auto part = LoadTable<Part>(block + at);
+      crossing |= cells & CountersFull(kAdds ? part | cells : part);
+    }
+    return Isa::AnySet(crossing) != 0;
+  }
+
+  template <bool kAdds>
   static BLOOMKIT_INLINE uint8_t Step(uint8_t *block, uint64_t hash, const HighCounters &high) {
-    std::array<Part, Layout::kBytes / sizeof(Part)> after;
     Part unused{};
-    Part crosses_15{};
+    Part from_8{};
+    std::array<Part, Layout::kBytes / sizeof(Part)> after;
     BLOOMKIT_UNROLL
     for (size_t i = 0; i < after.size(); ++i) {
       const Part cells = Layout::Cells(hash, i * sizeof(Part));
       const auto part = LoadTable<Part>(block + i * sizeof(Part));
       unused |= cells & ~CountersUsed(part);
-      crosses_15 |= cells & CountersFull(kAdds ? part | cells : part);
+      from_8 |= cells & part >> 3;
       // A false positive may probe one counter twice while it holds 1, hence the check for 0.
       after[i] = kAdds ? part + cells : part - (cells & CountersUsed(part));
     }
     const uint8_t any_unused = Isa::AnySet(unused);
-    if (Isa::AnySet(crosses_15) != 0) [[unlikely]] {
+    // Counters seldom reach even 8, which is quicker to test for.
+    if (Isa::AnySet(from_8) != 0 && Crosses15<kAdds>(block, hash)) [[unlikely]] {
       high(block, hash, kAdds);
       return any_unused;
     }

@@ -146,14 +146,14 @@ bool FingerprintTable::operator()(NodeSlot spot, uint64_t check, bool may_add) c
     return SlotCovers(static_cast<uint16_t>(entry.value), spot.slot) &&
            CheckCovers(entry.tag, check);
   };
-  if (std::as_const(side_).Find(spot.node, matches) != nullptr) return true;
+  if (side_.Of(spot.node).Find(spot.node, matches) != nullptr) return true;
   if (may_add) SetAside(spot, check);
   return false;
 }
 
 // Without memory, the only way to keep the key is to make its bucket match every key.
 void FingerprintTable::SetAside(NodeSlot spot, uint64_t check) const {
-  if (side_.Add({spot.node, check, spot.slot}) == BLOOM_OK) return;
+  if (side_.Of(spot.node).Add({spot.node, check, spot.slot}) == BLOOM_OK) return;
   const FingerprintView view = ViewOf(buckets());
   if (view.check_width > 0) view.Checks(RowOf(spot.node)).Set(0, 0);
   StoreLittle(view.Slots(RowOf(spot.node)), kVoidSlot);
@@ -209,9 +209,9 @@ void FingerprintTable::Split(uint32_t node) {
 // In ascending order, so that the result does not depend on where the side table has put them.
 void FingerprintTable::SplitOverflow(uint32_t node) {
   const Locked locked(side_lock_);
-  while (SideTable::Entry *const found = side_.FindLeast(node)) {
+  while (SideTable::Entry *const found = side_.Of(node).FindLeast(node)) {
     const SideTable::Entry entry = *found;
-    side_.Erase(found);
+    side_.Of(node).Erase(found);
     ForEachChild({node, static_cast<uint16_t>(entry.value)},
                  [&](NodeSlot child) { Append(child, entry.tag); });
   }

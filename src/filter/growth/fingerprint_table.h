@@ -4,8 +4,8 @@
 
 #include <atomic>
 
+#include "filter/growth/overflow_table.h"
 #include "filter/growth/row_array.h"
-#include "filter/side_table.h"
 #include "platform/spin_lock.h"
 
 namespace bloomkit::core {
@@ -127,8 +127,8 @@ class FingerprintTable {
   RowArray slots_{kCacheLine};
   Owned<Checks> own_checks_;
 
-  // The kernels reach these through the const operator above. An entry is {node, check, slot}.
-  mutable SideTable side_;
+  // The kernels reach these through the const operator above.
+  mutable OverflowTable side_;
   mutable SpinLock side_lock_;
   mutable std::atomic<uint32_t> saturated_ = 0;
 };

@@ -203,7 +203,8 @@ BloomStatus GrowingSet::Grow(Exclude exclude) {
   const uint64_t keys = keys_;  // other writers may be adding to it
   if (keys < FingerprintTable::KeysFor(table.buckets())) return BLOOM_OK;
   // Steps of under 1% keep both the memory even and the pauses short.
-  const uint32_t step = std::max(8U, table.buckets() / 256);
+  const uint32_t step =
+      std::max(table.buckets() / 4096, std::clamp(table.buckets() / 256, 8U, 1024U));
   const uint32_t buckets = std::min(
       RowArray::kMaxRows, std::max(table.buckets() + step, FingerprintTable::BucketsFor(keys + 1)));
   if (keys >= FingerprintTable::KeysFor(buckets)) return BLOOM_TOO_LARGE;
