@@ -66,7 +66,8 @@ need_conda() {
 
 # build_preset NAME [CMAKE ARGUMENTS]: configures and builds a preset in $build/NAME.
 build_preset() {
-  cmake --preset "$1" -B "$build/$1" --log-level=WARNING "${@:2}" >/dev/null
+  cmake --preset "$1" -B "$build/$1" --log-level=WARNING \
+    ${BLOOMKIT_WERROR:+"-DBLOOMKIT_WERROR=$BLOOMKIT_WERROR"} "${@:2}" >/dev/null
   cmake --build "$build/$1" -j "$jobs"
 }
 

@@ -93,8 +93,7 @@ BLOOMKIT_INLINE bool SlotCovers(uint16_t stored, uint16_t slot) {
 
 // Calls visit(child) for the child that an entry goes to in a split, or for both if it is void.
 template <class Visitor>
-BLOOMKIT_INLINE void ForEachChild(NodeSlot spot,
-                                  const Visitor &visit) {  // NOLINT(misc-no-recursion)
+BLOOMKIT_INLINE void ForEachChild(NodeSlot spot, const Visitor &visit) {
   const auto rest = static_cast<uint16_t>(spot.slot == kVoidSlot ? kVoidSlot : spot.slot << 1);
   if (spot.slot <= kVoidSlot) visit(NodeSlot{2 * spot.node, rest});
   if (spot.slot >= kVoidSlot) visit(NodeSlot{2 * spot.node + 1, rest});

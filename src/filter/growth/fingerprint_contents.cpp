@@ -121,11 +121,17 @@ FingerprintTable::Survey FingerprintTable::TakeSurvey() const {
 }
 
 template <class Visitor>
-void FingerprintTable::ForEachSpotOf(NodeSlot theirs,
-                                     const Visitor &visit) const {  // NOLINT(misc-no-recursion)
-  if (theirs.node >= buckets()) return visit(theirs);
-  ForEachChild(theirs,
-               [&](NodeSlot child) { ForEachSpotOf(child, visit); });  // NOLINT(misc-no-recursion)
+void FingerprintTable::ForEachSpotOf(NodeSlot theirs, const Visitor &visit) const {
+  std::array<NodeSlot, 33> pending;  // at most one for each level of the tree
+  pending[0] = theirs;
+  for (size_t count = 1; count > 0;) {
+    const NodeSlot spot = pending[--count];
+    if (spot.node >= buckets()) {
+      visit(spot);
+    } else {
+      ForEachChild(spot, [&](NodeSlot child) { pending[count++] = child; });
+    }
+  }
 }
 
 bool FingerprintTable::Covers(NodeSlot spot, uint64_t check) const {
