@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "platform/visit.h"
+
 namespace bloomkit::core {
 namespace {
 
@@ -83,7 +85,7 @@ Digests DigestsOf(Digests keys, const KeyRange &range) {
 
 Digests Keys::Hash(size_t offset, size_t some, uint64_t *lows, uint64_t *highs) const {
   const KeyRange range{hasher, first + offset, some, lows, highs};
-  const Digests digests = std::visit([&](auto keys) { return DigestsOf(keys, range); }, form);
+  const Digests digests = VisitVariant(form, [&](auto keys) { return DigestsOf(keys, range); });
   if (!remixed) return digests;
   ActiveKernel().next_probes(digests, some, lows);
   return {lows, digests.highs};

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "filter/blocks/model.h"
+#include "platform/visit.h"
 
 namespace bloomkit::core {
 namespace {
@@ -42,7 +43,7 @@ class CStrings {
       }
       return {};
     };
-    return std::visit(bytes, form_);
+    return VisitVariant(form_, bytes);
   }
 
   KeyForm form_;
