@@ -219,7 +219,9 @@ BloomStatus BitmapTestAndSetManyU32(Bitmap *bm, const uint32_t *indexes, size_t 
   return TestAndSetBatch(bm, indexes, count, was_set);
 }
 
-BloomStatus BitmapFill(Bitmap *bm) { return AssignRange(bm, 0, BitmapCapacity(bm), true); }
+BloomStatus BitmapFill(Bitmap *bm) {
+  return With(bm, [&](const Bits &bits) { return AssignRange(bm, 0, bits.size(), true); });
+}
 
 BloomStatus BitmapClear(Bitmap *bm) {
   return With(bm, [](Bits &bits) {

@@ -31,7 +31,7 @@ BloomStatus BitmapRanksInit(BitmapRanks *ranks, const Bitmap *bm) {
     ranks->impl = New<BitmapRanksImpl>();
     return ranks->impl == nullptr ? BLOOM_NO_MEMORY : ranks->impl->Build(bits);
   });
-  if (status != BLOOM_OK) BitmapRanksDestroy(ranks);
+  if (status != BLOOM_OK && ranks->impl != nullptr) Delete(std::exchange(ranks->impl, nullptr));
   return status;
 }
 
