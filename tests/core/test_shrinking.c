@@ -92,7 +92,7 @@ TEST(ARefusalChangesNothing) {
 TEST(TheNewCapacityKeepsTheNewRate) {
   for (uint64_t first = 0; first < 300000; first += 1000) {
     const uint32_t kind = first % 2000 == 0 ? BLOOM_KIND_COUNTING : BLOOM_KIND_BLOCKED;
-    const size_t held = 3 + first / 2000 % 20;
+    const size_t held = 3 + (size_t)(first / 2000 % 20);
     BloomFilter bf = FILTER(.kind = kind, .keys = 106, .rate = 0.02);
     assert_ok(InsertRange(&bf, first, held));
     const double rate = 1.5 * StatsOf(&bf).present_rate;

@@ -1,4 +1,5 @@
 // bloomkit.hpp: ownership, exceptions, and the same bits as the C calls give.
+#include <atomic>
 #include <bloomkit/bloomkit.hpp>
 
 #include <functional>
@@ -242,6 +243,9 @@ void CheckShared(Size size) {
 }
 
 void SharedFilesShowEachWrite(void ** /*state*/) {
+#if ATOMIC_LLONG_LOCK_FREE != 2
+  skip();  // such a CPU cannot share between processes
+#endif
   BloomFilterOptions options{};
   options.struct_size = sizeof options;
   options.keys = 100;

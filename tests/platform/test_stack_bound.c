@@ -33,7 +33,7 @@ static int64_t ReadOn(void *buffer, size_t size, void *cursor) {
 #define METER_FILES(Type, object, options)                                    \
   do {                                                                        \
     METER(Type##SetLabel, object, "label");                                   \
-    METER(Type##GetLabel, object);                                            \
+    METER_VOID(Type##GetLabel, object);                                       \
     const size_t size = (size_t)METER(Type##SavedSize, object);               \
     uint8_t *bytes = NEW_ARRAY(uint8_t, size);                                \
     assert_ok(METER(Type##Save, object, kPath));                              \
@@ -308,8 +308,10 @@ TEST(SharedBitmaps) {
 }
 
 TEST(TheLibraryItself) {
-  METER(BloomVersionNumber, ), METER(BloomVersionString, ), METER(BloomStatusMessage, BLOOM_OK);
-  METER(BloomKernelName, ), METER(BloomKernelAvailable, 0), METER(BloomKernelSelect, "none");
+  METER(BloomVersionNumber, ), METER_VOID(BloomVersionString, ),
+      METER_VOID(BloomStatusMessage, BLOOM_OK);
+  METER_VOID(BloomKernelName, ), METER_VOID(BloomKernelAvailable, 0),
+      METER(BloomKernelSelect, "none");
   METER(BKDRHash, "key"), METER(SDBMHash, "key"), METER(RSHash, "key");
 }
 

@@ -10,8 +10,10 @@ namespace bloomkit::core {
 
 class OverflowTable {
  public:
-  SideTable &Of(uint64_t node) { return parts_[node % parts_.size()]; }
-  const SideTable &Of(uint64_t node) const { return parts_[node % parts_.size()]; }
+  SideTable &Of(uint64_t node) { return parts_[static_cast<size_t>(node) % parts_.size()]; }
+  const SideTable &Of(uint64_t node) const {
+    return parts_[static_cast<size_t>(node) % parts_.size()];
+  }
 
   uint64_t byte_size() const;
   void Clear() { parts_ = {}; }
