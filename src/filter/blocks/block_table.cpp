@@ -4,6 +4,27 @@
 #include <cmath>
 
 namespace bloomkit::core {
+namespace {
+
+// Calls `add` for each of the `blocks` at `bytes`, with every old block whose keys could fall in
+// it.
+void AddOverlapping(uint8_t *bytes, uint64_t blocks, uint64_t old_blocks,
+                    BlockTable::AddBlock add) {
+  for (uint64_t to = 0; to < blocks; ++to) {
+    const uint64_t end = DivideUp((to + 1) * old_blocks, blocks);
+    for (uint64_t from = to * old_blocks / blocks; from < end; ++from) add(bytes, to, from);
+  }
+}
+
+// The AddBlock for tables of bits.
+auto OrBlocksOf(const BlockTable &table) {
+  return [old = table.blocks().bytes, size = size_t{table.geometry().bytes()}](
+             uint8_t *bytes, uint64_t to, uint64_t from) {
+    ActiveKernel().combine(WordOp::kOr, bytes + to * size, old + from * size, size / 8);
+  };
+}
+
+}  // namespace
 
 BlockTable::BlockTable(BlockLayout layout, Bits bits, uint32_t rounds)
     : blocks_{bits.bytes(), static_cast<uint32_t>(bits.size() / GeometryOf(layout).bits()), rounds},
@@ -50,23 +71,18 @@ BlockTable::Survey BlockTable::TakeSurvey(bool wide_hash) const {
 BloomStatus BlockTable::Fold(uint64_t blocks, AddBlock add) {
   Bits folded;
   BLOOMKIT_TRY(folded.Resize(blocks * geometry().bits()));
-  for (uint64_t to = 0; to < blocks; ++to) {
-    const uint64_t end = DivideUp((to + 1) * blocks_.count, blocks);
-    for (uint64_t from = to * blocks_.count / blocks; from < end; ++from) {
-      add(folded.bytes(), to, from);
-    }
-  }
+  AddOverlapping(folded.bytes(), blocks, blocks_.count, add);
   bits_ = std::move(folded);
   blocks_.bytes = bits_.bytes();
   blocks_.count = static_cast<uint32_t>(blocks);
   return BLOOM_OK;
 }
 
-BloomStatus BlockTable::FoldBits(uint64_t blocks) {
-  const size_t size = geometry().bytes();
-  return Fold(blocks, [&](uint8_t *bytes, uint64_t to, uint64_t from) {
-    ActiveKernel().combine(WordOp::kOr, bytes + to * size, blocks_.bytes + from * size, size / 8);
-  });
+BloomStatus BlockTable::FoldBits(uint64_t blocks) { return Fold(blocks, OrBlocksOf(*this)); }
+
+void BlockTable::Overlay(const BlockTable &other) {
+  AddOverlapping(blocks_.bytes, blocks_.count, other.blocks_.count, OrBlocksOf(other));
+  *this = BlockTable(layout_, std::move(bits_), std::min(rounds(), other.rounds()));
 }
 
 }  // namespace bloomkit::core

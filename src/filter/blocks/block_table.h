@@ -70,6 +70,8 @@ class BlockTable {
   using AddBlock = FunctionRef<void(uint8_t *bytes, uint64_t to, uint64_t from)>;
   [[nodiscard]] BloomStatus Fold(uint64_t blocks, AddBlock add);
   [[nodiscard]] BloomStatus FoldBits(uint64_t blocks);
+  // Adds the keys of another table of bits, of any size, and keeps only the rounds that both have.
+  void Overlay(const BlockTable &other);
 
  private:
   WordOp used_op() const {

@@ -12,20 +12,6 @@ bool IsSubset(const BlockTable &a, const BlockTable &b) {
   return a.SameShape(b) && !a.bits().Any(WordOp::kAndNot, b.bits());
 }
 
-// Gives each block of `into` all the blocks of `from` whose keys could fall in it.
-void Overlay(BlockTable &into, const BlockTable &from) {
-  const uint64_t ours = into.blocks().count;
-  const uint64_t theirs = from.blocks().count;
-  for (uint64_t to = 0; to < ours; ++to) {
-    for (uint64_t block = to * theirs / ours; block < DivideUp((to + 1) * theirs, ours); ++block) {
-      ActiveKernel().combine(WordOp::kOr, into.blocks().bytes + to * kCacheLine,
-                             from.blocks().bytes + block * kCacheLine, kCacheLine / 8);
-    }
-  }
-  const uint32_t rounds = std::min(into.rounds(), from.rounds());
-  into = BlockTable(BlockLayout::kBits, std::move(into.bits()), rounds);
-}
-
 }  // namespace
 
 bool GrowingSet::HasAllOf(const Stage &theirs) const {
@@ -57,7 +43,7 @@ void GrowingSet::TakeStage(Owned<Stage> stage) {
   }
   if (stage_count() < kMaxStages || largest == nullptr) return AddStage(std::move(stage));
   if (stage->table.bits().size() > largest->table.bits().size()) std::swap(*stage, *largest);
-  Overlay(largest->table, stage->table);
+  largest->table.Overlay(stage->table);
   largest->capacity = 0;
   largest->keys = std::min(largest->keys + stage->keys, largest->table.bits().size());
 }
