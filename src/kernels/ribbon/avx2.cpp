@@ -5,6 +5,7 @@
 #include <immintrin.h>
 
 BLOOMKIT_TARGET_BEGIN("avx2,bmi,bmi2,popcnt")
+#include "kernels/isa/avx2.h"
 #include "kernels/ribbon/generic.h"
 
 namespace bloomkit::core::ribbon {
@@ -32,17 +33,7 @@ struct Avx2OneKey : OneKey {
   }
 };
 
-struct Avx2 {
-  using Words = uint64_t __attribute__((vector_size(32)));
-
-  static BLOOMKIT_INLINE Words MultiplyHalves(Words a, Words b) {
-    return Words(_mm256_mul_epu32(__m256i(a), __m256i(b)));
-  }
-
-  static BLOOMKIT_INLINE uint8_t NonZeroLanes(Words words) {
-    return static_cast<uint8_t>(_mm256_movemask_pd(__m256d(words == 0)) ^ 15);
-  }
-
+struct Avx2Ribbon : Avx2 {
   static BLOOMKIT_INLINE Words LoadBytes(const uint8_t *bytes) {
     return Words(_mm256_cvtepu8_epi64(_mm_cvtsi32_si128(Load<int32_t>(bytes))));
   }
@@ -84,7 +75,7 @@ struct Avx2 {
 
 }  // namespace
 
-constinit const Loops Loops::kAvx2 = MakeLoops<Avx2, Avx2, Avx2OneKey>();
+constinit const Loops Loops::kAvx2 = MakeLoops<Avx2Ribbon, Avx2Ribbon, Avx2OneKey>();
 
 }  // namespace bloomkit::core::ribbon
 BLOOMKIT_TARGET_END
