@@ -12,7 +12,7 @@ constexpr bool kHasAtomicWords = std::atomic<uint64_t>::is_always_lock_free;
 // A live preamble's bytes, as words in the table's byte order.
 using Words = std::array<uint64_t, kOneTablePreambleBytes / 8>;
 
-Words Encode(const Preamble &preamble) {
+Words WordsOf(const Preamble &preamble) {
   Words words{};
   const MemoryWriter write{reinterpret_cast<uint8_t *>(words.data())};
   Sink sink(write);
@@ -62,7 +62,7 @@ bool IsBlank(std::span<const uint8_t> memory) {
 // same as the winner then write the same words, so nobody waits for one who may have been killed.
 BloomStatus MakeInMemory(const Preamble &preamble, std::span<uint8_t> memory) {
   if (memory.size() < preamble.FileSize()) return BLOOM_BUFFER_TOO_SMALL;
-  const Words words = Encode(preamble);
+  const Words words = WordsOf(preamble);
   const uint64_t ours = words[kHeaderChecksumAt / 8];
   auto &claim = AtomicWord(&memory[kHeaderChecksumAt]);
   const bool blank = IsBlank(memory.first(static_cast<size_t>(preamble.FileSize())));
@@ -111,7 +111,7 @@ Bits Live::table() const {
   return {Storage::Share(bytes + preamble.size(), static_cast<size_t>(Bits::BytesFor(size))), size};
 }
 
-bool Agree(const Preamble &a, const Preamble &b) { return Encode(a) == Encode(b); }
+bool Agree(const Preamble &a, const Preamble &b) { return WordsOf(a) == WordsOf(b); }
 
 bool IsLiveFile(const char *path) {
   const File file = File::OpenIfRegular(path);

@@ -9,7 +9,7 @@ constexpr size_t kBucketContainers = size_t{1} << 16;
 
 using ContainerWords = std::array<uint8_t, kBitsetBytes>;
 
-struct Container {
+struct SurveyedContainer {
   uint32_t number;  // its values' high bits
   Census census;
 
@@ -46,7 +46,7 @@ BloomStatus Survey(const Bits &bits, ContainerWords &spare, const Visit &visit) 
     next = (number + 1) * kContainerWords;
     const uint8_t *const words = WordsOf(bits, number, spare);
     UsedLines lines;
-    const Container container{static_cast<uint32_t>(number), loops.census(words, lines)};
+    const SurveyedContainer container{static_cast<uint32_t>(number), loops.census(words, lines)};
     if (container.census.values > 0) BLOOMKIT_TRY(visit(container, words, lines));
   }
   return BLOOM_OK;
@@ -57,7 +57,7 @@ class Outline {
  public:
   explicit Outline(Width width) : width_(width) {}
 
-  void Add(const Container &container) {
+  void Add(const SurveyedContainer &container) {
     Header &header = headers_[container.bucket()];
     ++header.containers;
     header.has_flags |= container.form() == Form::kRuns;
@@ -110,7 +110,7 @@ void ListRuns(const uint8_t *words, uint32_t runs, ContainerWords &spare, uint8_
 // The containers, each followed by its bytes. A bitset has none: they are in the bitmap.
 class Scratch {
  public:
-  BloomStatus Add(const Container &container, const uint8_t *words, const UsedLines &lines,
+  BloomStatus Add(const SurveyedContainer &container, const uint8_t *words, const UsedLines &lines,
                   ContainerWords &spare) {
     const Form form = container.form();
     const size_t size = sizeof container + (form == Form::kBitset ? 0 : container.size());
@@ -128,8 +128,8 @@ class Scratch {
   }
 
   // Copies the bytes of the next container, in the order that they were added.
-  Container Take(const Bits &bits, ContainerWords &spare, uint8_t *to) {
-    Container container{};
+  SurveyedContainer Take(const Bits &bits, ContainerWords &spare, uint8_t *to) {
+    SurveyedContainer container{};
     std::memcpy(&container, storage_.data() + taken_, sizeof container);
     taken_ += sizeof container;
     if (container.form() == Form::kBitset) {
@@ -160,7 +160,7 @@ size_t WriteBucket(const Header &header, const Take &take, uint8_t *to) {
   }
   size_t at = header.size();
   for (size_t i = 0; i < header.containers; ++i) {
-    const Container container = take(to + at);
+    const SurveyedContainer container = take(to + at);
     if (container.form() == Form::kRuns) to[Header::kFlagsAt + i / 8] |= Bits::ByteMask(i);
     uint8_t *const key = to + header.keys_at() + 4 * i;
     StoreLittle(key, static_cast<uint16_t>(container.number));
@@ -178,7 +178,7 @@ uint64_t Size(Width width, const Bits &bits) {
   if (!Fits(width, bits)) return 0;
   ContainerWords spare;
   Outline outline(width);
-  Survey(bits, spare, [&](const Container &container, const uint8_t *, const UsedLines &) {
+  Survey(bits, spare, [&](const SurveyedContainer &container, const uint8_t *, const UsedLines &) {
     outline.Add(container);
     return BLOOM_OK;
   });
@@ -190,11 +190,12 @@ BloomStatus Write(Width width, const Bits &bits, std::span<uint8_t> buffer) {
   ContainerWords spare;
   Outline outline(width);
   Scratch scratch;
-  BLOOMKIT_TRY(Survey(
-      bits, spare, [&](const Container &container, const uint8_t *words, const UsedLines &lines) {
-        outline.Add(container);
-        return scratch.Add(container, words, lines, spare);
-      }));
+  BLOOMKIT_TRY(
+      Survey(bits, spare,
+             [&](const SurveyedContainer &container, const uint8_t *words, const UsedLines &lines) {
+               outline.Add(container);
+               return scratch.Add(container, words, lines, spare);
+             }));
   if (outline.size() > buffer.size()) return BLOOM_BUFFER_TOO_SMALL;
 
   const auto take = [&](uint8_t *to) { return scratch.Take(bits, spare, to); };

@@ -6,11 +6,6 @@
 #include "platform/threads.h"
 
 namespace bloomkit::core {
-namespace {
-
-constexpr size_t kRunKeys = GrowingSet::kRunKeys;
-
-}  // namespace
 
 BloomStatus Generations::MakeSets(FunctionRef<BloomStatus(size_t, GrowingSet &)> fill) {
   if (concurrent) BLOOMKIT_TRY(MakeOwned(locks_));

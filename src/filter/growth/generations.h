@@ -66,6 +66,7 @@ class Generations : public Filter {
   std::array<Owned<GrowingSet>, kMost> sets_;
 
  private:
+  static constexpr size_t kRunKeys = GrowingSet::kRunKeys;
   static constexpr size_t kStripes = 16;
 
   // Each has a cache line to itself.
@@ -86,8 +87,8 @@ class Generations : public Filter {
   BloomStatus InsertAll(const Keys &keys, uint8_t *is_new, bool asks_older);
 
   void InsertRunLocked(const Keys &run, uint8_t *found, bool asks_older);
-  Digests SortByStripe(const Keys &run, DigestArrays<GrowingSet::kRunKeys> &sorted,
-                       std::span<uint16_t> places, std::span<uint16_t> starts) const;
+  Digests SortByStripe(const Keys &run, DigestArrays<kRunKeys> &sorted, std::span<uint16_t> places,
+                       std::span<uint16_t> starts) const;
   bool Count(Stripe &stripe, uint32_t added);
   void MakeRoomLocked();
   void LockStripes() const;

@@ -6,7 +6,6 @@
 namespace bloomkit::core {
 namespace {
 
-constexpr size_t kRunKeys = GrowingSet::kRunKeys;
 constexpr int kStripeBits = 4;
 
 // A stripe is a node near the tree's root, so each bucket of each table lies in just one.

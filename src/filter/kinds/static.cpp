@@ -25,14 +25,14 @@ TableEntry EntryOf(const Shape &shape, uint64_t keys) {
           .details = {shape.buckets, shape.short_blocks}};
 }
 
-Shape ShapeOf(const TableEntry &entry) {
+Shape LayerShapeOf(const TableEntry &entry) {
   return {.buckets = static_cast<uint32_t>(entry.details[0]),
           .columns = entry.rounds,
           .short_blocks = static_cast<uint32_t>(entry.details[1])};
 }
 
 bool IsSoundLayer(const TableEntry &entry) {
-  const Shape shape = ShapeOf(entry);
+  const Shape shape = LayerShapeOf(entry);
   return ribbon::IsSound(shape) && entry == EntryOf(shape, entry.keys) &&
          entry.keys <= 2 * ribbon::kBlockSlots * uint64_t{shape.buckets};
 }
@@ -82,7 +82,7 @@ BloomStatus StaticFilter::Read(const Blueprint &blueprint, TableSource &source) 
   for (const TableEntry &entry : blueprint.tables) {
     Storage table;
     BLOOMKIT_TRY(source.Take(entry, table));
-    ribbon_.AddLayer(ShapeOf(entry), entry.keys, std::move(table));
+    ribbon_.AddLayer(LayerShapeOf(entry), entry.keys, std::move(table));
   }
   MarkFrozen();
   return BLOOM_OK;
