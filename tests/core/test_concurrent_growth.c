@@ -10,7 +10,7 @@ typedef struct Race {
   BloomFilter bf;
   uint64_t *keys;
   atomic_uchar told_new[kKeys];
-  atomic_size_t inserted; /* keys before this are in */
+  atomic_size_t inserted; /* how many; with one writer, the first so many */
   atomic_size_t faults;
 } Race;
 
@@ -21,9 +21,9 @@ static Race *StartRace(const BloomFilterOptions *options) {
   return race;
 }
 
-static void EndRace(Race *race) {
+static void EndRace(Race *race, size_t held) {
   assert_int_equal(race->faults, 0);
-  assert_holds(&race->bf, 0, kKeys);
+  assert_holds(&race->bf, 0, held);
   BloomFilterDestroy(&race->bf);
   free(race->keys);
   free(race);
@@ -61,7 +61,7 @@ TEST(ExactlyOneThreadIsToldNew) {
     RunThreads(InsertTheSameKeys, race);
     for (size_t key = 0; key < kKeys; ++key) assert_int_equal(race->told_new[key], 1);
     assert_near(StatsOf(&race->bf).estimated_keys, kKeys, 1e-9);
-    EndRace(race);
+    EndRace(race, kKeys);
   }
 }
 
@@ -125,7 +125,35 @@ TEST(InsertedKeysAreFoundWhileItGrowsAndAdvances) {
     }
     RunThreads(ReadWhileItGrows, race);
     assert_rate_at_most(&race->bf, *rate, 50000);
-    EndRace(race);
+    EndRace(race, kKeys);
+  }
+}
+
+/* One thread copies the filter while the others insert keys of their own. */
+static void CopyDuringBatches(size_t thread, void *shared) {
+  enum { kShare = 10 * kBatch, kAll = (THREADS - 1) * kShare };
+  Race *race = shared;
+  for (size_t done = 0; thread > 0 && done < kShare; done += kBatch) {
+    InsertBatch(race, (thread - 1) * kShare + done, false);
+    race->inserted += kBatch;
+  }
+  while (thread == 0 && race->inserted < kAll) {
+    BloomFilter copy = {NULL};
+    BloomFilterStats stats = {.struct_size = sizeof stats};
+    race->faults += BloomFilterCopy(&copy, &race->bf) != BLOOM_OK;
+    race->faults += BloomFilterGetStats(&copy, &stats) != BLOOM_OK;
+    race->faults += (size_t)stats.estimated_keys + CountMissing(&copy, race->keys, kAll) != kAll;
+    BloomFilterDestroy(&copy);
+  }
+}
+
+/* Advance and Merge take a set whose count is 0 for empty, so an uncounted key could be lost. */
+TEST(ACopyCountsEveryKeyThatItHolds) {
+  for (int round = 0; round < 10; ++round) {
+    Race *race = StartRace(OPTIONS(.kind = BLOOM_KIND_WINDOW, .flags = BLOOM_FLAG_CONCURRENT,
+                                   .rate = 1e-12, .window = 9));
+    RunThreads(CopyDuringBatches, race);
+    EndRace(race, race->inserted);
   }
 }
 
@@ -139,7 +167,7 @@ TEST(AStoredGuessTakesConcurrentInserts) {
   assert_ok(BloomFilterLoadBuffer(&race->bf, bytes, (size_t)BloomFilterSavedSize(&plain), &how));
   RunThreads(InsertTheSameKeys, race);
   for (size_t key = 0; key < kKeys; ++key) assert_int_equal(race->told_new[key], key >= 3000);
-  EndRace(race);
+  EndRace(race, kKeys);
   free(bytes);
   BloomFilterDestroy(&plain);
 }
@@ -148,6 +176,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(ExactlyOneThreadIsToldNew),
       cmocka_unit_test(InsertedKeysAreFoundWhileItGrowsAndAdvances),
+      cmocka_unit_test(ACopyCountsEveryKeyThatItHolds),
       cmocka_unit_test(AStoredGuessTakesConcurrentInserts),
   };
   return RUN_ON_EACH_KERNEL(tests);

@@ -77,6 +77,16 @@ TEST(Shrink) {
 static Keys keys;
 static uint8_t *results;
 
+/* Its file has either the warning or a rate that still holds. */
+static void AssertReopensHonestly(const BloomFilter *bf) {
+  BloomFilter again = Reopened(bf);
+  const BloomFilterStats stats = StatsOf(&again);
+  assert_true((stats.flags & BLOOM_FLAG_OVERFULL) != 0 ||
+              stats.present_rate <= stats.promised_rate);
+  assert_holds(&again, 0, keys.count);
+  BloomFilterDestroy(&again);
+}
+
 static void AttemptGrowth(void) {
   BloomFilter bf = MakeFilter(&given.options);
   Refuse();
@@ -85,6 +95,7 @@ static void AttemptGrowth(void) {
   assert_status(status, usage.refusals > 0 ? BLOOM_OVERFULL : BLOOM_OK);
   assert_int_equal((StatsOf(&bf).flags & BLOOM_FLAG_OVERFULL) != 0, usage.refusals > 0);
   assert_holds(&bf, 0, keys.count);
+  AssertReopensHonestly(&bf);
   assert_status(InsertRange(&bf, keys.count, 100), status);
   assert_ok(BloomFilterClear(&bf));
   assert_ok(InsertRange(&bf, 0, keys.count));
