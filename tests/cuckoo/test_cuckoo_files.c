@@ -1,6 +1,4 @@
-/* Stored cuckoo filters. Given a folder, this program makes the golden files there instead. */
-#include <stdio.h>
-
+/* Stored cuckoo filters. */
 #include "cuckoo.h"
 #include "files/fixtures/forge.h"
 
@@ -8,27 +6,21 @@ enum { kLayoutAt = 156, kBucketsAt = 160, kTwinsAt = 168, kStuckAt = 176, kSpare
 enum { kSideEntryBytes = 24, kCapacity = 100, kRepeats = 9, kMostBytes = 8192 };
 
 typedef struct Golden {
-  const char *name;
+  const char *path;
   double rate;
   size_t keys;
   uint64_t repeats; /* further inserts of key 0 */
 } Golden;
 
 /* The second has a side table, with a key's repeats and with keys that found no slot. */
-static const Golden kGoldens[] = {{"cuckoo-buckets", 0.01, kCapacity, 0},
-                                  {"cuckoo-overfull", 1e-18, 140, kRepeats}};
+static const Golden kGoldens[] = {{GOLDEN_FOLDER "/cuckoo-buckets.bloom", 0.01, kCapacity, 0},
+                                  {GOLDEN_FOLDER "/cuckoo-overfull.bloom", 1e-18, 140, kRepeats}};
 
 static BloomFilter Build(const Golden *golden) {
   BloomFilter bf = CUCKOO(.keys = kCapacity, .rate = golden->rate);
   assert_stored(InsertRange(&bf, 0, golden->keys));
   for (uint64_t i = 0; i < golden->repeats; ++i) assert_stored(InsertRange(&bf, 0, 1));
   return bf;
-}
-
-static const char *PathOf(const char *folder, const Golden *golden) {
-  static char path[4096];
-  snprintf(path, sizeof path, "%s/%s.bloom", folder, golden->name);
-  return path;
 }
 
 typedef struct File {
@@ -56,8 +48,8 @@ TEST(GoldenFilesOpenAndAreWhatEveryMachineBuilds) {
     BloomFilter built = Build(golden);
     BloomFilter loaded;
     BloomFilter mapped;
-    assert_ok(BloomFilterLoad(&loaded, PathOf(GOLDEN_FOLDER, golden)));
-    assert_ok(BloomFilterMap(&mapped, PathOf(GOLDEN_FOLDER, golden), NULL));
+    assert_ok(BloomFilterLoad(&loaded, golden->path));
+    assert_ok(BloomFilterMap(&mapped, golden->path, NULL));
     AssertAnswers(&loaded, golden);
     AssertAnswers(&mapped, golden);
     assert_same_filter(&loaded, &built);
@@ -170,15 +162,7 @@ TEST(ForgedBucketsAndTalliesLoseNoKey) {
   }
 }
 
-int main(int argc, char **argv) {
-  if (argc == 2) {
-    FOR_EACH(Golden, golden, kGoldens) {
-      BloomFilter bf = Build(golden);
-      assert_ok(BloomFilterSave(&bf, PathOf(argv[1], golden)));
-      BloomFilterDestroy(&bf);
-    }
-    return 0;
-  }
+int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(GoldenFilesOpenAndAreWhatEveryMachineBuilds),
       cmocka_unit_test(AViewMayLieAtAnyAddress),

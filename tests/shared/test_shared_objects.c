@@ -1,5 +1,4 @@
-/* Shared filters and bitmaps, through several handles in one process. Given a folder, this program
- * makes the golden files there instead. */
+/* Shared filters and bitmaps, through several handles in one process. */
 #include "shared/live.h"
 
 enum { kKeys = 2000, kBits = 1000, kHeaderChecksumAt = 120 };
@@ -351,14 +350,7 @@ TEST(TheLiveFormatIsFrozen) {
   AssertSameFile("bitmap.live", GOLDEN_FOLDER "/live-bitmap.bloom");
 }
 
-int main(int argc, char **argv) {
-  if (argc == 2) {
-    char paths[2][4096];
-    (void)snprintf(paths[0], sizeof paths[0], "%s/live-blocked.bloom", argv[1]);
-    (void)snprintf(paths[1], sizeof paths[1], "%s/live-bitmap.bloom", argv[1]);
-    MakeGoldens(paths[0], paths[1]);
-    return 0;
-  }
+int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(HandlesSeeEachOthersKeysAndTheFileKeepsThem),
       cmocka_unit_test(WhatDisagreesWithTheFileIsRefused),

@@ -1,6 +1,4 @@
-/* Static filters as files. Given a folder, this program saves the golden ones there instead. */
-#include <stdio.h>
-
+/* Static filters as files. */
 #include "files/fixtures/forge.h"
 #include "static.h"
 
@@ -8,7 +6,7 @@ enum { kBucketsAt = 160, kShortBlocksAt = 168 }; /* in the first table's entry *
 
 /* Each holds the integers from 0 to keys - 1. Of the next kStrangers, `passing` test present. */
 typedef struct Golden {
-  const char *name;
+  const char *path;
   const BloomFilterOptions *options;
   size_t keys;
   size_t passing;
@@ -17,16 +15,11 @@ typedef struct Golden {
 enum { kStrangers = 10000 };
 
 static const Golden kGoldens[] = {
-    {"static", OPTIONS(.kind = BLOOM_KIND_STATIC, .rate = 0.1), 20000, 972},
-    {"static-wide", OPTIONS(.kind = BLOOM_KIND_STATIC, .rate = 1e-9, .seed = 0x8899aabbccddeeff),
-     2000, 0},
-    {"static-caller", OPTIONS(.kind = BLOOM_KIND_STATIC, .rate = 1e-3, .hash = OwnHash), 500, 8}};
-
-static const char *PathOf(const char *folder, const Golden *golden) {
-  static char path[4096];
-  (void)snprintf(path, sizeof path, "%s/%s.bloom", folder, golden->name);
-  return path;
-}
+    {GOLDEN_FOLDER "/static.bloom", OPTIONS(.kind = BLOOM_KIND_STATIC, .rate = 0.1), 20000, 972},
+    {GOLDEN_FOLDER "/static-wide.bloom",
+     OPTIONS(.kind = BLOOM_KIND_STATIC, .rate = 1e-9, .seed = 0x8899aabbccddeeff), 2000, 0},
+    {GOLDEN_FOLDER "/static-caller.bloom",
+     OPTIONS(.kind = BLOOM_KIND_STATIC, .rate = 1e-3, .hash = OwnHash), 500, 8}};
 
 static BloomFilter Build(const Golden *golden) {
   BloomFilter bf = MakeFilter(golden->options);
@@ -53,7 +46,6 @@ static size_t CountIntegers(const BloomFilter *bf, uint64_t first, size_t count)
 
 TEST(GoldenFilesAnswerAndAreBuiltAlike) {
   FOR_EACH(Golden, golden, kGoldens) {
-    const char *path = PathOf(GOLDEN_FOLDER, golden);
     const BloomOpenOptions open = {.struct_size = sizeof open, .hash = golden->options->hash};
     BloomFilter built = Build(golden);
     const size_t size = (size_t)BloomFilterSavedSize(&built);
@@ -61,8 +53,8 @@ TEST(GoldenFilesAnswerAndAreBuiltAlike) {
     assert_ok(BloomFilterSaveBuffer(&built, odd + 1, size));
 
     BloomFilter opened[4];
-    assert_ok(BloomFilterLoadWithOptions(&opened[0], path, &open));
-    assert_ok(BloomFilterMap(&opened[1], path, &open));
+    assert_ok(BloomFilterLoadWithOptions(&opened[0], golden->path, &open));
+    assert_ok(BloomFilterMap(&opened[1], golden->path, &open));
     assert_ok(BloomFilterView(&opened[2], odd + 1, size, &open));
     opened[3] = CopyOf(&opened[1]);
     for (BloomFilter *bf = opened; bf != opened + COUNT_OF(opened); ++bf) {
@@ -160,15 +152,7 @@ TEST(AnyTablesAreSafeToAsk) {
   }
 }
 
-int main(int argc, char **argv) {
-  if (argc == 2) {
-    FOR_EACH(Golden, golden, kGoldens) {
-      BloomFilter bf = Build(golden);
-      assert_ok(BloomFilterSave(&bf, PathOf(argv[1], golden)));
-      BloomFilterDestroy(&bf);
-    }
-    return 0;
-  }
+int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(GoldenFilesAnswerAndAreBuiltAlike),
                                      cmocka_unit_test(ForgedEntriesAreRefused),
                                      cmocka_unit_test(AnyTablesAreSafeToAsk)};
