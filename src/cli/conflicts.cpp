@@ -21,7 +21,7 @@ const char *InFiles(const Options &options) {
 const char *InGivenKeys(const Options &options) {
   if (options.given_keys.empty()) return nullptr;
   if (!options.inputs.empty()) return "-e stands in place of KEYS, so give only one of them";
-  if (options.format.csv) return "-e gives a key by itself, with no header, so it takes no --csv";
+  if (options.format.csv) return "-e gives a key by itself, so it takes no --csv";
   for (const std::string &key : options.given_keys) {
     if (key.find(options.format.terminator()) != key.npos) {
       return "a key that holds a line feed needs -z; for several keys, repeat -e";
@@ -45,6 +45,17 @@ const char *InFormat(const RecordFormat &format) {
   if (!number && !format.csv) return "-f takes one number, or a name with --csv or --jsonl";
   if (format.delimiter == format.terminator()) return "the delimiter cannot be a line feed";
   return format.csv && format.delimiter == '"' ? "CSV's delimiter cannot be its quote" : nullptr;
+}
+
+// A guess would either lose the first row's key, or take a column's name for one.
+const char *InHeader(const RecordFormat &format) {
+  if (format.header && format.no_header) return "choose one of --header and --no-header";
+  const bool is_stated = format.header || format.no_header;
+  if (!format.csv) return is_stated ? "--header and --no-header are only for --csv" : nullptr;
+  if (!FieldNumber(format.field)) {
+    return format.no_header ? "without a header, -f takes the column's number" : nullptr;
+  }
+  return is_stated ? nullptr : "for a numbered column, --csv needs --header or --no-header";
 }
 
 const char *InKind(const Options &options) {
@@ -78,8 +89,8 @@ const char *InRoaring(const Options &options) {
 
 std::string FindConflict(const Options &options) {
   for (const char *const conflict :
-       {InFiles(options), InGivenKeys(options), InFormat(options.format), InKind(options),
-        InRoaring(options)}) {
+       {InFiles(options), InGivenKeys(options), InFormat(options.format), InHeader(options.format),
+        InKind(options), InRoaring(options)}) {
     if (conflict != nullptr) return conflict;
   }
   return {};

@@ -1,4 +1,4 @@
-// The key as a column of CSV, as RFC 4180 has it. Each file's first row is its header.
+// The key as a column of CSV, as RFC 4180 has it.
 #include <csv.h>
 
 #include <cctype>
@@ -110,10 +110,13 @@ class CsvPicker final : public FieldPicker {
     for (size_t i = 0; i < batch.count; ++i) {
       if (IsBlank(batch.Key(i))) continue;
       if (columns_.empty()) [[unlikely]] {
-        ReadHeader(batch, i);
-      } else {
-        batch.Keep(i, kept++, KeyOf(batch, i));
+        ReadFirstRow(batch, i);
+        if (!format_.no_header) {
+          TakeHeader(batch, i);
+          continue;
+        }
       }
+      batch.Keep(i, kept++, KeyOf(batch, i));
     }
     batch.count = kept;
   }
@@ -137,22 +140,25 @@ class CsvPicker final : public FieldPicker {
     if (cells > column_ && cells <= columns_.size()) return key;
     const std::string cause =
         "it has " + std::to_string(cells) + (cells == 1 ? " field" : " fields");
-    if (cells <= column_)
-      throw batch.ErrorIn(i, cause + ", and so no " + Quoted(columns_[column_]));
-    throw batch.ErrorIn(i, cause + ", but the header's columns are " + ListOf(columns_) + "; " +
+    if (cells <= column_) {
+      const std::string column =
+          format_.no_header ? "column " + format_.field : Quoted(columns_[column_]);
+      throw batch.ErrorIn(i, cause + ", and so no " + column);
+    }
+    throw batch.ErrorIn(i, cause + ", but the first row's are " + ListOf(columns_) + "; " +
                                kTitleAdvice + ", and if a field holds a delimiter, quote it");
   }
 
-  void ReadHeader(Batch &batch, size_t i) {
+  void ReadFirstRow(Batch &batch, size_t i) {
     constexpr size_t kMaxColumns = size_t{1} << 20;
-    const std::string_view header = batch.Key(i);
-    const bool is_valid = parser_.Split(header, [this](std::string_view name) {
+    const std::string_view row = batch.Key(i);
+    const bool is_valid = parser_.Split(row, [this](std::string_view name) {
       if (columns_.size() <= kMaxColumns) columns_.emplace_back(name);
     });
-    const std::string advice = DelimiterAdvice(header);
+    const std::string advice = DelimiterAdvice(row);
     if (!is_valid) {
       throw batch.ErrorIn(
-          i, advice.empty() ? kMisplacedQuote : "the header is " + Quoted(header) + "; " + advice);
+          i, advice.empty() ? kMisplacedQuote : "the first row is " + Quoted(row) + "; " + advice);
     }
     if (columns_.size() > kMaxColumns) {
       throw batch.ErrorIn(i, "more columns than the limit of " + CountText(kMaxColumns));
@@ -162,6 +168,9 @@ class CsvPicker final : public FieldPicker {
       throw batch.ErrorIn(i, fault + ": the columns found are " + ListOf(columns_) + "; " +
                                  (advice.empty() ? NameAdvice() : advice));
     }
+  }
+
+  void TakeHeader(Batch &batch, size_t i) {
     if (first_columns_.empty()) {
       first_columns_ = columns_;
       batch.header = batch.Record(i);
@@ -172,15 +181,15 @@ class CsvPicker final : public FieldPicker {
     }
   }
 
-  // Returns what is wrong, if anything. A number would match nearly any line that was taken for
-  // the header, so then the header must look like one.
+  // Returns what is wrong, if anything. A column's number would also match a title, or a row with
+  // another delimiter, so those are looked for.
   std::string FindColumn(bool has_other_delimiter) {
     if (const std::optional<size_t> number = FieldNumber(format_.field)) {
       column_ = *number - 1;
       if (*number > columns_.size()) return "there is no column " + format_.field;
-      const bool is_doubtful =
-          IsPaddedTitle(columns_) || (has_other_delimiter && columns_.size() == 1);
-      return is_doubtful ? "this does not look like a header" : "";
+      if (has_other_delimiter && columns_.size() == 1) return "it has no comma";
+      const bool is_title = !format_.no_header && IsPaddedTitle(columns_);
+      return is_title ? "this does not look like a header" : "";
     }
     const auto found = std::find(columns_.begin(), columns_.end(), format_.field);
     column_ = static_cast<size_t>(found - columns_.begin());
@@ -208,7 +217,7 @@ class CsvPicker final : public FieldPicker {
   char delimiter_;
   CsvParser parser_;
   Columns first_columns_;
-  Columns columns_;  // of this file; empty before its header
+  Columns columns_;  // of this file; empty before its first row
   size_t column_ = 0;
 };
 

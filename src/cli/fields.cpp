@@ -1,30 +1,47 @@
 #include "fields.h"
 
 #include <charconv>
+#include <utility>
 
 #include "text.h"
 
 namespace bloomkit::cli {
 namespace {
 
-// Fields as cut(1) has them: no quotes, and every delimiter counts.
+// Fields as cut(1) has them: no quotes, and every delimiter counts. Input that was plainly meant to
+// be split in another way is refused, since its keys would be wrong.
 class DelimitedPicker final : public FieldPicker {
  public:
-  DelimitedPicker(size_t number, char delimiter) : number_(number), delimiter_(delimiter) {}
+  explicit DelimitedPicker(const RecordFormat &format)
+      : number_(FieldNumber(format.field).value_or(1)),
+        delimiter_(format.delimiter.value_or('\t')),
+        may_be_csv_(format.is_text() && (delimiter_ == ',' || delimiter_ == ';')),
+        awaits_tab_(!format.delimiter) {}
 
   void Pick(Batch &batch) override {
+    if (batch.count > 0 && std::exchange(awaits_tab_, false) &&
+        batch.Key(0).find('\t') == std::string_view::npos) {
+      throw batch.ErrorIn(0, "it has no tab to split at; name its delimiter with -d, or use --csv");
+    }
     for (size_t i = 0; i < batch.count; ++i) {
       std::string_view rest = batch.Key(i);
-      for (size_t field = 1; field < number_; ++field) {
+      for (size_t field = 1;; ++field) {
+        if (may_be_csv_ && rest.starts_with('"')) throw batch.ErrorIn(i, kQuoted);
         const size_t end = rest.find(delimiter_);
+        if (field == number_) {
+          batch.keys[i] = {rest.data(), std::min(end, rest.size())};
+          break;
+        }
         if (end == rest.npos) throw batch.ErrorIn(i, Shortfall(field));
         rest.remove_prefix(end + 1);
       }
-      batch.keys[i] = {rest.data(), std::min(rest.find(delimiter_), rest.size())};
     }
   }
 
  private:
+  static constexpr const char *kQuoted =
+      "a field starts with a quote; use --csv, or --binary if quotes are part of the text";
+
   std::string Shortfall(size_t fields) const {
     return "there is no field " + std::to_string(number_) + ": split at " +
            DelimiterText(delimiter_) + ", it has " + std::to_string(fields) +
@@ -33,6 +50,8 @@ class DelimitedPicker final : public FieldPicker {
 
   size_t number_;
   char delimiter_;
+  bool may_be_csv_;
+  bool awaits_tab_;  // in the first record, unless -d was given
 };
 
 }  // namespace
@@ -48,8 +67,7 @@ std::unique_ptr<FieldPicker> MakeFieldPicker(const RecordFormat &format, bool pr
   if (format.field.empty()) return nullptr;
   if (format.json) return MakeJsonPicker(format);
   if (format.csv) return MakeCsvPicker(format, prints_records);
-  return std::make_unique<DelimitedPicker>(FieldNumber(format.field).value_or(1),
-                                           format.delimiter.value_or('\t'));
+  return std::make_unique<DelimitedPicker>(format);
 }
 
 }  // namespace bloomkit::cli

@@ -26,20 +26,42 @@ class Delimited(CommandTest):
 
     def test_a_missing_field_is_an_error(self):
         self.refused("build -o f -d , -f 3", "line 3: there is no field 3", text=b"a,b,c\n\na,b\n")
-        self.refused("build -o f -f 2", "line 1", "tab", "-d", text=b"a,b\n")
+        self.refused("build -o f -f 2", "line 2", "tab", "-d", text=b"a\tb\na,b\n")
         for options in ("--ints", "--type hex", "--type ipv4"):
             self.refused(f"build -o f -d , -f 2 {options}", "line 1: ''", text=b"a, \n")
+
+    def test_input_meant_to_be_split_otherwise_is_refused(self):
+        log = b"10.0.0.1 GET /a\n10.0.0.1 GET /b\n"
+        self.refused("dedupe -f 1", "line 1", "no tab", "-d", text=log)
+        self.assertEqual(self.ok(r"dedupe -d \t -f 1", log), log)
+        quoted = b'1,"Lee, Ann",x\n2,"Lee, Bob",y\n'
+        for field in (2, 3):
+            self.refused(f"dedupe -d , -f {field}", "line 1", "--csv", text=quoted)
+        self.assertEqual(self.ok("dedupe -d , -f 1", quoted), quoted)
+        self.assertEqual(self.ok("dedupe -d , -f 2 --binary", quoted), b'1,"Lee, Ann",x\n')
 
 
 class Csv(CommandTest):
     def test_by_name_or_number(self):
-        for options in ("-f email", "-f 2", "-f email --state s"):
+        for options in ("-f email", "-f 2 --header", "-f email --state s"):
             self.assertEqual(self.ok(f"dedupe --csv {options}", TABLE), UNIQUE)
         self.ok("build --csv -f note -o f --rate 1e-9", TABLE.replace(b"\n", b"\r\n"))
         asked = b'note\0say "hi"\0x,y\0two\nlines\0'
         self.assertEqual(self.ok("query -z f", asked), asked[5:])
         self.assertEqual(self.ok("query --csv -f note -c f", TABLE), b"4\n")
         self.assertEqual(self.ok("query --csv -f id f", TABLE, status=1), b"id,email,note\n")
+
+    def test_without_a_header_the_first_row_has_a_key(self):
+        write("one", BOM + b'"a,1",,\nb,2,3\n')
+        write("two", b'c,4\n"a,1",5\n')
+        self.refused("build -o f --csv -f 1 one", "--header or --no-header")
+        self.refused("build -o f --csv -f k --no-header one", "number")
+        self.ok("build -o f --csv -f 1 --no-header --rate 1e-9 one two")
+        self.assert_holds("f", b"a,1\nb\nc\n")
+        printed = self.ok("dedupe --csv -f 1 --no-header two one")
+        self.assertEqual(printed, b'c,4\n"a,1",5\nb,2,3\n')
+        self.refused("dedupe --csv -f 1 --no-header", "-d ';'", text=b"a;1\n")
+        self.refused("build -o g --csv -f 2 --no-header", "no column 2", text=b"a,1\nb\n")
 
     def test_against_pythons_writer_across_reads(self):
         source = random.Random(4)
@@ -63,7 +85,7 @@ class Csv(CommandTest):
         self.assertEqual(self.ok("dedupe --csv -f id", BOM + TABLE), BOM + TABLE)
         self.assertEqual(self.ok("dedupe --csv -f email", TABLE.decode().encode("utf-16")), UNIQUE)
         self.assertEqual(self.ok("dedupe --csv -d ; -f b", b"a;b\n1,5;x\n2;x\n"), b"a;b\n1,5;x\n")
-        for field in ("email", "1", "2"):
+        for field in ("email", "1 --header", "2 --header"):
             for text, phrases in {
                 b"id;email\n1;a\n": ("'id;email'", "-d ';'"),
                 b'"id";"email"\n1;a\n': ('"id";"email"', "-d ';'"),
