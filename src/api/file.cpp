@@ -2,7 +2,6 @@
 #include "api/options.h"
 #include "filter/kinds/blocked.h"
 #include "filter/operations.h"
-#include "format/live.h"
 #include "format/reader.h"
 #include "format/writer.h"
 
@@ -25,9 +24,6 @@ BloomStatus WithWriter(const BloomFilter *bf, SaveCall save) {
 template <class Handle>
 BloomStatus Save(const Handle *handle, const char *path) {
   BLOOMKIT_TRY(Require(path));
-  BLOOMKIT_TRY(Require(Unwrap(handle)));
-  // Its users would carry on with a file that has no name, and nobody would see their keys.
-  if (IsLiveFile(path)) return BLOOM_UNSUPPORTED;
   return WithWriter(handle, [&](const Writer &writer) { return writer.SaveFile(path); });
 }
 

@@ -1,6 +1,7 @@
 #include "format/writer.h"
 
 #include "filter/operations.h"
+#include "format/live.h"
 #include "platform/file.h"
 #include "store/changing_table.h"
 #include "store/holes.h"
@@ -37,10 +38,17 @@ BloomStatus Writer::SaveBuffer(std::span<uint8_t> buffer) const {
 
 BloomStatus Writer::SaveFile(const char *path) const {
   BLOOMKIT_TRY(status_);
-  return ReplaceAtomically(path, [&](const File &file) {
+  // A live file's users would carry on with a file that has no name, and nobody would see their
+  // keys.
+  const auto may_replace = [&]() -> BloomStatus {
+    return IsLiveFile(path) ? BLOOM_UNSUPPORTED : BLOOM_OK;
+  };
+  BLOOMKIT_TRY(may_replace());
+  const auto write = [&](const File &file) {
     if (filter_ == nullptr && file.Size()) return SaveStream(HoleWriter(file, size()));
     return SaveStream([&](const void *bytes, size_t size) { return file.Write(bytes, size); });
-  });
+  };
+  return ReplaceAtomically(path, write, may_replace);
 }
 
 }  // namespace bloomkit::core

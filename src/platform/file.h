@@ -63,8 +63,10 @@ class File {
 };
 
 // Has `write` fill a new file, which takes the place of `path` once it is complete and on disk.
+// Writing takes time, so `may_replace` is asked only just before a file that is there would go.
 [[nodiscard]] BloomStatus ReplaceAtomically(const char *path,
-                                            FunctionRef<BloomStatus(const File &)> write);
+                                            FunctionRef<BloomStatus(const File &)> write,
+                                            FunctionRef<BloomStatus()> may_replace);
 
 // Likewise, but if `path` exists by then, it is kept and the new file is dropped.
 [[nodiscard]] BloomStatus CreateAtomically(const char *path,

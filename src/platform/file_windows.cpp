@@ -154,7 +154,9 @@ File CreateDraft(WidePath &draft, const File &old) {
 }
 
 // An open or mapped file cannot be overwritten, only moved aside, which ReplaceFileW does.
-BloomStatus Publish(WidePath &draft, WidePath &target) {
+BloomStatus Publish(WidePath &draft, WidePath &target, FunctionRef<BloomStatus()> may_replace) {
+  if (MoveFileExW(draft.text(), target.text(), MOVEFILE_WRITE_THROUGH)) return BLOOM_OK;
+  BLOOMKIT_TRY(may_replace());
   if (MoveFileExW(draft.text(), target.text(),
                   MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH)) {
     return BLOOM_OK;
@@ -252,7 +254,8 @@ BloomStatus File::Map(Storage &mapping, Access access) const {
   return BLOOM_OK;
 }
 
-BloomStatus ReplaceAtomically(const char *path, FunctionRef<BloomStatus(const File &)> write) {
+BloomStatus ReplaceAtomically(const char *path, FunctionRef<BloomStatus(const File &)> write,
+                              FunctionRef<BloomStatus()> may_replace) {
   WidePath target;
   BLOOMKIT_TRY(target.FromUtf8(path));
   File old = target.Open(GENERIC_WRITE, OPEN_EXISTING);
@@ -277,7 +280,7 @@ BloomStatus ReplaceAtomically(const char *path, FunctionRef<BloomStatus(const Fi
   BloomStatus status = write(file);
   if (status == BLOOM_OK) status = Check(FlushFileBuffers(Handle(file)) != 0);
   file = File();
-  if (status == BLOOM_OK) status = Publish(draft, target);
+  if (status == BLOOM_OK) status = Publish(draft, target, may_replace);
   if (status == BLOOM_OK) {
     RemoveOldVersions(target);
   } else {

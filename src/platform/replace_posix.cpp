@@ -184,12 +184,15 @@ class Draft {
     return Check(named_);
   }
 
-  BloomStatus Publish(const char *name) {
+  BloomStatus Publish(const char *name, bool was_free, FunctionRef<BloomStatus()> may_replace) {
     BLOOMKIT_TRY(Check(Sync(file_)));
+    // Unlike a rename, a link fails if the name has been taken meanwhile.
+    if (was_free && Link(name)) return BLOOM_OK;
     if (!named_) {
       named_ = Link(name_.data());
       BLOOMKIT_TRY(Check(named_));
     }
+    BLOOMKIT_TRY(may_replace());
     BLOOMKIT_TRY(Check(renameat(directory_, name_.data(), directory_, name) == 0));
     named_ = false;
     return BLOOM_OK;
@@ -222,7 +225,8 @@ class Draft {
 
 }  // namespace
 
-BloomStatus ReplaceAtomically(const char *path, FunctionRef<BloomStatus(const File &)> write) {
+BloomStatus ReplaceAtomically(const char *path, FunctionRef<BloomStatus(const File &)> write,
+                              FunctionRef<BloomStatus()> may_replace) {
   const CancellationShield shield;
   struct stat old {};
   const bool exists = stat(path, &old) == 0;
@@ -242,7 +246,7 @@ BloomStatus ReplaceAtomically(const char *path, FunctionRef<BloomStatus(const Fi
   BLOOMKIT_TRY(draft.Create(exists ? 0600 : 0666));
   BLOOMKIT_TRY(write(draft.file()));
   if (exists) BLOOMKIT_TRY(CopyPermissions(target.data(), old, draft.file()));
-  BLOOMKIT_TRY(draft.Publish(&target[NameStart(target)]));
+  BLOOMKIT_TRY(draft.Publish(&target[NameStart(target)], !exists, may_replace));
   return Check(SyncDirectory(directory, draft.file()));
 }
 

@@ -2,6 +2,7 @@
  * the library's system calls through here. */
 #include <errno.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -13,11 +14,17 @@ typedef struct Faults {
   size_t step;     /* the one that goes wrong, from 1 */
   int reason;      /* its errno, or 0 for a kill */
   char steps[32];  /* so far: Write, Mode, sync the File, Link, Rename, sync the Directory */
+  void (*meanwhile)(void); /* runs once, as the draft is synced */
 } Faults;
 
 static Faults faults;
 
 static bool Fails(char step) {
+  if (step == 'F' && faults.meanwhile != NULL) {
+    void (*const meanwhile)(void) = faults.meanwhile;
+    faults.meanwhile = NULL;
+    meanwhile();
+  }
   const size_t taken = strlen(faults.steps);
   faults.steps[taken] = step;
   if (taken + 1 != faults.step) return false;
@@ -100,12 +107,53 @@ static void HarmlessErrorsAreNoFailure(void **state) {
   assert_true(FileHolds("file", versions->new_bytes));
 }
 
+static void MakeALiveFile(void) {
+  Bitmap live;
+  remove("file");
+  assert_ok(BitmapOpenShared(&live, "file", 100));
+  BitmapDestroy(&live);
+}
+
+static void MakeAnEmptyFile(void) { WriteBytes("file", (Bytes){(uint8_t[1]){0}, 0}); }
+
+static void OnlyALiveFileThatAppearsMeanwhileIsKept(void **state) {
+  const Versions *versions = *state;
+  for (int way = 0; way < 8; ++way) {
+    const bool is_live = way & 1;
+    WriteBytes("file", versions->old_bytes);
+    if (way & 2) remove("file");
+    faults =
+        (Faults){.hides_proc = way & 4, .meanwhile = is_live ? MakeALiveFile : MakeAnEmptyFile};
+    assert_status(BitmapSave(&versions->new.bitmap, "file"),
+                  is_live ? BLOOM_UNSUPPORTED : BLOOM_OK);
+    assert_int_equal(FileHolds("file", versions->new_bytes), !is_live);
+    assert_int_equal(SweepLitter(NULL), 0);
+  }
+}
+
+/* A failed link stands for a file system without links, such as FAT. */
+static void ANewFileIsSavedWithOrWithoutLinks(void **state) {
+  const Versions *versions = *state;
+  size_t link_step = 0;
+  for (int run = 0; run < 2; ++run) {
+    remove("file");
+    faults = (Faults){.hides_proc = true, .step = link_step, .reason = EPERM};
+    assert_ok(BitmapSave(&versions->new.bitmap, "file"));
+    assert_string_equal(faults.steps + strspn(faults.steps, "W"), run == 0 ? "FLD" : "FLRD");
+    assert_true(FileHolds("file", versions->new_bytes));
+    assert_int_equal(SweepLitter(NULL), 0);
+    link_step = strcspn(faults.steps, "L") + 1;
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       TEST_IN_FOLDER(TheDataIsOnDiskBeforeItsName),
       TEST_IN_FOLDER(AFailureAtAnyStepLeavesNoLitter),
       TEST_IN_FOLDER(AKillAtAnyStepLeavesAWholeFile),
       TEST_IN_FOLDER(HarmlessErrorsAreNoFailure),
+      TEST_IN_FOLDER(OnlyALiveFileThatAppearsMeanwhileIsKept),
+      TEST_IN_FOLDER(ANewFileIsSavedWithOrWithoutLinks),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
