@@ -286,7 +286,7 @@ TEST(FillHoldsEverythingUntilCleared) {
   assert_int_equal(OccurrencesOf(&bf, 5), BLOOM_UNBOUNDED);
   assert_status(BloomFilterInsert(&bf, "more"), BLOOM_OVERFULL);
   const BloomFilterStats stats = StatsOf(&bf);
-  assert_true(stats.fill == 1 && stats.present_rate == 1 && isfinite(stats.estimated_keys));
+  assert_true(stats.fill == 1 && stats.present_rate == 1 && fabs(stats.estimated_keys) < INFINITY);
 
   assert_status(BloomFilterMerge(&other, &bf), BLOOM_OVERFULL);
   assert_holds(&other, ABSENT, 1000);

@@ -150,7 +150,8 @@ TEST(ForgedBucketsAndTalliesLoseNoKey) {
     assert_stored(BloomFilterMerge(&bf, &bf));
     assert_ok(RemoveRange(&bf, 5000, 300));
     const BloomFilterStats stats = StatsOf(&bf);
-    assert_true(isfinite(stats.estimated_keys) && stats.fill <= 1 && stats.present_rate <= 1);
+    assert_true(fabs(stats.estimated_keys) < INFINITY && stats.fill <= 1 &&
+                stats.present_rate <= 1);
 
     uint8_t *saved = SavedBytes(&bf);
     BloomFilter again;
