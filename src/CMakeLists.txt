@@ -98,6 +98,8 @@ target_compile_definitions(bloomkit_static PUBLIC BLOOM_STATIC)
 set_target_properties(bloomkit PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 set_target_properties(bloomkit_static PROPERTIES EXPORT_NAME static)
+# Listed twice, the entry points would be linted twice.
+set_target_properties(bloomkit_static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 if(NOT MSVC) # where the import library has this name
   set_target_properties(bloomkit_static PROPERTIES OUTPUT_NAME bloomkit)
 endif()
@@ -120,6 +122,19 @@ if(BLOOMKIT_COMMAND)
   add_subdirectory(cli)
 endif()
 
+# Much of a file's compile time goes on its headers, so these builds compile a folder as one unit.
+# Kernels stay apart, as each sets its own instruction set. The fuzzers tell files apart by name.
+if(BLOOMKIT_SANITIZED AND NOT BLOOMKIT_FUZZ)
+  foreach(folder api bitmap filter format hash platform store)
+    file(GLOB_RECURSE sources ${folder}/*.cpp)
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
+  endforeach()
+  foreach(target bloomkit_core bloomkit bloomkit_static)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    target_compile_options(${target} PRIVATE -Wno-shadow) # one file's names can shadow another's
+  endforeach()
+endif()
+
 # From Clang 18, 512-bit vectors are a feature of their own, which Zig turns off. It brings no
 # instructions with it, so the file's other code still runs on any CPU.
 if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
@@ -137,5 +152,6 @@ set_property(SOURCE kernels/avx512.cpp APPEND PROPERTY COMPILE_OPTIONS
 # stores, which made single calls four times slower.
 file(GLOB digest_passers api/single_keys.cpp api/key_batches.cpp filter/operations.cpp
      filter/blocks/*.cpp filter/cuckoo/*.cpp filter/growth/*.cpp filter/kinds/*.cpp)
-set_source_files_properties(${digest_passers} PROPERTIES COMPILE_OPTIONS
-  $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  set_source_files_properties(${digest_passers} PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
+endif()

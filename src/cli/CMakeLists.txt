@@ -50,6 +50,10 @@ add_executable(bloomkit_command ${sources})
 set_target_properties(bloomkit_command PROPERTIES OUTPUT_NAME bloomkit)
 target_compile_definitions(bloomkit_command PRIVATE _FILE_OFFSET_BITS=64)
 target_link_libraries(bloomkit_command PRIVATE bloomkit::bloomkit ${libraries})
+if(BLOOMKIT_SANITIZED) # in a few units, like the library
+  set_target_properties(bloomkit_command PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
+  target_compile_options(bloomkit_command PRIVATE -Wno-shadow)
+endif()
 
 if(BLOOMKIT_INSTALL)
   # The loader searches /usr by itself, and distributions want no run path there.
