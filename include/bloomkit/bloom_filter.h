@@ -38,7 +38,8 @@ enum {
   /* Any threads may mix inserts and look-ups, single or batched, and a key whose insert has
    * returned is found. Advance, Save, Copy and the statistics may overlap them too, and a saved
    * file or a copy holds every key inserted before the call. No other call may overlap an insert.
-   * For blocked, growing and window filters; other kinds give BLOOM_UNSUPPORTED.
+   * For blocked, growing and window filters; other kinds give BLOOM_UNSUPPORTED. The last two are
+   * saved from a copy, which takes as much memory again.
    *
    * After fork() the child has a private copy, and neither process sees the other's new keys: to
    * share them, see shared.h. If another thread was in a call at the fork, the child may only
@@ -99,9 +100,11 @@ BLOOM_API BloomStatus BloomFilterInitGrowing(BloomFilter *bf, uint64_t first_key
 BLOOM_API BloomStatus BloomFilterInitCounting(BloomFilter *bf, uint64_t keys, double rate);
 
 /* Likewise, and at 1% in a quarter of the memory. It takes every call that a counting filter does,
- * except Shrink and Intersect. A key that is held more than once takes up to 48 bytes more, so
- * where most keys repeat, a counting filter is smaller. An insert never fails: past the capacity
- * the key is kept aside, and the status is BLOOM_OVERFULL. */
+ * except Shrink and Intersect. BLOOM_TOO_LARGE past 15.8 billion keys.
+ *
+ * An insert never drops a key. One that is held more than once, or that finds no slot, takes up to
+ * 48 bytes in a side table, which `max_bytes` does not limit. So where most keys repeat, a counting
+ * filter is smaller. */
 BLOOM_API BloomStatus BloomFilterInitCuckoo(BloomFilter *bf, uint64_t keys, double rate);
 
 /* A filter that forgets. A key is present for at least `window` after its last insert, and is
@@ -115,14 +118,15 @@ BLOOM_API BloomStatus BloomFilterInitWindow(BloomFilter *bf, uint64_t window, do
 BLOOM_API BloomStatus BloomFilterAdvance(BloomFilter *bf, uint64_t now);
 
 /* The smallest filter for a set that will not change: insert all the keys, then freeze it. It needs
- * no count of keys. Until it is frozen it takes 8 bytes a key (16 at rates under 2^-27), every key
- * tests present, and batch look-ups, InsertIsNew and Save give BLOOM_NOT_FROZEN. */
+ * no count of keys. Until it is frozen it takes 8 bytes a key (16 at rates under 7.5e-9), every
+ * key tests present, and batch look-ups, InsertIsNew and Save give BLOOM_NOT_FROZEN. */
 BLOOM_API BloomStatus BloomFilterInitStatic(BloomFilter *bf, double rate);
 
 /* Builds a static filter from the keys inserted so far, and makes it read-only. The same set gives
  * the same bytes, in any order and with any repeats. After BLOOM_NO_MEMORY the keys are still
- * there. BLOOM_OVERFULL if it is frozen, but a caller's hash of 64 bits cannot give the rate for so
- * many keys. BLOOM_OK if it is frozen already; BLOOM_UNSUPPORTED for another kind. */
+ * there. BLOOM_OVERFULL means that it was built, but misses its rate, because a hash of yours has
+ * too few bits for so many keys. BLOOM_OK if it is frozen already; BLOOM_UNSUPPORTED for another
+ * kind. */
 BLOOM_API BloomStatus BloomFilterFreeze(BloomFilter *bf);
 
 /* The classic filter: function i sets bit hashes[i](key) % bits. It promises no rate, so it is
@@ -140,8 +144,8 @@ BLOOM_API void BloomFilterDestroy(BloomFilter *bf);
  * time. */
 BLOOM_API BloomStatus BloomFilterClear(BloomFilter *bf);
 
-/* Makes the filter of everything: each key tests present. If a rate was promised, later inserts
- * are overfull. BLOOM_UNSUPPORTED for a static filter. */
+/* Makes every key test present. If a rate was promised, later inserts give BLOOM_OVERFULL. Not for
+ * a static filter. */
 BLOOM_API BloomStatus BloomFilterFill(BloomFilter *bf);
 
 /* ---- Planning and statistics ---- */
@@ -184,12 +188,13 @@ BLOOM_API uint64_t BloomFilterByteSize(const BloomFilter *bf);
 
 /* ---- Combining and shrinking ----
  * Two filters must agree in kind, size, seed and hash, as they do when made from the same options;
- * else BLOOM_INCOMPATIBLE. Growing filters merge whatever their sizes, and take none of the other
- * calls on two filters. Window and static filters give BLOOM_UNSUPPORTED. */
+ * else BLOOM_INCOMPATIBLE. Growing filters merge whatever their sizes, but a low rate takes a wider
+ * hash, so give them the same rate. They take none of the other calls on two filters, and window
+ * and static filters take none at all: BLOOM_UNSUPPORTED, or BLOOM_READ_ONLY once frozen. */
 
-/* Makes `into` exactly the filter of both sets of keys; counters add up. BLOOM_OVERFULL if those
- * are too many for its rate. The rates of growing filters add up, so that happens after a number of
- * merges, however few their keys. */
+/* Adds the keys of `from` to `into`; counts add up. BLOOM_OVERFULL if the result has every key, but
+ * misses its rate. For a fixed size that means too many keys. The present rates of growing filters
+ * add up, so a few merges can be enough: see BloomFilterSetRate. */
 BLOOM_API BloomStatus BloomFilterMerge(BloomFilter *into, const BloomFilter *from);
 
 /* Makes `rate` a growing filter's promise, as after a merge that broke the old one.

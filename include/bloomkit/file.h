@@ -8,7 +8,7 @@
  * directory, BLOOM_IO_ERROR comes with the new file in place.
  *
  * Load makes a writable object in memory of its own. Map and View copy no table, and are read-only:
- * writes, and BLOOM_FLAG_CONCURRENT, give BLOOM_READ_ONLY, and Copy gives a writable twin. A viewed
+ * writes, and BLOOM_FLAG_CONCURRENT, give BLOOM_READ_ONLY, and Copy gives a writable one. A viewed
  * buffer, at any address, must outlive the object; a mapped file may be replaced, but not changed
  * in place.
  *
@@ -69,8 +69,8 @@ BLOOM_API BloomStatus BloomFileGetInfo(const char *path, BloomFileInfo *info);
  * A label is a note of your own, such as how the keys were made: up to BLOOM_MAX_LABEL_BYTES
  * characters of printable ASCII, or else BLOOM_INVALID_LABEL. It is copied and saved with the
  * object, and the library gives it no meaning. A shared object (see shared.h) takes none, and gives
- * BLOOM_UNSUPPORTED. Get returns "" for none, and for a NULL or empty
- * handle; the text belongs to the object. */
+ * BLOOM_UNSUPPORTED. Get returns "" for none, and for a NULL or empty handle; the text belongs to
+ * the object. */
 
 BLOOM_API BloomStatus BloomFilterSetLabel(BloomFilter *bf, const char *label);
 BLOOM_API const char *BloomFilterGetLabel(const BloomFilter *bf);

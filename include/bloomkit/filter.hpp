@@ -170,7 +170,7 @@ class Filter : public detail::Owner<BloomFilter> {
             handle(), keys, removed.data());
   }
 
-  // Adds the keys of a filter that was made with the same size and functors.
+  // Adds the keys of a filter that was made with the same arguments and functors.
   BloomStatus merge(const Filter &from) {
     return report(BloomFilterMerge(handle(), from.handle()));
   }

@@ -31,7 +31,7 @@ class Error : public std::runtime_error {
   BloomStatus status_;
 };
 
-// No Error: every key of the call was stored, but the filter has lost its promised rate.
+// Not an Error: every key of the call was stored, but the filter has lost its promised rate.
 class Overfull : public std::runtime_error {
  public:
   Overfull() : runtime_error(BloomStatusMessage(BLOOM_OVERFULL)) {}

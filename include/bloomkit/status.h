@@ -12,7 +12,7 @@ typedef int32_t BloomStatus;
 
 enum {
   BLOOM_OK = 0,
-  /* No failure: the keys were stored, but the filter holds too many for its promised rate. */
+  /* Not a failure: the keys were stored, but the filter holds too many for its promised rate. */
   BLOOM_OVERFULL = 1,
   /* A key to remove is not in the filter. */
   BLOOM_NOT_FOUND = 2,

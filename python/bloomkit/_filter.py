@@ -152,7 +152,8 @@ class BloomFilter(Base, _native.Filter):
     def window(cls, window: float, rate: float = 0.01, *, seed: int = 0) -> Self:
         """A filter that keeps a key for 1 to 1.25 times `window` after its last insert.
 
-        Time is whatever you count, such as seconds or rows, and moves only with advance().
+        Time is any whole number that you count, such as seconds or rows. It starts at 0 and moves
+        only with advance(), so with a clock such as Unix time, advance before the first insert.
         """
         return cls._empty()._init(_options("window", rate=rate, seed=seed, window=window))
 
