@@ -160,7 +160,8 @@ void Check(BloomStatus status, const std::string &subject) {
       }
       ThrowErrno(subject);
     case BLOOM_TOO_LARGE:
-      throw Error(subject, "a filter can be no larger than " + SizeText(BLOOM_MAX_TABLE_BYTES));
+      throw Error(subject, "a filter can be no larger than " + SizeText(BLOOM_MAX_TABLE_BYTES) +
+                               ", and a cuckoo filter holds at most 15.8 billion keys");
     case BLOOM_READ_ONLY:
       throw Error(subject, "a static filter cannot be changed; build it again, from all its keys");
     case BLOOM_HASH_MISMATCH:
