@@ -31,8 +31,7 @@ class FilterSet : public KeySet {
   void Save(const std::string &path) override;
 
   void Freeze();  // a static filter, once it has all its keys
-  // Throws if merges have broken a growing filter's rate, unless they keep to a new one that is not
-  // 0.
+  // Throws if merges have broken a growing filter's rate, unless `new_rate` is given and met.
   void SettleRate(double new_rate, const std::string &path);
 
  protected:

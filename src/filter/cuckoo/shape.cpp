@@ -61,8 +61,8 @@ double CuckooShape::KeysFor(double taken_spots) const {
   return -spots() * std::log1p(-std::min(taken_spots / spots(), nearly_full));
 }
 
-// A key passes for at most the absent keys that share its spot, however the table is arranged. So
-// the only luck is in how many keys have print 1, and count twice.
+// An absent key passes only if a stored key has the same spot, however the table is arranged. So
+// the rate varies only with how many keys have print 1, which is twice as likely as the others.
 double CuckooShape::RateBound(uint64_t keys, bool wide_hash) const {
   constexpr double kMargin = 1.02;  // keeps a measured rate clear of the promised one
   const auto count = static_cast<double>(keys);

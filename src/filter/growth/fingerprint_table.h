@@ -78,7 +78,8 @@ class FingerprintTable {
   // failure it is fit only to be destroyed.
   [[nodiscard]] BloomStatus Absorb(const FingerprintTable &other, uint64_t &keys);
 
-  // Its Overflow.
+  // The kernels call this for a full bucket: whether the side table has the key. If it has not, and
+  // `may_add`, the key is put there.
   bool operator()(NodeSlot spot, uint64_t check, bool may_add) const;
 
  private:

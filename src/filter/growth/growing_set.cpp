@@ -30,8 +30,8 @@ double GrowingSet::GuessRate(Promise promise) {
   return share * (1 - share) * (1 - share) * (1 - share);
 }
 
-// Enough for a first table to grow past a billion keys. Having none saves a cache line for each
-// key, and so is worth widening sooner.
+// Enough check bits for the smallest table to grow past a billion keys within the rate. A table
+// with no checks reads one cache line fewer, so it goes without even if it must add them sooner.
 uint32_t GrowingSet::CheckWidthFor(Promise promise, double spent) {
   // Where a caller's 64 bits of hash will collide, most of the rate is left for that.
   const bool collides = !promise.wide_hash && NeedsWideHash(kKeysToHashFor, promise.rate);
@@ -251,7 +251,7 @@ BloomStatus GrowingSet::Pin() {
 
 void GrowingSet::AddStage(Owned<Stage> stage) { stages_[stage_count_++] = std::move(stage); }
 
-// Other threads may be reading a pinned set's, so those only give back their pages.
+// Other threads may be reading a pinned set's stages, so those are cleared and not freed.
 void GrowingSet::DropStages(size_t kept) {
   for (; stage_count_ > kept; --stage_count_) {
     Owned<Stage> &last = stages_[stage_count_ - 1];

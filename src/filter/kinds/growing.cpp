@@ -66,7 +66,8 @@ BloomStatus GrowingFilter::InsertIsNew(Digest digest, int &is_new) {
 }
 
 BloomStatus GrowingFilter::Merge(const GrowingFilter &other) {
-  // Each pause only brings its filter's count up to date, so neither need be held.
+  // Starting a pause adds up the stripes' counts of keys. No insert may overlap a merge, so the
+  // pauses can end at once.
   static_cast<void>(Pause(*this));
   static_cast<void>(Pause(other));
   return newest().Merge(other.newest());

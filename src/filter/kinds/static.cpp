@@ -71,7 +71,7 @@ bool StaticFilter::IsSound(const Blueprint &blueprint) {
 
 StaticFilter::StaticFilter(const Blueprint &blueprint, const Settings &settings)
     : Filter(blueprint, settings), waiting_(blueprint.wide_hash(), settings.threads) {
-  least_batch = 0;  // single look-ups cannot say BLOOM_NOT_FROZEN, nor single inserts fail as one
+  least_batch = 0;  // only a batch can return BLOOM_NOT_FROZEN, or fail without adding any key
 }
 
 BloomStatus StaticFilter::Init(const Blueprint &blueprint) {

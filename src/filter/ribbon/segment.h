@@ -28,7 +28,7 @@ class SegmentSolver {
   static size_t MostBlocks(const Shape &shape);
 
   size_t begin(size_t i) const { return i == 0 ? 0 : buckets_[i - 1].end; }
-  // After one of zeros, which stands before the first block.
+  // Block i's matrix. A matrix of zeros comes first, so that block 0 has one before it too.
   uint64_t *matrix(size_t i) const { return matrices_ + (i + 1) * matrix_words_; }
 
   void FindBuckets();
