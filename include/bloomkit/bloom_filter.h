@@ -38,8 +38,8 @@ enum {
   /* Any threads may mix inserts and look-ups, single or batched, and a key whose insert has
    * returned is found. Advance, Save, Copy and the statistics may overlap them too, and a saved
    * file or a copy holds every key inserted before the call. No other call may overlap an insert.
-   * For blocked, growing and window filters; other kinds give BLOOM_UNSUPPORTED. The last two are
-   * saved from a copy, which takes as much memory again.
+   * For blocked, growing and window filters; other kinds give BLOOM_UNSUPPORTED. A growing or
+   * window filter is saved from a copy, which takes as much memory again.
    *
    * After fork() the child has a private copy, and neither process sees the other's new keys: to
    * share them, see shared.h. If another thread was in a call at the fork, the child may only
@@ -192,9 +192,9 @@ BLOOM_API uint64_t BloomFilterByteSize(const BloomFilter *bf);
  * hash, so give them the same rate. They take none of the other calls on two filters, and window
  * and static filters take none at all: BLOOM_UNSUPPORTED, or BLOOM_READ_ONLY once frozen. */
 
-/* Adds the keys of `from` to `into`; counts add up. BLOOM_OVERFULL if the result has every key, but
- * misses its rate. For a fixed size that means too many keys. The present rates of growing filters
- * add up, so a few merges can be enough: see BloomFilterSetRate. */
+/* Adds the keys of `from` to `into`. A filter of fixed size then answers as if it had been given
+ * both sets, and counts add up. BLOOM_OVERFULL if the result has lost its rate. The present rates
+ * of growing filters add up, so a few merges can be enough for that: see BloomFilterSetRate. */
 BLOOM_API BloomStatus BloomFilterMerge(BloomFilter *into, const BloomFilter *from);
 
 /* Makes `rate` a growing filter's promise, as after a merge that broke the old one.
