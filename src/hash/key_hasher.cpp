@@ -3,18 +3,17 @@
 namespace bloomkit::core {
 
 BLOOMKIT_FLATTEN uint64_t KeyHasher::Xxh3(BloomSlice key) const {
-  return XXH3_64bits_withSeed(key.data, key.size, seed);
+  return As<HashFunction::kXxh3>(key).low;
 }
 
 Digest KeyHasher::Rare(BloomSlice key) const {
-  if (function == HashFunction::kXxh64) return {XXH64(key.data, key.size, 0), 0};
+  if (function == HashFunction::kXxh64) return As<HashFunction::kXxh64>(key);
   const void *data = key.size == 0 ? "" : key.data;  // never NULL for the caller
   return {Xxh3(caller_hash(data, key.size, caller_context)), 0};
 }
 
 BLOOMKIT_FLATTEN Digest KeyHasher::Wide(BloomSlice key) const {
-  const XXH128_hash_t hash = XXH3_128bits_withSeed(key.data, key.size, seed);
-  return {hash.low64, hash.high64};
+  return As<HashFunction::kXxh3Wide>(key);
 }
 
 uint64_t HashCheck(const KeyHasher &hasher, std::span<const BloomHash> string_hashes) {

@@ -52,13 +52,30 @@ struct KeyHasher {
   }
   Digest operator()(BloomDigest key) const { return {key.low, wide() ? key.high : 0}; }
 
-  // The same, for those who know that the function is kXxh3.
+  // The same, for those who know the function and want it inlined.
+  template <HashFunction kFunction>
+  Digest As(BloomSlice key) const {
+    if constexpr (kFunction == HashFunction::kXxh3) {
+      return {XXH3_64bits_withSeed(key.data, key.size, seed), 0};
+    } else if constexpr (kFunction == HashFunction::kXxh3Wide) {
+      const XXH128_hash_t hash = XXH3_128bits_withSeed(key.data, key.size, seed);
+      return {hash.low64, hash.high64};
+    } else if constexpr (kFunction == HashFunction::kXxh64) {
+      return {XXH64(key.data, key.size, 0), 0};
+    } else {
+      return Rare(key);
+    }
+  }
+  template <HashFunction kFunction>
+  Digest As(uint64_t key) const {
+    key = LittleEndian(key);
+    return As<kFunction>(BloomSlice{&key, sizeof key});
+  }
+
+  // For single keys, if the function is kXxh3.
   uint64_t Xxh3(BloomSlice key) const;
   static uint64_t Xxh3(BloomDigest key) { return key.low; }
-  BLOOMKIT_FLATTEN uint64_t Xxh3(uint64_t key) const {
-    key = LittleEndian(key);
-    return XXH3_64bits_withSeed(&key, sizeof key, seed);
-  }
+  BLOOMKIT_FLATTEN uint64_t Xxh3(uint64_t key) const { return As<HashFunction::kXxh3>(key).low; }
 
  private:
   Digest Wide(BloomSlice key) const;

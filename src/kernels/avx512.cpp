@@ -59,6 +59,10 @@ struct Avx512 {
     return _mm512_cmpgt_epu64_mask(__m512i(words), __m512i(Words{} + limit));
   }
 
+  static BLOOMKIT_INLINE uint8_t LanesWithin(Words words, uint64_t least, uint64_t most) {
+    return _mm512_cmple_epu64_mask(__m512i(words - least), __m512i(Words{} + (most - least)));
+  }
+
   static BLOOMKIT_INLINE Words IfAbove(Words words, uint64_t limit, Words a, Words b) {
     return Words(_mm512_mask_mov_epi64(__m512i(b), LanesAbove(words, limit), __m512i(a)));
   }

@@ -1,8 +1,8 @@
 // The batch loop, for any Prober. Part of generic.h.
 //
-// Keys go through a ring in groups of eight. Each step hashes one group, prefetches the blocks of
-// an earlier one and works on one that is earlier still, so arithmetic and memory are both kept
-// busy all the time.
+// Keys go through a ring in groups of eight. Each step begins to hash one group, finishes and
+// locates the one before, prefetches the blocks of an earlier one and works on one that is earlier
+// still. So arithmetic and memory are both kept busy all the time.
 #pragma once
 
 #include "kernels/block_loops.h"
@@ -69,8 +69,12 @@ template <class Probe>
 BLOOMKIT_INLINE void FindUnused(const Group &group, uint8_t *results) {
   results += group.first_key;
   BLOOMKIT_UNROLL
-  for (size_t key = 0; key < group.keys; ++key) results[key] = group.Apply<Probe::Test>(0, key);
-  for (size_t round = 1; round < group.rounds; ++round) {
+  for (size_t key = 0; key < group.keys; ++key) {
+    uint8_t unused = group.Apply<Probe::Test>(0, key);
+    if (group.rounds > 1) unused |= group.Apply<Probe::Test>(1, key);
+    results[key] = unused;
+  }
+  for (size_t round = 2; round < group.rounds; ++round) {
     BLOOMKIT_UNROLL
     for (size_t key = 0; key < group.keys; ++key) {
       results[key] |= group.Apply<Probe::Test>(round, key);
@@ -98,18 +102,20 @@ BLOOMKIT_INLINE void Remove(const Group &group, uint8_t *results) {
 
 // ---- The loop ----
 
-template <class Isa, class Probe, auto kWork, bool kOneRound>
+// kRounds is the table's rounds, or 0 for any number.
+template <class Isa, class Probe, auto kWork, uint32_t kRounds>
 class Loop {
  public:
   BLOOMKIT_INLINE Loop(const Batch &batch, DigestSource source, Ring &ring)
       : batch_(batch), source_(source), ring_(ring) {
-    if constexpr (kOneRound) batch_.blocks.rounds = 1;
+    if constexpr (kRounds > 0) batch_.blocks.rounds = kRounds;
   }
 
   BLOOMKIT_INLINE void Run() {
     // Steps until a group's hashes are ready, so that nothing queues behind them.
     constexpr size_t kSettlingRows = 4;
-    // The ring holds the look-ahead, a group for rounding, the group at work and those settling.
+    // The ring holds the look-ahead, under a group for rounding it up, the group at work, those
+    // settling, and one row of the group that is begun.
     static_assert(Batch::kMaxLookahead / kGroupKeys + 2 * kMaxRounds <= std::tuple_size_v<Ring> &&
                   3 * kSettlingRows <= 2 * kMaxRounds);
     const size_t rounds = batch_.blocks.rounds;
@@ -117,15 +123,21 @@ class Loop {
     const size_t settling = std::min(groups - 1, kSettlingRows / rounds);
     const size_t lag =
         settling + std::min(groups - 1, (batch_.lookahead / kGroupKeys + rounds - 1) / rounds);
+    if (batch_.integers != nullptr) With<&Loop::BeginHashes>(0);
     for (size_t step = 0; step < groups + lag;) {
       // The call is kept out of the inner loop, whose constants can then stay in registers.
       size_t end = groups + lag;
       if (const size_t first = step * kGroupKeys; batch_.integers == nullptr) {
         digests_ = source_(first, std::min(Batch::kKeysAtOnce, batch_.keys - first));
         if (first + Batch::kKeysAtOnce < batch_.keys) end = step + Batch::kKeysAtOnce / kGroupKeys;
+      } else if (kRounds > 0 && step < lag) {
+        end = lag;
+      } else if (kRounds > 0) {
+        step = RunSteadily(step, settling, lag);
       }
       for (; step < end; ++step) {  // the early steps' numbers wrap, and so name no group
-        With<&Loop::Locate>(step);
+        if (batch_.integers != nullptr) With<&Loop::BeginHashes>(step + 1);
+        With<&Loop::Locate<false>>(step);
         if (batch_.lookahead > 0) With<&Loop::PrefetchBlocks>(step - settling);
         With<&Loop::Work>(step - lag);
       }
@@ -133,18 +145,30 @@ class Loop {
   }
 
  private:
+  // The same steps for integers, as long as every stage has a whole group. They take so little time
+  // that checking for the other cases would add a tenth. Returns the next step.
+  BLOOMKIT_INLINE size_t RunSteadily(size_t step, size_t settling, size_t lag) {
+    for (; step + 1 < batch_.keys / kGroupKeys; ++step) {
+      BeginHashes(GroupAt(step + 1, kGroupKeys));
+      Work(GroupAt(step - lag, kGroupKeys));  // between the two long chains, to fill their waits
+      Locate<true>(GroupAt(step, kGroupKeys));
+      if (batch_.lookahead > 0) PrefetchBlocks(GroupAt(step - settling, kGroupKeys));
+    }
+    return step;
+  }
+
+  BLOOMKIT_INLINE Group GroupAt(size_t number, size_t keys) const {
+    const size_t rounds = batch_.blocks.rounds;
+    return {ring_, number * rounds, number * kGroupKeys, keys, rounds, batch_.blocks.high_counters};
+  }
+
   // A whole group gets code of its own, in which its size is a constant.
   template <auto kStage>
   BLOOMKIT_INLINE void With(size_t number) {
-    const size_t rounds = batch_.blocks.rounds;
-    const size_t first_row = number * rounds;
-    const size_t first_key = number * kGroupKeys;
     if (number < batch_.keys / kGroupKeys) [[likely]] {
-      (this->*kStage)(
-          {ring_, first_row, first_key, kGroupKeys, rounds, batch_.blocks.high_counters});
+      (this->*kStage)(GroupAt(number, kGroupKeys));
     } else if (number == batch_.keys / kGroupKeys && batch_.keys % kGroupKeys > 0) {
-      (this->*kStage)({ring_, first_row, first_key, batch_.keys % kGroupKeys, rounds,
-                       batch_.blocks.high_counters});
+      (this->*kStage)(GroupAt(number, batch_.keys % kGroupKeys));
     }
   }
 
@@ -159,26 +183,32 @@ class Loop {
     return offsets - share.begin < share.size ? addresses : spares;
   }
 
+  BLOOMKIT_INLINE void BeginHashes(const Group &group) {
+    const uint64_t *const keys = batch_.integers + group.first_key;
+    PrefetchPast(keys, kKeyBytesAhead);
+    ForEachVector<Isa>(group.keys, [&]<class Step>(Step, size_t i) {
+      Store(&group.row(0).hashes[i], BeginIntegers<Step>(keys + i, batch_.seed));
+    });
+  }
+
+  template <bool kKnownIntegers>
   BLOOMKIT_INLINE void Locate(const Group &group) {
     const size_t at = group.first_key % Batch::kKeysAtOnce;
-    if (batch_.integers != nullptr) {
-      PrefetchPast(batch_.integers + group.first_key, kKeyBytesAhead);
-    }
     ForEachVector<Isa>(group.keys, [&]<class Step>(Step, size_t i) {
       using Words = typename Step::Words;
       Words hash;
-      if (batch_.integers == nullptr) {
-        hash = Load<Words>(digests_.lows + at + i);
-      } else {
-        hash = HashIntegersAt<Words>(batch_.integers + group.first_key + i, batch_.seed);
+      if (kKnownIntegers || batch_.integers != nullptr) {
+        hash = FinishIntegers<Step>(Load<Words>(&group.row(0).hashes[i]));
         if (batch_.remixes) hash = NextHash(hash, Words{});
+      } else {
+        hash = Load<Words>(digests_.lows + at + i);
       }
       for (size_t round = 0;;) {
         Store(&group.row(round).hashes[i], hash);
         Store(&group.row(round).addresses[i], AddressesOf(hash));
         if (++round == group.rounds) break;
-        hash = NextHash(hash,
-                        digests_.highs == nullptr ? Words{} : Load<Words>(digests_.highs + at + i));
+        const bool wide = !kKnownIntegers && digests_.highs != nullptr;
+        hash = NextHash(hash, wide ? Load<Words>(digests_.highs + at + i) : Words{});
       }
     });
   }
@@ -204,8 +234,13 @@ template <class Isa, class Probe, auto kWork>
 BLOOMKIT_FLATTEN void RunBatch(const Batch &batch, DigestSource source) {
   alignas(kCacheLine) Ring ring;
   if (batch.keys == 0) return;
-  if (batch.blocks.rounds == 1) return Loop<Isa, Probe, kWork, true>(batch, source, ring).Run();
-  Loop<Isa, Probe, kWork, false>(batch, source, ring).Run();
+  if (batch.blocks.rounds == 1) return Loop<Isa, Probe, kWork, 1>(batch, source, ring).Run();
+  // Two serve every rate from about 1e-4 to 1e-7.
+  if constexpr (Probe::kLayout == BlockLayout::kBits) {
+    if (batch.blocks.rounds == 2) return Loop<Isa, Probe, kWork, 2>(batch, source, ring).Run();
+  }
+  if constexpr (MostRounds(Probe::kLayout) > 1)
+    Loop<Isa, Probe, kWork, 0>(batch, source, ring).Run();
 }
 
 // Comparing the results in vectors afterwards is cheaper than each as it is made.

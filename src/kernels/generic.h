@@ -29,13 +29,12 @@ constexpr Kernel MakeKernel(const char *name) {
                 .decode = Decode<Isa>,
                 .offsets_ascend = OffsetsAscend,
                 .hash_integers = HashIntegers<Multiplier>,
-                .hash_packed = nullptr,
+                .hash_bytes = MakeVectorHashes<Multiplier>(),
                 .next_probes = NextProbes<Multiplier>,
                 .update_checksum = UpdateChecksum,
-                .bits = MakeBlockLoops<Multiplier, Prober<Isa, BitLayout<Isa>>>(),
+                .bits = MakeBlockLoops<Multiplier, BitProber<Isa, BitLayout<Isa>>>(),
                 .counters = MakeBlockLoops<Multiplier, Counters>(),
-                .parquet = MakeBlockLoops<Multiplier, Prober<Isa, ParquetLayout<Isa>>>()};
-  if constexpr (!std::is_same_v<Multiplier, Scalar>) kernel.hash_packed = HashPacked<Multiplier>;
+                .parquet = MakeBlockLoops<Multiplier, BitProber<Isa, ParquetLayout<Isa>>>()};
   kernel.counters.remove = RunBatch<Multiplier, Counters, Remove<Counters>>;
   return kernel;
 }

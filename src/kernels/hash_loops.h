@@ -15,36 +15,106 @@ inline void UpdateChecksum(void *state, const uint8_t *bytes, size_t size) {
 
 BLOOMKIT_INLINE uint64_t Secret(size_t at) { return LoadLittle(&XXH3_kSecret[at]); }
 
-// For keys of 4 to 8 bytes. `ends` has a key's first four bytes above its last four.
-template <class Words>
-BLOOMKIT_INLINE Words HashUpTo8(Words ends, Words sizes, uint64_t seed) {
-  constexpr uint64_t kPrime = 0x9fb21c651e98df25;
+inline constexpr uint64_t kPrimeUpTo8 = 0x9fb21c651e98df25;
+inline constexpr uint64_t kAvalanchePrime = 0x165667919e3779f9;
+
+// A hash is one long chain of dependent steps, and the CPU cannot look far enough ahead to overlap
+// several. So each is cut in two, Begin and Finish, which a loop runs on different keys.
+
+// Keys of 4 to 8 bytes. `ends` has a key's first four bytes above its last four.
+template <class Isa, class Words>
+BLOOMKIT_INLINE Words BeginUpTo8(Words ends, Words sizes, uint64_t seed) {
   seed ^= uint64_t{XXH_swap32(static_cast<uint32_t>(seed))} << 32;
   Words hash = ends ^ ((Secret(8) ^ Secret(16)) - seed);
-  hash ^= (hash << 49 | hash >> 15) ^ (hash << 24 | hash >> 40);
-  hash *= kPrime;
-  hash ^= (hash >> 35) + sizes;
-  hash *= kPrime;
+  hash ^= Rotate<Isa, 49>(hash) ^ Rotate<Isa, 24>(hash);
+  hash = Multiply<Isa>(hash, Words{} + kPrimeUpTo8);
+  return hash ^ ((hash >> 35) + sizes);
+}
+
+template <class Isa, class Words = typename Isa::Words>
+BLOOMKIT_INLINE Words BeginIntegers(const uint64_t *keys, uint64_t seed) {
+  return BeginUpTo8<Isa, Words>(Rotate<Isa, 32>(Load<Words>(keys)), Words{} + 8, seed);
+}
+
+template <class Isa, class Words>
+BLOOMKIT_INLINE Words FinishIntegers(Words begun) {
+  const Words hash = Multiply<Isa>(begun, Words{} + kPrimeUpTo8);
   return hash ^ hash >> 28;
 }
 
-template <class Words>
-BLOOMKIT_INLINE Words HashIntegersAt(const uint64_t *keys, uint64_t seed) {
-  const auto key = Load<Words>(keys);
-  return HashUpTo8<Words>(key << 32 | key >> 32, Words{} + 8, seed);
-}
-
-// Four vectors at a time, as each is one long chain of dependent steps.
 template <class Isa>
 void HashIntegers(const uint64_t *keys, size_t count, uint64_t seed, uint64_t *hashes) {
   using Words = typename Isa::Words;
   constexpr size_t kWidth = kWordsIn<Words>;
   for (; count >= 4 * kWidth; count -= 4 * kWidth, keys += 4 * kWidth, hashes += 4 * kWidth) {
     std::array<Words, 4> four;
-    for (size_t i = 0; i < 4; ++i) four[i] = HashIntegersAt<Words>(keys + i * kWidth, seed);
-    for (size_t i = 0; i < 4; ++i) Store(hashes + i * kWidth, four[i]);
+    for (size_t i = 0; i < 4; ++i) four[i] = BeginIntegers<Isa>(keys + i * kWidth, seed);
+    for (size_t i = 0; i < 4; ++i) Store(hashes + i * kWidth, FinishIntegers<Isa>(four[i]));
   }
-  for (size_t i = 0; i < count; ++i) hashes[i] = HashIntegersAt<uint64_t>(keys + i, seed);
+  for (size_t i = 0; i < count; ++i) {
+    hashes[i] = FinishIntegers<Scalar>(BeginIntegers<Scalar>(keys + i, seed));
+  }
+}
+
+// The halves of the 128-bit product, XORed.
+template <class Isa, class Words>
+BLOOMKIT_INLINE Words FoldedProduct(Words a, Words b) {
+  const Words low = Isa::MultiplyHalves(a, b);
+  const Words first = Isa::MultiplyHalves(a >> 32, b) + (low >> 32);
+  const Words second = Isa::MultiplyHalves(a, b >> 32) + (first & UINT32_MAX);
+  const Words high = Isa::MultiplyHalves(a >> 32, b >> 32) + (first >> 32) + (second >> 32);
+  return high ^ (second << 32 | (low & UINT32_MAX));
+}
+
+// A vector of keys, each hashed as if it had 4 to 16 bytes: see ShortKeys.
+template <class Isa>
+struct ShortLanes {
+  using Words = typename Isa::Words;
+
+  BLOOMKIT_INLINE Words Begin(uint64_t seed) const {
+    const Words low = firsts ^ ((Secret(24) ^ Secret(32)) + seed);
+    const Words high = lasts ^ ((Secret(40) ^ Secret(48)) - seed);
+    const Words sum = sizes + Isa::SwapBytes(low) + high + FoldedProduct<Isa>(low, high);
+    return IfOver8(sum ^ sum >> 37, BeginUpTo8<Isa>(firsts << 32 | lasts >> 32, sizes, seed));
+  }
+
+  BLOOMKIT_INLINE Words Finish(Words begun) const {
+    const Words hash =
+        Multiply<Isa>(begun, IfOver8(Words{} + kAvalanchePrime, Words{} + kPrimeUpTo8));
+    return hash ^ hash >> IfOver8(Words{} + 32, Words{} + 28);
+  }
+
+  BLOOMKIT_INLINE Words IfOver8(Words a, Words b) const { return Isa::IfAbove(sizes, 8, a, b); }
+
+  Words firsts, lasts, sizes;
+};
+
+// Returns a bit for each key that it has hashed. lanes_at(i) gives the ShortLanes from key i.
+template <class Isa, class LanesAt>
+BLOOMKIT_INLINE uint64_t HashShort(const LanesAt &lanes_at, size_t count, uint64_t seed,
+                                   uint64_t *hashes) {
+  using Words = typename Isa::Words;
+  constexpr size_t kWidth = kWordsIn<Words>;
+  for (size_t i = 0; i + kWidth <= count; i += kWidth) Store(hashes + i, lanes_at(i).Begin(seed));
+  uint64_t done = 0;
+  for (size_t i = 0; i + kWidth <= count; i += kWidth) {
+    const ShortLanes<Isa> lanes = lanes_at(i);
+    Store(hashes + i, lanes.Finish(Load<Words>(hashes + i)));
+    done |= uint64_t{Isa::LanesWithin(lanes.sizes, ShortKeys::kFewestBytes, ShortKeys::kMostBytes)}
+            << i;
+  }
+  return done;
+}
+
+template <class Isa>
+BLOOMKIT_FLATTEN uint64_t HashShortKeys(const ShortKeys &keys, size_t count, uint64_t seed,
+                                        uint64_t *hashes) {
+  using Words = typename Isa::Words;
+  const auto lanes_at = [&](size_t i) {
+    return ShortLanes<Isa>{Load<Words>(&keys.firsts[i]), Load<Words>(&keys.lasts[i]),
+                           Load<Words>(&keys.sizes[i])};
+  };
+  return HashShort<Isa>(lanes_at, count, seed, hashes);
 }
 
 // One vector of keys in Arrow's layout. Each load takes 16 bytes, up to kReach from a key's ends,
@@ -62,9 +132,7 @@ class PackedLanes {
         sizes_(Load<Words>(offsets + 1) - Load<Words>(offsets)) {}
 
   // The lanes that Hash gets right.
-  BLOOMKIT_INLINE uint8_t Hashable() const {
-    return Isa::LanesAbove(sizes_, 3) ^ Isa::LanesAbove(sizes_, 128);
-  }
+  BLOOMKIT_INLINE uint8_t Hashable() const { return Isa::LanesWithin(sizes_, 4, 128); }
 
   BLOOMKIT_INLINE Words Hash() const {
     constexpr auto kAllLanes = static_cast<uint8_t>((1U << kWordsIn<Words>)-1);
@@ -74,34 +142,21 @@ class PackedLanes {
     return long_lanes == kAllLanes ? hash : Isa::IfAbove(sizes_, 16, hash, HashUpTo16());
   }
 
+  BLOOMKIT_INLINE ShortLanes<Isa> AsShort() const {
+    return {Isa::LoadPairs(data_, offsets_, 0).low, Isa::LoadPairs(data_, offsets_ + 1, -16).high,
+            sizes_};
+  }
+
  private:
-  // The halves of the 128-bit product, XORed.
-  static BLOOMKIT_INLINE Words FoldedProduct(Words a, Words b) {
-    const Words low = Isa::MultiplyHalves(a, b);
-    const Words first = Isa::MultiplyHalves(a >> 32, b) + (low >> 32);
-    const Words second = Isa::MultiplyHalves(a, b >> 32) + (first & UINT32_MAX);
-    const Words high = Isa::MultiplyHalves(a >> 32, b >> 32) + (first >> 32) + (second >> 32);
-    return high ^ (second << 32 | (low & UINT32_MAX));
-  }
-
-  static BLOOMKIT_INLINE Words Avalanche(Words hash) {
-    hash = (hash ^ hash >> 37) * 0x165667919e3779f9;
-    return hash ^ hash >> 32;
-  }
-
   BLOOMKIT_INLINE Words HashUpTo16() const {
-    const Words first = Isa::LoadPairs(data_, offsets_, 0).low;
-    const Words last = Isa::LoadPairs(data_, offsets_ + 1, -16).high;
     PrefetchPast(data_ + offsets_[0], kKeyBytesAhead);
-    const Words low = first ^ ((Secret(24) ^ Secret(32)) + seed_);
-    const Words high = last ^ ((Secret(40) ^ Secret(48)) - seed_);
-    const Words hash = Avalanche(sizes_ + Isa::SwapBytes(low) + high + FoldedProduct(low, high));
-    return Isa::IfAbove(sizes_, 8, hash, HashUpTo8<Words>(first << 32 | last >> 32, sizes_, seed_));
+    const ShortLanes<Isa> lanes = AsShort();
+    return lanes.Finish(lanes.Begin(seed_));
   }
 
   BLOOMKIT_INLINE Words Mix(const uint64_t *offsets, ptrdiff_t shift, size_t secret) const {
     const auto [low, high] = Isa::LoadPairs(data_, offsets, shift);
-    return FoldedProduct(low ^ (Secret(secret) + seed_), high ^ (Secret(secret + 8) - seed_));
+    return FoldedProduct<Isa>(low ^ (Secret(secret) + seed_), high ^ (Secret(secret + 8) - seed_));
   }
 
   // Each round takes the next 16 bytes from both ends, until they meet.
@@ -118,7 +173,8 @@ class PackedLanes {
         PrefetchPast(data_ + offsets_[i], kKeyBytesAhead + 16 * round);
       }
     }
-    return Avalanche(sum);
+    sum = (sum ^ sum >> 37) * kAvalanchePrime;
+    return sum ^ sum >> 32;
   }
 
   const uint8_t *data_;
@@ -126,6 +182,22 @@ class PackedLanes {
   uint64_t seed_;
   Words sizes_;
 };
+
+// Keys of up to 16 bytes alone: with four lanes, longer ones are no faster than in plain code.
+template <class Isa>
+BLOOMKIT_FLATTEN uint64_t HashPackedShort(const PackedKeys &batch, uint64_t seed,
+                                          uint64_t *hashes) {
+  const PackedKeys keys = batch;  // a store of hashes could otherwise change it
+  const uint64_t begin = keys.offsets[0];
+  const uint64_t end = keys.offsets[keys.count];
+  if (begin < keys.begin + 16 || end + 16 > keys.end) return 0;
+  for (uint64_t at = begin; at < end; at += kCacheLine)
+    PrefetchPast(keys.data + at, kKeyBytesAhead);
+  const auto lanes_at = [&](size_t i) {
+    return PackedLanes<Isa>(keys.data, keys.offsets + i, seed).AsShort();
+  };
+  return HashShort<Isa>(lanes_at, keys.count, seed, hashes);
+}
 
 template <class Isa>
 uint64_t HashPacked(const PackedKeys &batch, uint64_t seed, uint64_t *hashes) {
@@ -143,6 +215,17 @@ uint64_t HashPacked(const PackedKeys &batch, uint64_t seed, uint64_t *hashes) {
     done |= uint64_t{hashable} << i;
   }
   return done;
+}
+
+template <class Isa>
+constexpr VectorHashes MakeVectorHashes() {
+  if constexpr (kWordsIn<typename Isa::Words> == 1) {
+    return {};
+  } else if constexpr (kWordsIn<typename Isa::Words> < 8) {
+    return {HashShortKeys<Isa>, HashPackedShort<Isa>, ShortKeys::kMostBytes};
+  } else {
+    return {HashShortKeys<Isa>, HashPacked<Isa>, 128};
+  }
 }
 
 }  // namespace

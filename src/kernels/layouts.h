@@ -23,25 +23,31 @@ inline constexpr std::array<uint64_t, 8> kWordSalts = [] {
   return salts;
 }();
 
-// Each layout handles its block a `Part` at a time, `at` bytes into it:
-//   Cells(hash, at)      the lowest bit of each cell that the probe takes
-//   Used(part)           has that bit set where the cell is in use
-struct PlainBits {
-  template <class Part>
-  static BLOOMKIT_INLINE Part Used(Part part) {
-    return part;
-  }
-};
+inline constexpr std::array<uint64_t, 64> kBitAt = [] {
+  std::array<uint64_t, 64> bits{};
+  for (size_t i = 0; i < bits.size(); ++i) bits[i] = uint64_t{1} << i;
+  return bits;
+}();
+
+// Each layout handles its block a `Part` at a time, `at` bytes into it, and for bits gives the
+// Positions(hash, at) that a probe takes in that part's lanes.
 
 // A cache line of 8 lanes, each of 64 bits.
 template <class Isa>
-struct BitLayout : PlainBits {
+struct BitLayout {
   using Part = typename Isa::Words;
-  static constexpr size_t kBytes = GeometryOf(BlockLayout::kBits).bytes();
+  static constexpr BlockLayout kLayout = BlockLayout::kBits;
+  static constexpr size_t kBytes = GeometryOf(kLayout).bytes();
   static constexpr uint64_t kPositionBits = UINT64_MAX;
 
-  static BLOOMKIT_INLINE Part Cells(uint64_t hash, size_t at) {
-    return (Part{} + 1) << (Isa::Salt(hash, Load<Part>(&kWordSalts<1>[at / 8])) >> 58);
+  static BLOOMKIT_INLINE Part Positions(uint64_t hash, size_t at) {
+    if constexpr (std::is_integral_v<Part>) {
+      return static_cast<uint32_t>(hash) * kSalts[at / 8] >> 26;
+    } else if constexpr (requires { Isa::SixBitsOfSalted(hash, kSalts, 0); }) {
+      return Isa::SixBitsOfSalted(hash, kSalts, at / sizeof(Part));
+    } else {
+      return Isa::Salt(hash, Load<Part>(&kWordSalts<1>[at / 8])) >> 58;
+    }
   }
 
   static BLOOMKIT_INLINE double PassRate(const uint8_t *block) {
@@ -55,17 +61,17 @@ struct BitLayout : PlainBits {
 template <class Isa>
 struct CounterLayout {
   using Part = typename Isa::Words;
-  static constexpr size_t kBytes = GeometryOf(BlockLayout::kCounters).bytes();
+  static constexpr BlockLayout kLayout = BlockLayout::kCounters;
+  static constexpr size_t kBytes = GeometryOf(kLayout).bytes();
   static constexpr uint64_t kPositionBits = UINT64_MAX;
 
+  // The lowest bit of each counter that the probe takes.
   static BLOOMKIT_INLINE Part Cells(uint64_t hash, size_t at) {
     // A lane is two words, and the product's top bit picks one.
     static constexpr std::array<uint64_t, 8> kIsFirstWord{1, 0, 1, 0, 1, 0, 1, 0};
     const Part salted = Isa::Salt(hash, Load<Part>(&kWordSalts<2>[at / 8]));
     return ((salted >> 63) ^ Load<Part>(&kIsFirstWord[at / 8])) << ((salted >> 57) & 60);
   }
-
-  static BLOOMKIT_INLINE Part Used(Part part) { return CountersUsed(part); }
 
   static BLOOMKIT_INLINE double PassRate(const uint8_t *block) {
     double rate = 1;
@@ -80,13 +86,14 @@ struct CounterLayout {
 
 // Parquet's 8 lanes of 32 bits. Only the hash's top half picks the block.
 template <class Isa>
-struct ParquetLayout : PlainBits {
+struct ParquetLayout {
   using Part = typename Isa::HalfWords;
-  static constexpr size_t kBytes = GeometryOf(BlockLayout::kParquet).bytes();
+  static constexpr BlockLayout kLayout = BlockLayout::kParquet;
+  static constexpr size_t kBytes = GeometryOf(kLayout).bytes();
   static constexpr uint64_t kPositionBits = UINT64_MAX << 32;
 
-  static BLOOMKIT_INLINE Part Cells(uint64_t hash, size_t at) {
-    return (Part{} + 1) << ((Load<Part>(&kSalts[at / 4]) * static_cast<uint32_t>(hash)) >> 27);
+  static BLOOMKIT_INLINE Part Positions(uint64_t hash, size_t at) {
+    return (Load<Part>(&kSalts[at / 4]) * static_cast<uint32_t>(hash)) >> 27;
   }
 
   static BLOOMKIT_INLINE double PassRate(const uint8_t *block) {
@@ -98,18 +105,26 @@ struct ParquetLayout : PlainBits {
   }
 };
 
-// One probe of one block. Both calls return 0 if all its cells were in use already.
+// A Prober makes one probe of one block. Test and Insert return 0 if all its cells were in use
+// already.
 template <class Isa, class Layout>
-struct Prober : Layout {
+struct BitProber : Layout {
   using Part = typename Layout::Part;
 
+  static BLOOMKIT_INLINE Part Cells(uint64_t hash, size_t at) {
+    // Without vectors, a load is cheaper than a shift by a variable.
+    if constexpr (std::is_integral_v<Part>)
+      return static_cast<Part>(kBitAt[Layout::Positions(hash, at)]);
+    return (Part{} + 1) << Layout::Positions(hash, at);
+  }
+
   static BLOOMKIT_INLINE uint8_t Test(const uint8_t *block, uint64_t hash) {
-    Part unused{};
+    Part all = ~Part{};
     BLOOMKIT_UNROLL
     for (size_t at = 0; at < Layout::kBytes; at += sizeof(Part)) {
-      unused |= Layout::Cells(hash, at) & ~Layout::Used(LoadTable<Part>(block + at));
+      all &= LoadTable<Part>(block + at) >> Layout::Positions(hash, at);
     }
-    return Isa::AnySet(unused);
+    return AnyEven<Isa>(all);
   }
 
   static BLOOMKIT_INLINE uint8_t Insert(uint8_t *block, uint64_t hash,
@@ -117,7 +132,7 @@ struct Prober : Layout {
     Part unused{};
     BLOOMKIT_UNROLL
     for (size_t at = 0; at < Layout::kBytes; at += sizeof(Part)) {
-      const Part cells = Layout::Cells(hash, at);
+      const Part cells = Cells(hash, at);
       const auto part = LoadTable<Part>(block + at);
       unused |= cells & ~part;
       StoreTable(block + at, part | cells);
@@ -127,9 +142,18 @@ struct Prober : Layout {
 };
 
 template <class Isa>
-struct CounterProber : Prober<Isa, CounterLayout<Isa>> {
+struct CounterProber : CounterLayout<Isa> {
   using Layout = CounterLayout<Isa>;
   using Part = typename Layout::Part;
+
+  static BLOOMKIT_INLINE uint8_t Test(const uint8_t *block, uint64_t hash) {
+    Part unused{};
+    BLOOMKIT_UNROLL
+    for (size_t at = 0; at < Layout::kBytes; at += sizeof(Part)) {
+      unused |= Layout::Cells(hash, at) & ~CountersUsed(LoadTable<Part>(block + at));
+    }
+    return Isa::AnySet(unused);
+  }
 
   static BLOOMKIT_INLINE uint8_t Insert(uint8_t *block, uint64_t hash, const HighCounters *high) {
     return Step<true>(block, hash, *high);

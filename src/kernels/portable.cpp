@@ -4,7 +4,7 @@
 namespace bloomkit::core {
 namespace {
 
-struct AtomicProber : BitLayout<Scalar> {
+struct AtomicProber : BitProber<Scalar, BitLayout<Scalar>> {
   // A bit for each lane whose cell is clear.
   static uint8_t Test(const uint8_t *block, uint64_t hash) {
     uint64_t present = 0;

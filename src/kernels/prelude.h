@@ -14,9 +14,11 @@
 //   Decode(word, base, indexes)  base plus each set bit's position; may write all 64 entries
 // and, if its vectors multiply faster than plain code:
 //   LoadPairs(data, offsets, shift)  the two words at each lane's data + offset + shift
-//   LanesAbove(words, limit)         a bit for each lane; all are below 2^63
-//   IfAbove(words, limit, a, b)      a in those lanes, and b in the others
+//   LanesWithin(words, least, most)  a bit for each such lane; all are below 2^63
+//   IfAbove(words, limit, a, b)      a in the lanes that are above it, and b in the others
+//   LanesAbove(words, limit)         a bit for each of those, if there are eight lanes
 //   SwapBytes(words)
+// It may also have faster ways for the helpers in vectors.h, and for BitLayout::Positions.
 #pragma once
 
 #include <algorithm>

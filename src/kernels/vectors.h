@@ -1,4 +1,5 @@
-// Moving vectors to and from memory. Part of generic.h.
+// Moving vectors to and from memory, and the arithmetic that an Isa may do in its own way.
+// Part of generic.h.
 #pragma once
 
 #include "kernels/prelude.h"
@@ -33,6 +34,28 @@ template <class Vector>
 BLOOMKIT_INLINE void StoreTable(uint8_t *to, Vector vector) {
   if constexpr (std::is_integral_v<Vector>) return StoreLittle(to, vector);
   Store(to, vector);
+}
+
+template <class Isa, class Words>
+BLOOMKIT_INLINE Words Multiply(Words a, Words b) {
+  if constexpr (requires { Isa::Multiply(a, b); }) return Isa::Multiply(a, b);
+  return a * b;
+}
+
+// To the left.
+template <class Isa, int kBits, class Words>
+BLOOMKIT_INLINE Words Rotate(Words words) {
+  if constexpr (kBits % 8 == 0 && requires { Isa::PickBytes(words, 0); }) {
+    return Isa::PickBytes(words, std::rotl(uint64_t{0x0706050403020100}, kBits));
+  }
+  return words << kBits | words >> (64 - kBits);
+}
+
+// A byte that is 0 only if every lane has its lowest bit set.
+template <class Isa, class Vector>
+BLOOMKIT_INLINE uint8_t AnyEven(Vector vector) {
+  if constexpr (requires { Isa::AnyEven(vector); }) return Isa::AnyEven(vector);
+  return Isa::AnySet(~vector & 1);
 }
 
 // Covers `words` words with step(Isa{}, i), a vector at a time, and the rest one by one.

@@ -19,6 +19,23 @@ struct Avx2 : Scalar {
     return Words(_mm256_mul_epu32(__m256i(a), __m256i(b)));
   }
 
+  // Two multiplications, where the compiler takes three.
+  static BLOOMKIT_INLINE Words Multiply(Words a, Words b) {
+    const auto crossed = Words(HalfWords(a) * HalfWords(b << 32 | b >> 32));
+    return MultiplyHalves(a, b) + (crossed << 32) + (crossed & (UINT64_MAX << 32));
+  }
+
+  // The same as Salt(...) >> 58 on that half of the salts, but one multiplication serves both.
+  static BLOOMKIT_INLINE Words SixBitsOfSalted(uint64_t hash, const std::array<uint32_t, 8> &s,
+                                               size_t half) {
+    const HalfWords salted =
+        HalfWords{s[0], s[4], s[1], s[5], s[2], s[6], s[3], s[7]} * static_cast<uint32_t>(hash);
+    if (half == 1) return Words(salted) >> 58;
+    // A shift by 32 clears the top half of each word.
+    return Words(
+        _mm256_srlv_epi32(__m256i(salted), __m256i(HalfWords{26, 32, 26, 32, 26, 32, 26, 32})));
+  }
+
   // Looks each nibble up in a register. See Mula, Kurz and Lemire, "Faster Population Counts Using
   // AVX2 Instructions", 2016. Adding 4 to one table and taking the other from 4 lets the sum of
   // absolute differences add the two as well.
@@ -38,6 +55,11 @@ struct Avx2 : Scalar {
     return _mm256_testz_si256(__m256i(vector), __m256i(vector)) == 0 ? 1 : 0;
   }
 
+  template <class Vector>
+  static BLOOMKIT_INLINE uint8_t AnyEven(Vector vector) {
+    return _mm256_testc_si256(__m256i(vector), __m256i(Vector{} + 1)) == 0 ? 1 : 0;
+  }
+
   static BLOOMKIT_INLINE uint8_t NonZeroLanes(Words words) {
     return static_cast<uint8_t>(_mm256_movemask_pd(__m256d(words == 0)) ^ 15);
   }
@@ -54,18 +76,23 @@ struct Avx2 : Scalar {
     return {Words(_mm256_unpacklo_epi64(even, odd)), Words(_mm256_unpackhi_epi64(even, odd))};
   }
 
-  // The difference's sign bit is the comparison.
-  static BLOOMKIT_INLINE uint8_t LanesAbove(Words words, uint64_t limit) {
-    return static_cast<uint8_t>(_mm256_movemask_pd(__m256d(limit - words)));
+  // In these two, the sign bit of a difference is the comparison.
+  static BLOOMKIT_INLINE uint8_t LanesWithin(Words words, uint64_t least, uint64_t most) {
+    return static_cast<uint8_t>(
+        _mm256_movemask_pd(__m256d((least - 1 - words) & (words - (most + 1)))));
   }
 
   static BLOOMKIT_INLINE Words IfAbove(Words words, uint64_t limit, Words a, Words b) {
     return Words(_mm256_blendv_pd(__m256d(b), __m256d(a), __m256d(limit - words)));
   }
 
+  static BLOOMKIT_INLINE Words PickBytes(Words words, uint64_t order) {
+    return Words(_mm256_shuffle_epi8(__m256i(words),
+                                     __m256i(order + Words{0, 1, 0, 1} * 0x0808080808080808)));
+  }
+
   static BLOOMKIT_INLINE Words SwapBytes(Words words) {
-    const Words order = 0x0001020304050607 + Words{0, 1, 0, 1} * 0x0808080808080808;
-    return Words(_mm256_shuffle_epi8(__m256i(words), __m256i(order)));
+    return PickBytes(words, 0x0001020304050607);
   }
 };
 
