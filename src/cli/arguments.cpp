@@ -87,8 +87,7 @@ class Grammar {
         "-d,--delimiter", "C",
         [&format](const std::string &text) { format.delimiter = ParseDelimiter(text); },
         "What separates fields (default: tab; in CSV, comma)");
-    return Flag("--csv", format.csv, "Read CSV")
-        .Flag("--header", format.header, "With --csv -f NUMBER: the first row names the columns")
+    return Flag("--csv", format.csv, "Read CSV, with a header")
         .Flag("--no-header", format.no_header, "With --csv -f NUMBER: the first row has a key too")
         .Flag("--jsonl", format.json, "Read one JSON value a line")
         .Flag("-z,--zero-terminated", format.zero_terminated, "Records end in NUL")

@@ -47,15 +47,10 @@ const char *InFormat(const RecordFormat &format) {
   return format.csv && format.delimiter == '"' ? "CSV's delimiter cannot be its quote" : nullptr;
 }
 
-// A guess would either lose the first row's key, or take a column's name for one.
 const char *InHeader(const RecordFormat &format) {
-  if (format.header && format.no_header) return "choose one of --header and --no-header";
-  const bool is_stated = format.header || format.no_header;
-  if (!format.csv) return is_stated ? "--header and --no-header are only for --csv" : nullptr;
-  if (!FieldNumber(format.field)) {
-    return format.no_header ? "without a header, -f takes the column's number" : nullptr;
-  }
-  return is_stated ? nullptr : "for a numbered column, --csv needs --header or --no-header";
+  if (!format.no_header) return nullptr;
+  if (!format.csv) return "--no-header is only for --csv";
+  return FieldNumber(format.field) ? nullptr : "without a header, -f takes the column's number";
 }
 
 const char *InKind(const Options &options) {

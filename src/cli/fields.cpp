@@ -19,8 +19,7 @@ class DelimitedPicker final : public FieldPicker {
         awaits_tab_(!format.delimiter) {}
 
   void Pick(Batch &batch) override {
-    if (batch.count > 0 && std::exchange(awaits_tab_, false) &&
-        batch.Key(0).find('\t') == std::string_view::npos) {
+    if (batch.count > 0 && std::exchange(awaits_tab_, false) && HasOtherDelimiter(batch.Key(0))) {
       throw batch.ErrorIn(0, "it has no tab to split at; name its delimiter with -d, or use --csv");
     }
     for (size_t i = 0; i < batch.count; ++i) {
@@ -41,6 +40,10 @@ class DelimitedPicker final : public FieldPicker {
  private:
   static constexpr const char *kQuoted =
       "a field starts with a quote; use --csv, or --binary if quotes are part of the text";
+
+  static bool HasOtherDelimiter(std::string_view line) {
+    return line.find('\t') == line.npos && line.find_first_of(" ,;") != line.npos;
+  }
 
   std::string Shortfall(size_t fields) const {
     return "there is no field " + std::to_string(number_) + ": split at " +

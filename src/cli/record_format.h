@@ -15,7 +15,6 @@ struct RecordFormat {
   bool zero_terminated = false;
   bool binary = false;
   bool csv = false;
-  bool header = false;  // CSV with a numbered column needs one of these two
   bool no_header = false;
   bool json = false;
   std::string field;  // a number, a name or a JSON pointer; empty for the whole record

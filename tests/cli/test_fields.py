@@ -34,6 +34,7 @@ class Delimited(CommandTest):
         log = b"10.0.0.1 GET /a\n10.0.0.1 GET /b\n"
         self.refused("dedupe -f 1", "line 1", "no tab", "-d", text=log)
         self.assertEqual(self.ok(r"dedupe -d \t -f 1", log), log)
+        self.assertEqual(self.ok("dedupe -f 1", b"a\nb\t1\nb\t2\n"), b"a\nb\t1\n")
         quoted = b'1,"Lee, Ann",x\n2,"Lee, Bob",y\n'
         for field in (2, 3):
             self.refused(f"dedupe -d , -f {field}", "line 1", "--csv", text=quoted)
@@ -43,7 +44,7 @@ class Delimited(CommandTest):
 
 class Csv(CommandTest):
     def test_by_name_or_number(self):
-        for options in ("-f email", "-f 2 --header", "-f email --state s"):
+        for options in ("-f email", "-f 2", "-f email --state s"):
             self.assertEqual(self.ok(f"dedupe --csv {options}", TABLE), UNIQUE)
         self.ok("build --csv -f note -o f --rate 1e-9", TABLE.replace(b"\n", b"\r\n"))
         asked = b'note\0say "hi"\0x,y\0two\nlines\0'
@@ -54,7 +55,6 @@ class Csv(CommandTest):
     def test_without_a_header_the_first_row_has_a_key(self):
         write("one", BOM + b'"a,1",,\nb,2,3\n')
         write("two", b'c,4\n"a,1",5\n')
-        self.refused("build -o f --csv -f 1 one", "--header or --no-header")
         self.refused("build -o f --csv -f k --no-header one", "number")
         self.ok("build -o f --csv -f 1 --no-header --rate 1e-9 one two")
         self.assert_holds("f", b"a,1\nb\nc\n")
@@ -85,7 +85,7 @@ class Csv(CommandTest):
         self.assertEqual(self.ok("dedupe --csv -f id", BOM + TABLE), BOM + TABLE)
         self.assertEqual(self.ok("dedupe --csv -f email", TABLE.decode().encode("utf-16")), UNIQUE)
         self.assertEqual(self.ok("dedupe --csv -d ; -f b", b"a;b\n1,5;x\n2;x\n"), b"a;b\n1,5;x\n")
-        for field in ("email", "1 --header", "2 --header"):
+        for field in ("email", "1", "2"):
             for text, phrases in {
                 b"id;email\n1;a\n": ("'id;email'", "-d ';'"),
                 b'"id";"email"\n1;a\n': ('"id";"email"', "-d ';'"),
