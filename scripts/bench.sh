@@ -1,8 +1,16 @@
 #!/usr/bin/env bash
-# Time bloomkit beside its peers (45 minutes, 16 GB); or: SECTION... | python | command | chart
+# Time bloomkit beside its peers (45 minutes, 16 GB); or: [--kernel K] SECTION... | python | command | chart
 source scripts/lib/peers.sh
 
-library() { (cd "$build/bench" && ./bench "$@"); }
+# Each kernel has a build of its own, as the peers are compiled for it.
+kernel=
+if [[ ${1:-} == --kernel ]]; then
+  kernel=${2:?name a kernel}
+  bench+=-$kernel
+  shift 2
+fi
+
+library() { (cd "$bench" && ./bench "$@"); }
 
 python_calls() { bash scripts/python.sh bench "$@"; }
 
@@ -18,8 +26,8 @@ need_test_tools
 if [[ ${1:-} == chart ]]; then exec python3 tests/bench/chart.py; fi
 if [[ ${1:-} == python ]]; then python_calls "${@:2}"; exit; fi
 build_preset release >/dev/null
-configure_bench
-cmake --build "$build/bench" -j "$jobs" >/dev/null
+configure_bench -DKERNEL="$kernel"
+cmake --build "$bench" -j "$jobs" >/dev/null
 
 case ${1:-} in
   "")

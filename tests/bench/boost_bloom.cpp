@@ -1,4 +1,7 @@
 // Boost.Bloom through its bulk calls, in the configurations that compete for fastest.
+#if defined(__AVX2__) && !defined(__AVX512F__)
+#define XXH_VECTOR XXH_SSE2  // set for AVX2, xxHash keeps GCC from inlining it
+#endif
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -64,12 +67,13 @@ static_assert(std::forward_iterator<StringIterator>);
 const uint64_t *At(const Integers &keys, size_t i) { return keys.data() + i; }
 StringIterator At(const Strings &keys, size_t i) { return {keys, i}; }
 
-template <class Keys, class Hash, size_t kRounds, class Subfilter>
+// With a stride of 1, blocks overlap: that saves memory, but they straddle cache lines.
+template <class Keys, class Hash, size_t kRounds, size_t kStride, class Subfilter>
 class Boost : public Subject<Keys> {
  public:
   using Key = std::remove_cvref_t<decltype(Keys{}[0])>;
   using Filter =
-      boost::bloom::filter<Key, kRounds, Subfilter, 0, Hash, PageAllocator<unsigned char>>;
+      boost::bloom::filter<Key, kRounds, Subfilter, kStride, Hash, PageAllocator<unsigned char>>;
 
   Boost(size_t keys, double rate, Pages pages)
       : filter_(keys, rate, Hash{}, PageAllocator<unsigned char>(pages)) {}
@@ -84,7 +88,8 @@ class Boost : public Subject<Keys> {
                          : std::is_same_v<Subfilter, fast_multiblock64<kBits>> ? "fm64"
                                                                                : "block";
     return (kRounds > 1 ? std::to_string(kRounds) + " x " : "") + layout + "/" +
-           std::to_string(kBits) + (std::is_same_v<Hash, Xxh3> ? " XXH3" : "");
+           std::to_string(kBits) + (kStride == 1 ? " stride 1" : "") +
+           (std::is_same_v<Hash, Xxh3> ? " XXH3" : "");
   }
 
   double bits() const override { return static_cast<double>(filter_.capacity()); }
@@ -109,24 +114,25 @@ struct Shortlist {
   double most_bits;
   std::vector<BoostMaker<Keys>> makers;
 
-  template <class Hash, size_t kRounds, class... Subfilters>
+  template <class Hash, size_t kRounds, size_t kStride, class... Subfilters>
   void Add() {
     const auto add = [&]<class Candidate>(Candidate * /*type*/) {
       const auto bits = static_cast<double>(Candidate::Filter::capacity_for(keys, rate));
       if (bits <= most_bits) makers.push_back(Candidate::Make);
     };
-    (add(static_cast<Boost<Keys, Hash, kRounds, Subfilters> *>(nullptr)), ...);
+    (add(static_cast<Boost<Keys, Hash, kRounds, kStride, Subfilters> *>(nullptr)), ...);
   }
 
   template <class Hash>
   void AddAll() {
     if (rate > 1e-3) {
-      return Add<Hash, 1, block<uint64_t, 2>, block<uint64_t, 3>, block<uint64_t, 4>,
+      return Add<Hash, 1, 0, block<uint64_t, 2>, block<uint64_t, 3>, block<uint64_t, 4>,
                  fast_multiblock32<5>, fast_multiblock32<8>, fast_multiblock64<8>>();
     }
-    Add<Hash, 1, fast_multiblock32<8>, fast_multiblock32<12>, fast_multiblock32<16>,
-        fast_multiblock64<8>, fast_multiblock64<16>>();
-    Add<Hash, 2, fast_multiblock32<8>>();
+    Add<Hash, 1, 0, fast_multiblock32<12>, fast_multiblock32<16>, fast_multiblock64<8>>();
+    Add<Hash, 1, 1, fast_multiblock32<8>, fast_multiblock64<12>, fast_multiblock64<16>>();
+    Add<Hash, 2, 0, fast_multiblock64<8>>();
+    Add<Hash, 2, 1, fast_multiblock32<8>>();
   }
 };
 
@@ -141,6 +147,7 @@ std::vector<BoostMaker<Keys>> BoostConfigurations(size_t keys, double rate, doub
   } else {
     shortlist.template AddAll<boost::hash<uint64_t>>();
   }
+  Require(!shortlist.makers.empty(), "some setting of Boost fits in our memory");
   return shortlist.makers;
 }
 

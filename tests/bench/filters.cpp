@@ -44,19 +44,21 @@ std::string Accuracy(const Subject<Keys> &subject, size_t keys) {
 
 class Comparison {
  public:
-  explicit Comparison(double rate) : rate_(rate) {
-    PrintTable("Filters at a rate of " + Format("%g", rate),
-               {"work", "batch", "Boost", "ratio", "on huge pages", "libbloom", "ratio", "single",
-                "ratio", "our bits, rate", "Boost's", "Boost's setting"});
+  Comparison(double rate, uint32_t flags) : rate_(rate), flags_(flags) {
+    PrintTable(
+        "Filters at a rate of " + Format("%g", rate) + (flags != 0 ? ", preferring speed" : ""),
+        {"work", "batch", "Boost", "ratio", "on huge pages", "libbloom", "ratio", "single", "ratio",
+         "our bits, rate", "Boost's", "Boost's setting"});
   }
 
   template <class Keys>
   void Run(const Workload<Keys> &workload) {
     const size_t count = workload.members.size();
-    Ours<Keys> batch(Options(count, rate_));
-    Ours<Keys> single(Options(count, rate_), 1);
-    const auto makers =
-        FastestBoosts(workload, rate_, rate_ > 1e-3 ? INFINITY : 1.25 * batch.bits());
+    BloomFilterOptions options = Options(count, rate_);
+    options.flags = flags_;
+    Ours<Keys> batch(options);
+    Ours<Keys> single(options, 1);
+    const auto makers = FastestBoosts(workload, rate_, rate_ > 1e-3 ? INFINITY : batch.bits());
     // Stock and huge, for each maker that differs.
     std::vector<std::unique_ptr<Subject<Keys>>> boosts;
     std::vector<Entry<Keys>> entries{{&batch}, {&single, 4 * kSlowSample}};
@@ -97,11 +99,12 @@ class Comparison {
   }
 
   double rate_;
+  uint32_t flags_;
   std::vector<double> boost_, huge_boost_, libbloom_, single_;
 };
 
-void Compare(double rate, size_t most_keys) {
-  Comparison comparison(rate);
+void Compare(double rate, size_t most_keys, uint32_t flags = 0) {
+  Comparison comparison(rate, flags);
   for (size_t count = 10'000; count <= most_keys; count *= 100)
     comparison.Run(RandomIntegers(count));
   comparison.Run(DictionaryWords());
@@ -153,6 +156,7 @@ static void BenchFilters(size_t most_keys) { Compare(0.01, most_keys); }
 
 static void BenchStrictFilters(size_t most_keys) {
   Compare(1e-4, most_keys);
+  Compare(1e-4, most_keys, BLOOM_FLAG_PREFER_SPEED);
   Compare(1e-6, most_keys);
 }
 

@@ -1,4 +1,4 @@
-// bloomkit beside its peers: bench [SECTION...] [--most-keys N] [--kernel NAME]
+// bloomkit beside its peers: bench [SECTION...] [--most-keys N]
 #include <benchmark/benchmark.h>
 #include <bloomkit/bloom.h>
 
@@ -13,13 +13,12 @@ int main(int argc, char **argv) try {
   const auto &sections = Section::All();
   std::vector<std::string> chosen;
   double most_keys = 1e8;
-  std::string kernel = BloomKernelName();
   CLI::App app("bloomkit beside its peers");
   app.add_option("sections", chosen, "What to run; all by default")->check(CLI::IsMember(sections));
   app.add_option("--most-keys", most_keys, "Leave out larger cells")->check(CLI::Range(1e6, 1e8));
-  app.add_option("--kernel", kernel, "The kernel to run on");
   CLI11_PARSE(app, argc, argv);
-  Require(BloomKernelSelect(kernel.c_str()) == BLOOM_OK, "this CPU has the kernel " + kernel);
+  Require(*BENCH_KERNEL == '\0' || BloomKernelSelect(BENCH_KERNEL) == BLOOM_OK,
+          "this CPU has the kernel " BENCH_KERNEL);
 
   std::string interleave = "--benchmark_enable_random_interleaving=true";
   std::array<char *, 2> flags{argv[0], interleave.data()};
