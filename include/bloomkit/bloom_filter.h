@@ -50,7 +50,11 @@ enum {
   BLOOM_FLAG_READ_ONLY = 4, /* a mapping, a view or a frozen filter */
   BLOOM_FLAG_OVERFULL = 8,  /* the promised rate is gone */
   BLOOM_FLAG_OWN_HASH = 16, /* hashed by the caller's function or functions */
-  BLOOM_FLAG_SHARED = 32    /* in a live file or in the caller's memory: see shared.h */
+  BLOOM_FLAG_SHARED = 32,   /* in a live file or in the caller's memory: see shared.h */
+  /* Lets a blocked filter take up to a quarter more bits a key, if a key then touches fewer cache
+   * lines: one in place of two at a rate of 1e-4. It changes nothing at 0.1% or above, or if you
+   * give `keys` and `max_bytes` alone. Other kinds give BLOOM_INVALID_OPTIONS. */
+  BLOOM_FLAG_PREFER_SPEED = 64
 };
 
 /* For a fixed size, give two of `keys`, `rate` and `max_bytes`, and the third follows; with one of
@@ -59,7 +63,7 @@ enum {
 typedef struct BloomFilterOptions {
   uint32_t struct_size;
   uint32_t kind;  /* a BLOOM_KIND */
-  uint32_t flags; /* BLOOM_FLAG_CONCURRENT */
+  uint32_t flags; /* BLOOM_FLAG_CONCURRENT and _PREFER_SPEED */
   /* How many threads one large batch may use, up to BLOOM_MAX_THREADS; the default is 1. They
    * serve look-ups, plain inserts into a static filter or into a blocked, counting or Parquet
    * filter of 4 MiB or more, and BloomFilterFreeze, and end before the call returns. */

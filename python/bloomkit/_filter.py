@@ -64,6 +64,7 @@ def _options(
     seed: int = 0,
     threads: int = 1,
     window: float = 0,
+    prefer_speed: bool = False,
 ) -> _native._Options:
     if kind not in _KINDS:
         raise ValueError(f"kind must be one of {', '.join(_KINDS)}, not {kind!r}")
@@ -71,6 +72,8 @@ def _options(
         raise TypeError("keys is the number of keys: make the filter, then update() it with them")
     if max_bytes == 0:  # which C takes for no limit
         raise ValueError("max_bytes must be more than 0")
+    if prefer_speed and kind != "blocked":
+        raise ValueError(f"prefer_speed is for a blocked filter, not a {kind} one")
     return (
         _KINDS.index(kind),
         0 if keys is None else whole_number("keys", keys),
@@ -79,6 +82,7 @@ def _options(
         whole_number("seed", seed),
         _threads(threads),
         whole_number("window", window),
+        prefer_speed,
     )
 
 
@@ -88,10 +92,12 @@ def plan(
     *,
     max_bytes: float | None = None,
     kind: Kind = "blocked",
+    prefer_speed: bool = False,
 ) -> Plan:
     """What a filter would take, without making it. Give two of keys, rate and max_bytes."""
     window = 1 if kind == "window" else 0
-    return Plan(*_native.plan(_options(kind, keys, rate, max_bytes, window=window)))
+    options = _options(kind, keys, rate, max_bytes, window=window, prefer_speed=prefer_speed)
+    return Plan(*_native.plan(options))
 
 
 class BloomFilter(Base, _native.Filter):
@@ -100,7 +106,8 @@ class BloomFilter(Base, _native.Filter):
     BloomFilter() grows, and holds 1% however many keys come. BloomFilter(2e7, 0.001) has a fixed
     size, which makes it smaller and faster; so has any two of keys, rate and max_bytes. With
     grow=True, `keys` is only a guess. `seed` varies the false positives, and `threads` is how many
-    one large array may use.
+    one large array may use. prefer_speed=True lets a filter of fixed size take up to a quarter more
+    memory, at those rates under 0.1% where that makes it faster.
 
     A key is an int, a str (as UTF-8) or bytes. Any threads may share a filter.
     """
@@ -116,9 +123,10 @@ class BloomFilter(Base, _native.Filter):
         grow: bool = False,
         seed: int = 0,
         threads: int = 1,
+        prefer_speed: bool = False,
     ) -> None:
         kind: Kind = "growing" if grow or (keys is None and max_bytes is None) else "blocked"
-        self._init(_options(kind, keys, rate, max_bytes, seed, threads))
+        self._init(_options(kind, keys, rate, max_bytes, seed, threads, prefer_speed=prefer_speed))
 
     # ---- The other kinds ----
 

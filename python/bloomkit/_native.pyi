@@ -10,8 +10,8 @@ from ._batches import Key, Mask, Numbers
 
 _Method = TypeVar("_Method")
 _NewArray: TypeAlias = Callable[[int], Any]
-# kind, keys, rate, max_bytes, seed, threads, window
-_Options: TypeAlias = tuple[int, int, float | None, int, int, int, int]
+# kind, keys, rate, max_bytes, seed, threads, window, prefer_speed
+_Options: TypeAlias = tuple[int, int, float | None, int, int, int, int, bool]
 
 VERSION: str
 OVERFULL: str

@@ -158,9 +158,10 @@ bool ReadOptions(PyObject *tuple, BloomFilterOptions &options) {
   unsigned long long seed = 0;
   unsigned long long window = 0;
   PyObject *rate = nullptr;
+  int prefers_speed = 0;
   options = {};
-  if (PyArg_ParseTuple(tuple, "IKOKKIK", &options.kind, &keys, &rate, &max_bytes, &seed,
-                       &options.threads, &window) == 0) {
+  if (PyArg_ParseTuple(tuple, "IKOKKIKp", &options.kind, &keys, &rate, &max_bytes, &seed,
+                       &options.threads, &window, &prefers_speed) == 0) {
     return false;
   }
   options.struct_size = sizeof options;
@@ -168,6 +169,7 @@ bool ReadOptions(PyObject *tuple, BloomFilterOptions &options) {
   options.max_bytes = max_bytes;
   options.seed = seed;
   options.window = window;
+  if (prefers_speed != 0) options.flags = BLOOM_FLAG_PREFER_SPEED;
   if (rate == Py_None) return true;
   // C would take a rate of 0 for the default.
   return FromPython(rate, options.rate) && (options.rate != 0 || Report(BLOOM_INVALID_RATE));

@@ -10,7 +10,7 @@ namespace {
 BloomStatus PlanFrom(const BloomFilterOptions *given, Settings &settings, Blueprint &blueprint) {
   BloomFilterOptions options;
   BLOOMKIT_TRY(ReadStruct(given, options));
-  BLOOMKIT_TRY(ReadSettings(options, BLOOM_FLAG_CONCURRENT, settings));
+  BLOOMKIT_TRY(ReadSettings(options, kFilterFlags, settings));
   return Plan(options, settings, blueprint);
 }
 

@@ -43,6 +43,8 @@ BloomStatus WriteStruct(Struct *theirs, const Fill &fill) {
   return BLOOM_OK;
 }
 
+inline constexpr uint32_t kFilterFlags = BLOOM_FLAG_CONCURRENT | BLOOM_FLAG_PREFER_SPEED;
+
 // From the fields that BloomFilterOptions and BloomOpenOptions share.
 template <class Options>
 BloomStatus ReadSettings(const Options &options, uint32_t known_flags, Settings &settings) {

@@ -20,7 +20,7 @@ struct Request {
 BloomStatus ReadRequest(const BloomFilterOptions *given, Request &request) {
   BloomFilterOptions options;
   BLOOMKIT_TRY(ReadStruct(given, options));
-  BLOOMKIT_TRY(ReadSettings(options, BLOOM_FLAG_CONCURRENT, request.settings));
+  BLOOMKIT_TRY(ReadSettings(options, kFilterFlags, request.settings));
   request.preamble.live = true;
   Blueprint &blueprint = request.preamble.content.emplace<Blueprint>();
   const BloomStatus planned = Plan(options, request.settings, blueprint);

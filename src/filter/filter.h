@@ -38,6 +38,7 @@ enum OptionBit : uint32_t {
   kTakesSeedAndHash = 4,
   kTakesStringHashes = 8,  // and `bits`
   kTakesWindow = 16,
+  kTakesPreferSpeed = 32,
 };
 
 struct Traits {

@@ -24,7 +24,8 @@ uint32_t OptionsGiven(const BloomFilterOptions &options) {
          BitIf(options.max_bytes != 0, kTakesMaxBytes) |
          BitIf(options.seed != 0 || options.hash != nullptr, kTakesSeedAndHash) |
          BitIf(options.bits != 0 || options.string_hash_count != 0, kTakesStringHashes) |
-         BitIf(options.window != 0, kTakesWindow);
+         BitIf(options.window != 0, kTakesWindow) |
+         BitIf((options.flags & BLOOM_FLAG_PREFER_SPEED) != 0, kTakesPreferSpeed);
 }
 
 Blueprint WithoutTables(const Filter &filter) {

@@ -28,6 +28,46 @@ TEST(BlockedFiltersTakeLittleOverTheTextbookSize) {
 
 TEST(CountingFiltersTakeAtMostFiveTimesIt) { CheckSpace(BLOOM_KIND_COUNTING, 1000000000, 5); }
 
+/* Returns whether the flag changed the plan. */
+static bool CheckPreferringSpeed(BloomFilterOptions *options) {
+  const BloomFilterPlan usual = PlanOf(options);
+  options->flags = BLOOM_FLAG_PREFER_SPEED;
+  const BloomFilterPlan fast = PlanOf(options);
+  const double growth =
+      ((double)fast.byte_size / (double)fast.keys) / ((double)usual.byte_size / (double)usual.keys);
+  assert_true(fast.probes <= usual.probes && growth <= 1.25 + 1e-9);
+  assert_true(fast.probes < usual.probes || growth == 1);
+  assert_true(options->max_bytes == 0 || fast.byte_size <= options->max_bytes);
+  assert_true(options->rate == 0 || fast.rate <= options->rate);
+  return fast.probes < usual.probes;
+}
+
+TEST(PreferringSpeedSpendsAtMostAQuarterMoreOnFewerLines) {
+  for (int exponent = 1; exponent <= 18; ++exponent) {
+    const double rate = fmax(pow(10, -exponent), BLOOM_MIN_RATE);
+    for (uint64_t keys = 10; keys <= 1000000000; keys *= 100) {
+      const bool changed = CheckPreferringSpeed(OPTIONS(.keys = keys, .rate = rate));
+      if (keys >= 10000 && exponent <= 4) assert_int_equal(changed, exponent == 4);
+    }
+    const bool changed = CheckPreferringSpeed(OPTIONS(.max_bytes = MIB, .rate = rate));
+    if (exponent <= 4) assert_int_equal(changed, exponent == 4);
+  }
+  const uint64_t usual = PlanOf(OPTIONS(.keys = 100000, .rate = 1e-4)).byte_size;
+  assert_false(CheckPreferringSpeed(OPTIONS(.keys = 100000, .rate = 1e-4, .max_bytes = usual)));
+  assert_false(CheckPreferringSpeed(OPTIONS(.keys = 100000, .max_bytes = usual)));
+}
+
+TEST(OnlyABlockedFilterPrefersSpeedAndItKeepsItsRate) {
+  BloomFilter bf = FILTER(.keys = 100000, .rate = 1e-4, .flags = BLOOM_FLAG_PREFER_SPEED);
+  assert_ok(InsertRange(&bf, 0, 100000));
+  assert_int_equal(CountPresent(&bf, 0, 100000), 100000);
+  assert_rate_at_most(&bf, 1e-4, 1000000);
+  BloomFilterDestroy(&bf);
+  assert_status(BloomFilterInitWithOptions(
+                    &bf, OPTIONS(.kind = BLOOM_KIND_GROWING, .flags = BLOOM_FLAG_PREFER_SPEED)),
+                BLOOM_INVALID_OPTIONS);
+}
+
 TEST(LargeSizesDoNotOverflow) {
   assert_between(PlanOf(OPTIONS(.keys = 1 << 29, .rate = 0.001)).byte_size, 964e6, 1.12 * 965e6);
 
@@ -153,6 +193,8 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(BlockedFiltersTakeLittleOverTheTextbookSize),
       cmocka_unit_test(CountingFiltersTakeAtMostFiveTimesIt),
+      cmocka_unit_test(PreferringSpeedSpendsAtMostAQuarterMoreOnFewerLines),
+      cmocka_unit_test(OnlyABlockedFilterPrefersSpeedAndItKeepsItsRate),
       cmocka_unit_test(LargeSizesDoNotOverflow),
       cmocka_unit_test(ExactlyTwoToTheThirtyTwoBits),
       cmocka_unit_test(EveryRateIsMetOrRefused),

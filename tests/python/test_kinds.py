@@ -67,6 +67,14 @@ def test_a_static_filter_is_read_only():
     pytest.raises(BloomError, bloom.add, "more").match("read-only")
 
 
+def test_preferring_speed():
+    usual, fast = (bloomkit.plan(1e6, 1e-4, prefer_speed=flag) for flag in (False, True))
+    assert usual.byte_size < fast.byte_size <= 1.25 * usual.byte_size
+    assert BloomFilter(1e6, 1e-4, prefer_speed=True).byte_size == fast.byte_size
+    with pytest.raises(ValueError, match="growing"):
+        BloomFilter(prefer_speed=True)
+
+
 def test_sizing():
     assert bloomkit.plan(max_bytes=2**20).keys == BloomFilter(max_bytes=2**20).stats().capacity
     bloom = filled(BloomFilter(1e6, threads=2))

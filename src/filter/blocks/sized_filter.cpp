@@ -8,16 +8,19 @@ namespace bloomkit::core {
 BloomStatus SizedFilter::Plan(const Sizing &sizing, const BloomFilterOptions &options,
                               Blueprint &blueprint) {
   uint64_t keys = options.keys;
+  const bool prefers_speed = (options.flags & BLOOM_FLAG_PREFER_SPEED) != 0;
   Design design{};
   if (keys > 0 && (options.max_bytes == 0 || options.rate != 0)) {
     blueprint.WidenHashFor(static_cast<double>(keys));
     BLOOMKIT_TRY(sizing.ForKeys(keys, blueprint.rate, blueprint.wide_hash(), design));
+    if (prefers_speed) design = FasterForKeys(design, keys, blueprint.rate, options.max_bytes);
   } else {
     const bool may_widen = blueprint.hash == HashFunction::kXxh3;
     BLOOMKIT_TRY(sizing.ForMemory(options.max_bytes, keys, blueprint.rate, may_widen, design));
     if (keys > 0) {
       blueprint.rate = RoundRateUp(RateBound(design, static_cast<double>(keys)));
     } else {
+      if (prefers_speed) design = FasterInSameMemory(design, blueprint.rate);
       keys = CapacityOf(design, blueprint.rate);
     }
     if (keys == 0 || !Holds(design, keys, blueprint.rate)) return BLOOM_RATE_UNREACHABLE;

@@ -14,6 +14,8 @@ namespace {
 // Past this the table is so full that its fill no longer tells its keys; it is built to this rate.
 constexpr double kWorstRate = 0.5;
 
+constexpr double kSpaceForSpeed = 1.25;
+
 // The block counts on offer, ascending. Ours have 8 significant bits: steps of under 1%, and many
 // factors of two to shrink by. Parquet's are the powers of two up to 128 MiB.
 struct Ladder {
@@ -48,6 +50,18 @@ uint32_t ChooseRounds(Design design, double keys, double rate) {
   return design.rounds;
 }
 
+// Gives the design the fewest blocks that hold `keys` in its rounds, if any number does.
+bool FitBlocks(Design &design, uint64_t keys, double rate) {
+  const Ladder ladder{design.layout};
+  const uint64_t rung = FirstPassing(0, ladder.rungs(), [&](uint64_t candidate) {
+    return Holds({design.layout, ladder.Blocks(candidate), design.rounds, design.wide_hash}, keys,
+                 rate);
+  });
+  if (rung == ladder.rungs()) return false;
+  design.blocks = ladder.Blocks(rung);
+  return true;
+}
+
 }  // namespace
 
 BloomStatus Sizing::ForKeys(uint64_t keys, double rate, bool wide_hash, Design &design) const {
@@ -59,12 +73,7 @@ BloomStatus Sizing::ForKeys(uint64_t keys, double rate, bool wide_hash, Design &
   const Ladder ladder{layout};
   design = {layout, ladder.MostBlocksIn(optimum * space_allowed), 1, wide_hash};
   design.rounds = ChooseRounds(design, count, rate);
-  const uint64_t rung = FirstPassing(0, ladder.rungs(), [&](uint64_t candidate) {
-    return Holds({layout, ladder.Blocks(candidate), design.rounds, wide_hash}, keys, rate);
-  });
-  if (rung == ladder.rungs()) return BLOOM_TOO_LARGE;
-  design.blocks = ladder.Blocks(rung);
-  return BLOOM_OK;
+  return FitBlocks(design, keys, rate) ? BLOOM_OK : BLOOM_TOO_LARGE;
 }
 
 BloomStatus Sizing::ForMemory(uint64_t bytes, uint64_t keys, double rate, bool may_widen_hash,
@@ -83,6 +92,27 @@ BloomStatus Sizing::ForMemory(uint64_t bytes, uint64_t keys, double rate, bool m
   design.wide_hash =
       may_widen_hash && NeedsWideHash(count, keys > 0 ? RateBound(design, count) : rate);
   return BLOOM_OK;
+}
+
+Design FasterForKeys(const Design &design, uint64_t keys, double rate, uint64_t max_bytes) {
+  const double most_blocks = kSpaceForSpeed * static_cast<double>(design.blocks);
+  Design faster = design;
+  for (faster.rounds = 1; faster.rounds < design.rounds; ++faster.rounds) {
+    if (FitBlocks(faster, keys, rate) && static_cast<double>(faster.blocks) <= most_blocks &&
+        (max_bytes == 0 || faster.bits() / 8 <= max_bytes)) {
+      return faster;
+    }
+  }
+  return design;
+}
+
+Design FasterInSameMemory(const Design &design, double rate) {
+  const double fewest_keys = static_cast<double>(CapacityOf(design, rate)) / kSpaceForSpeed;
+  Design faster = design;
+  for (faster.rounds = 1; faster.rounds < design.rounds; ++faster.rounds) {
+    if (static_cast<double>(CapacityOf(faster, rate)) >= fewest_keys) return faster;
+  }
+  return design;
 }
 
 bool Holds(const Design &design, uint64_t keys, double rate) {

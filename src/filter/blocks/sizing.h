@@ -25,6 +25,11 @@ struct Sizing {
                                       bool may_widen_hash, Design &design) const;
 };
 
+// The fewest rounds that take at most a quarter more bits a key than `design`: by more blocks,
+// within `max_bytes` unless that is 0, or by holding fewer keys.
+Design FasterForKeys(const Design &design, uint64_t keys, double rate, uint64_t max_bytes);
+Design FasterInSameMemory(const Design &design, double rate);
+
 // Whether the design keeps its promises, of the rate and of noticing too many keys.
 bool Holds(const Design &design, uint64_t keys, double rate);
 
