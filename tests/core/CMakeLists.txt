@@ -24,6 +24,8 @@ add_core_suite(concurrent_growth LABELS threads)
 target_include_directories(test_hashing SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 if(BLOOMKIT_SANITIZED)
   target_compile_definitions(test_bitmap_edges PRIVATE BLOOMKIT_SANITIZED)
+elseif(CMAKE_CROSSCOMPILING_EMULATOR)
+  target_compile_definitions(test_bitmap_edges PRIVATE BLOOMKIT_EMULATED)
 endif()
 
 # add_wrapped_suite(NAME [FUNCTION...]): the library's requests for memory and threads go to

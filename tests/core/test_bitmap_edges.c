@@ -133,6 +133,13 @@ TEST(IndexesPassThirtyTwoBits) {
 }
 
 #if defined(__linux__) && !defined(BLOOMKIT_SANITIZED)
+/* An emulator's own memory counts as ours, and grows as it translates more code. */
+#ifdef BLOOMKIT_EMULATED
+enum { kSlackMebibytes = 16 };
+#else
+enum { kSlackMebibytes = 4 };
+#endif
+
 static double ResidentMebibytes(void) {
   char line[256] = "";
   FILE *statm = fopen("/proc/self/statm", "r");
@@ -146,12 +153,12 @@ TEST(FourBillionIntegersTake512MebibytesAndOnlyWhenWritten) {
   const double before = ResidentMebibytes();
   Bitmap bm = MakeBitmap(capacity);
   assert_ok(BitmapSet(&bm, capacity - 1));
-  assert_between(ResidentMebibytes() - before, -1, 4);
+  assert_between(ResidentMebibytes() - before, -1, kSlackMebibytes);
   assert_ok(BitmapFill(&bm));
   assert_int_equal(BitmapCount(&bm), capacity);
   assert_between(ResidentMebibytes() - before, 0, 512 * 1.02);
   BitmapDestroy(&bm);
-  assert_between(ResidentMebibytes() - before, -4, 4);
+  assert_between(ResidentMebibytes() - before, -4, kSlackMebibytes);
 }
 #else
 TEST(FourBillionIntegersTake512MebibytesAndOnlyWhenWritten) { skip(); }
