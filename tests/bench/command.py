@@ -200,11 +200,16 @@ def line_jobs(bloomkit: Path, work: Path, lines: int) -> list[Job]:
 
     create: Command = ["bloom", "create", "-n", str(lines), "-p", str(RATE), peer_file]
     sort: Command = ["sort", "-nu", "-S", "50%", f"--parallel={os.cpu_count()}", ints]
+    jobs = []
+    for kind in [], ["--keys", str(lines)], ["--static"], ["--cuckoo"], ["--counting"]:
+        jobs += [
+            Job(" ".join(["build", *kind[:1]]), [bloomkit, "build", *kind, urls, "-o", our_file],
+                "bloom create", create, urls, hold_every_key),
+            Job("query", [bloomkit, "query", our_file, probes],
+                "bloom check", ["bloom", "check", peer_file], probes, found_the_present),
+        ]  # fmt: skip
     return [
-        Job("build", [bloomkit, "build", urls, "-o", our_file],
-            "bloom create", create, urls, hold_every_key),
-        Job("query", [bloomkit, "query", our_file, probes],
-            "bloom check", ["bloom", "check", peer_file], probes, found_the_present),
+        *jobs,
         Job("dedupe", [bloomkit, "dedupe", visits],
             "gawk '!seen[$0]++'", ["gawk", "!seen[$0]++", visits], visits, same_bytes),
         Job("dedupe", [bloomkit, "dedupe", visits],

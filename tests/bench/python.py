@@ -1,4 +1,4 @@
-"""usage: python python.py TIMED_CALLS_LIBRARY [sets | arrays | dedupe]
+"""usage: python python.py TIMED_CALLS_LIBRARY [sets | kinds | arrays | dedupe]
 
 Times the package beside a set, the same calls inside C, and Polars.
 """
@@ -87,6 +87,44 @@ def sets(_library):
             print(f"| {name}: {work} | {times[0, n]:.0f} | {ours} |")
 
 
+def kinds(_library):
+    keys, probes = keys_and_probes()
+    key_list, probe_list = keys.tolist(), probes.tolist()
+
+    def filled(make):
+        bloom = make()
+        bloom.insert(keys)
+        return bloom
+
+    def side(make):
+        def run():
+            if make == BloomFilter.static:  # which takes no single keys
+                adding = np.nan
+                inserting, bloom = timed(make, keys)
+            else:
+                adding, _ = timed(add_each, make(), key_list)
+                inserting, bloom = timed(filled, make)
+            asking, found = timed(count_each, bloom, probe_list)
+            containing, answers = timed(bloom.contains, probes)
+            require(0.5 <= found / KEYS < 0.506 and found == answers.sum())
+            return adding, asking, inserting, containing
+
+        return run
+
+    makers = {
+        "blocked": lambda: BloomFilter(KEYS),
+        "growing": BloomFilter,
+        "static": BloomFilter.static,
+        "cuckoo": lambda: BloomFilter.cuckoo(KEYS),
+        "counting": lambda: BloomFilter.counting(KEYS),
+        "window": lambda: BloomFilter.window(60),
+    }
+    seconds = race([side(make) for make in makers.values()], rounds=7)
+    print_head(f"{KEYS:,} integers, ns a key", "`add`", "`in`", "`insert`", "`contains`")
+    for name, times in zip(makers, np.median(seconds, axis=1) / KEYS * 1e9, strict=True):
+        print(f"| {name} | {' | '.join(f'{time:.1f}' for time in times)} |")
+
+
 def addresses(keys):
     """Of the data and the offsets."""
     if isinstance(keys, np.ndarray):
@@ -163,7 +201,7 @@ def dedupe(_library):
 
 
 def main():
-    sections = {section.__name__: section for section in (sets, arrays, dedupe)}
+    sections = {section.__name__: section for section in (sets, kinds, arrays, dedupe)}
     if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(sections):
         sys.exit(__doc__)
     print(f"Python {sys.version.split()[0]}, Polars {pl.__version__}; medians of paired rounds.")
