@@ -188,15 +188,18 @@ template <class Isa>
 BLOOMKIT_FLATTEN uint64_t HashPackedShort(const PackedKeys &batch, uint64_t seed,
                                           uint64_t *hashes) {
   const PackedKeys keys = batch;  // a store of hashes could otherwise change it
-  const uint64_t begin = keys.offsets[0];
-  const uint64_t end = keys.offsets[keys.count];
-  if (begin < keys.begin + 16 || end + 16 > keys.end) return 0;
-  for (uint64_t at = begin; at < end; at += kCacheLine)
+  // The loads take 16 bytes, which for a batch's first and last keys would reach outside it.
+  size_t first = 0;
+  size_t end = keys.count;
+  while (first < end && keys.offsets[first + 1] < keys.begin + 16) ++first;
+  while (first < end && keys.offsets[end - 1] + 16 > keys.end) --end;
+  if (first == end) return 0;
+  for (uint64_t at = keys.offsets[first]; at < keys.offsets[end]; at += kCacheLine)
     PrefetchPast(keys.data + at, kKeyBytesAhead);
   const auto lanes_at = [&](size_t i) {
-    return PackedLanes<Isa>(keys.data, keys.offsets + i, seed).AsShort();
+    return PackedLanes<Isa>(keys.data, keys.offsets + first + i, seed).AsShort();
   };
-  return HashShort<Isa>(lanes_at, keys.count, seed, hashes);
+  return HashShort<Isa>(lanes_at, end - first, seed, hashes + first) << first;
 }
 
 template <class Isa>
