@@ -1,6 +1,7 @@
 #include "bitmap/batches.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "kernels/bitmap/loops.h"
 
@@ -36,6 +37,16 @@ bool IsClustered(std::span<const Index> indexes) {
 template <class Index>
 bool NeedsPrefetching(const Bits &bits, std::span<const Index> indexes) {
   return bits.size() >= kPrefetchBatchesFromBits && !IsClustered(indexes);
+}
+
+// The marks of the one group of pages that all the indexes lie in, if there is one.
+template <class Index>
+std::optional<uint64_t> CommonMarks(const Bits &bits, std::span<const Index> indexes) {
+  constexpr uint64_t kGroupBits = PageMap::kGroupPages * kPageBits;
+  Index differences = 0;
+  for (const Index index : indexes) differences |= index ^ indexes[0];
+  if (differences >= kGroupBits || indexes[0] / kGroupBits >= bits.size() / kGroupBits) return {};
+  return bits.pages().Group(static_cast<size_t>(indexes[0] / kGroupBits));
 }
 
 // Calls step(i) for each index, with its byte already on the way to the cache. So are the indexes
@@ -112,8 +123,11 @@ void TestMany(const Bits &bits, std::span<const Index> indexes, uint8_t *results
   const IndexLoops<Index> &loops = LoopsFor(indexes);
   for (size_t done = 0; done < indexes.size(); done += kPiece) {
     const auto piece = indexes.subspan(done, std::min(kPiece, indexes.size() - done));
-    if (loops.all_below(piece, plain)) {
+    const auto marks = loops.all_below(piece, plain) ? UINT64_MAX : CommonMarks(bits, piece);
+    if (marks == UINT64_MAX) {
       loops.test(bits.bytes(), piece, results + done);
+    } else if (marks == 0U) {
+      std::fill_n(results + done, piece.size(), 0);
     } else {
       for (size_t i = done; i < done + piece.size(); ++i) test(i);
     }

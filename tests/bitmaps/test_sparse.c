@@ -260,9 +260,38 @@ TEST(ALargeBitmapIsUsedAgainAfterClear) {
   BitmapDestroy(&bm);
 }
 
+/* Sorted batches, over regions that are empty, full, hardly used, and cut short by the capacity. */
+TEST(SortedBatchesTestEveryKindOfRegion) {
+  enum { kStep = 61, kSorted = 1000 };
+  const uint64_t size = 3 * kRegionBits + kRegionBits / 2 + 77;
+  Bitmap bm;
+  assert_ok(BitmapInit(&bm, size));
+  for (uint64_t i = kRegionBits; i < size; i += 1009) {
+    if (i / kRegionBits != 2 || i / kPageBits % 100 == 0) assert_ok(BitmapSet(&bm, i));
+  }
+  size_t found = 0;
+  for (uint64_t first = 0; first < size + kRegionBits; first += (uint64_t)kStep * kSorted) {
+    uint64_t wide[kSorted];
+    uint32_t narrow[kSorted];
+    uint8_t results[2][kSorted];
+    memset(results, 7, sizeof results);
+    for (size_t i = 0; i < kSorted; ++i) wide[i] = narrow[i] = (uint32_t)(first + i * kStep);
+    assert_ok(BitmapTestMany(&bm, wide, kSorted, results[0]));
+    assert_ok(BitmapTestManyU32(&bm, narrow, kSorted, results[1]));
+    assert_same_bytes(results[0], results[1], kSorted);
+    for (size_t i = 0; i < kSorted; ++i) {
+      assert_int_equal(results[0][i], BitmapTest(&bm, wide[i]));
+      found += results[0][i];
+    }
+  }
+  assert_true(found > 0);
+  BitmapDestroy(&bm);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(EveryCallAgreesWithPlainBytes),
+      cmocka_unit_test(SortedBatchesTestEveryKindOfRegion),
       cmocka_unit_test(ALargeBitmapIsUsedAgainAfterClear),
   };
   return RUN_ONCE(tests);
