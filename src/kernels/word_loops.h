@@ -99,6 +99,48 @@ BLOOMKIT_INLINE uint64_t NonZeroWords(const uint8_t *words, size_t count) {
   return mask;
 }
 
+struct ByteTables {
+  std::array<std::array<uint16_t, 8>, 256> places;  // of a byte's set bits, lowest first
+  std::array<uint8_t, 256> counts;
+};
+
+inline constexpr ByteTables kByteTables = [] {
+  ByteTables tables{};
+  for (size_t byte = 0; byte < 256; ++byte) {
+    for (uint16_t bit = 0; bit < 8; ++bit) {
+      if ((byte >> bit & 1) != 0) tables.places[byte][tables.counts[byte]++] = bit;
+    }
+  }
+  return tables;
+}();
+
+// Decode for up to 64 words that have several bits each. It goes a byte at a time, and so has no
+// branch on a word's count to mispredict.
+inline size_t DecodeDense(const uint8_t *bytes, size_t &next, size_t end, uint64_t *indexes,
+                          size_t room) {
+  const size_t first = next;
+  std::array<uint16_t, size_t{64} * 64> places;
+  size_t found = 0;
+  size_t word = first;
+  std::array<uint16_t, 8> starts{};
+  for (; word < end && room - found >= 64; ++word) {
+    BLOOMKIT_UNROLL
+    for (size_t at = 0; at < 8; ++at) {
+      const uint8_t byte = bytes[8 * word + at];
+      std::array<uint16_t, 8> some = kByteTables.places[byte];
+      for (size_t i = 0; i < 8; ++i) {
+        some[i] = static_cast<uint16_t>(some[i] + starts[i]);
+        starts[i] = static_cast<uint16_t>(starts[i] + 8);
+      }
+      Store(&places[found], some);
+      found += kByteTables.counts[byte];
+    }
+  }
+  for (size_t i = 0; i < found; ++i) indexes[i] = uint64_t{64} * first + places[i];
+  next = word;
+  return found;
+}
+
 // Visits only the words that have a bit set, found 64 at a time.
 template <class Isa>
 size_t Decode(const uint8_t *bytes, size_t &next, size_t end, uint64_t *indexes, size_t room) {
@@ -106,7 +148,16 @@ size_t Decode(const uint8_t *bytes, size_t &next, size_t end, uint64_t *indexes,
   for (size_t first = next; first < end; first += 64) {
     const uint8_t *const words = bytes + 8 * first;
     const size_t count = std::min<size_t>(64, end - first);
-    for (uint64_t used = NonZeroWords<Isa>(words, count); used != 0; used &= used - 1) {
+    uint64_t used = NonZeroWords<Isa>(words, count);
+    // With so few empty words, the others likely have three bits or more. AVX-512 decodes any word
+    // in one step.
+    if (kWordsIn<typename Isa::Words> < 8 && std::popcount(used) >= 61) {
+      size_t reached = first;
+      listed += DecodeDense(bytes, reached, first + count, indexes + listed, room - listed);
+      if (reached < first + count) return next = reached, listed;
+      continue;
+    }
+    for (; used != 0; used &= used - 1) {
       const size_t i = first + static_cast<size_t>(std::countr_zero(used));
       if (room - listed < 64) return next = i, listed;
       const uint64_t word = LoadLittle(bytes + 8 * i);

@@ -164,6 +164,35 @@ TEST(FourBillionIntegersTake512MebibytesAndOnlyWhenWritten) {
 TEST(FourBillionIntegersTake512MebibytesAndOnlyWhenWritten) { skip(); }
 #endif
 
+/* Dense stretches are decoded in another way than sparse ones, and the room may end in either. */
+TEST(DecodingListsEveryDensityInAnyRoom) {
+  enum { kStretch = 9000, kSize = 8 * kStretch + 13 };
+  const uint64_t one_in[] = {1, 300, 2, 8, 20, 1, 24, 16, 3};
+  const size_t rooms[] = {63, 64, 65, 1000, 4096, 4097, kSize};
+  Bitmap bm = MakeBitmap(kSize);
+  uint64_t *expected = NEW_ARRAY(uint64_t, kSize);
+  size_t total = 0;
+  uint64_t seed = 1;
+  for (uint64_t i = 0; i < kSize; ++i) {
+    if (RandomBelow(&seed, one_in[i / kStretch]) == 0) expected[total++] = i;
+  }
+  assert_ok(BitmapSetMany(&bm, expected, total));
+  FOR_EACH(size_t, room, rooms) {
+    uint64_t *listed = NEW_ARRAY(uint64_t, *room + 1);
+    listed[*room] = UINT64_MAX;
+    uint64_t cursor = 0;
+    for (size_t done = 0, count = 0; done < total; done += count) {
+      assert_ok(BitmapDecode(&bm, &cursor, listed, *room, &count));
+      assert_int_equal(count, total - done < *room ? total - done : *room);
+      assert_same_bytes(listed, expected + done, count * sizeof *listed);
+    }
+    assert_int_equal(listed[*room], UINT64_MAX);
+    free(listed);
+  }
+  free(expected);
+  BitmapDestroy(&bm);
+}
+
 int main(void) {
   const struct CMUnitTest once[] = {
       cmocka_unit_test(FourBillionIntegersTake512MebibytesAndOnlyWhenWritten),
@@ -174,6 +203,7 @@ int main(void) {
       cmocka_unit_test(NoWriteLeavesABitPastTheCapacity),
       cmocka_unit_test(BatchesOnALargeBitmapEqualSingleCalls),
       cmocka_unit_test(BatchTestsInCacheEqualSingleCalls),
+      cmocka_unit_test(DecodingListsEveryDensityInAnyRoom),
       cmocka_unit_test(IndexesPassThirtyTwoBits),
   };
   const int failed = RUN_ONCE(once);
