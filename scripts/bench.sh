@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Time bloomkit beside its peers (45 minutes, 16 GB); or: [--kernel K] SECTION... | python | command | chart
+# Time bloomkit beside its peers (an hour, 16 GB); or: [--kernel K] SECTION... | python | command | chart
 source scripts/lib/peers.sh
 
 # Each kernel has a build of its own, as the peers are compiled for it.

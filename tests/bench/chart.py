@@ -38,7 +38,8 @@ def panel(left: int, peer: str, ratios: list[float]) -> list[str]:
         top, width = TOP + row * ROW, ratio * unit
         colour = "#174a7c" if row == len(ratios) - 1 else "#5b9bd5"
         shapes.append(f'<path d="M{left} {top}h{width:.0f}v17H{left}z" fill="{colour}"/>')
-        shapes.append(text(left + width + 6, top + 13, f"{ratio:.{1 if ratio < 10 else 0}f}x"))
+        decimals = 2 if ratio < 2 else 1 if ratio < 10 else 0
+        shapes.append(text(left + max(width, unit) + 6, top + 13, f"{ratio:.{decimals}f}x"))
     return [*shapes, f'<path d="M{left + unit:.0f} {TOP - 4}v{len(ratios) * ROW}" stroke="#000"/>']
 
 
@@ -47,17 +48,17 @@ def draw_speed() -> None:
     shapes = [text(12, TOP + i * ROW + 13, row["keys and work"]) for i, row in enumerate(rows)]
     for i, (peer, column) in enumerate(PEERS.items()):
         shapes += panel(LABELS + i * PANEL, peer, [float(row[column][:-1]) for row in rows])
-    title = "How many times as fast a blocked filter's batches are, at 1% (Zen 5, AVX-512)"
+    title = "How many times as fast a blocked filter's batches are, at 1% (Zen 3, AVX2)"
     save("speed.svg", LABELS + len(PEERS) * PANEL, TOP + len(rows) * ROW + 8, title, shapes)
 
 
 def labels(points: dict[str, tuple[float, float]], right: float) -> list[str]:
-    """Puts each name beside its point, where it covers no other point or name."""
+    """Puts each name beside its point, the longest first, where it covers no other point or name."""
     taken = [(x - 5, y - 5, x + 5, y + 5) for x, y in points.values()]
     shapes = []
-    for name, (x, y) in points.items():
+    for name, (x, y) in sorted(points.items(), key=lambda point: -len(point[0])):
         width = LETTER * len(name)
-        for dx, dy in (8, -7), (-width / 2, -21), (-width / 2, 7), (-width - 8, -7):
+        for dx, dy in (8, -7), (7, -3), (7, 1), (-width / 2, -21), (-width / 2, 7), (-width - 8, -7):
             x0, y0, x1, y1 = x + dx, y + dy, x + dx + width, y + dy + LINE
             if x1 < right and not any(
                 x0 < c and a < x1 and y0 < d and b < y1 for a, b, c, d in taken
