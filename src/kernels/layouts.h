@@ -114,7 +114,7 @@ struct BitProber : Layout {
   static BLOOMKIT_INLINE Part Cells(uint64_t hash, size_t at) {
     // Without vectors, a load is cheaper than a shift by a variable.
     if constexpr (std::is_integral_v<Part>)
-      return static_cast<Part>(kBitAt[Layout::Positions(hash, at)]);
+      return static_cast<Part>(kBitAt[static_cast<size_t>(Layout::Positions(hash, at))]);
     return (Part{} + 1) << Layout::Positions(hash, at);
   }
 
