@@ -2,6 +2,7 @@
  * the library's system calls through here. */
 #include <errno.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -117,6 +118,7 @@ static void MakeALiveFile(void) {
 static void MakeAnEmptyFile(void) { WriteBytes("file", (Bytes){(uint8_t[1]){0}, 0}); }
 
 static void OnlyALiveFileThatAppearsMeanwhileIsKept(void **state) {
+  if (ATOMIC_LLONG_LOCK_FREE != 2) skip(); /* no live file can be made */
   const Versions *versions = *state;
   for (int way = 0; way < 8; ++way) {
     const bool is_live = way & 1;
