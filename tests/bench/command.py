@@ -202,10 +202,11 @@ def line_jobs(bloomkit: Path, work: Path, lines: int) -> list[Job]:
     sort: Command = ["sort", "-nu", "-S", "50%", f"--parallel={os.cpu_count()}", ints]
     jobs = []
     for kind in [], ["--keys", str(lines)], ["--static"], ["--cuckoo"], ["--counting"]:
+        suffix = f" {kind[0]}" if kind else ""
         jobs += [
-            Job(" ".join(["build", *kind[:1]]), [bloomkit, "build", *kind, urls, "-o", our_file],
+            Job(f"build{suffix}", [bloomkit, "build", *kind, urls, "-o", our_file],
                 "bloom create", create, urls, hold_every_key),
-            Job("query", [bloomkit, "query", our_file, probes],
+            Job(f"query{suffix}", [bloomkit, "query", our_file, probes],
                 "bloom check", ["bloom", "check", peer_file], probes, found_the_present),
         ]  # fmt: skip
     return [
