@@ -40,7 +40,8 @@ endif()
 
 file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
-     bitmap/*.cpp filter/*.cpp format/*.cpp hash/*.cpp kernels/*.cpp platform/*.cpp store/*.cpp)
+     bitmap/*.cpp filter/*.cpp format/*.cpp hash/*.cpp kernels/*.cpp kinds/*.cpp platform/*.cpp
+     store/*.cpp)
 list(FILTER core_sources EXCLUDE REGEX "_${other_system}[.]cpp$")
 
 # No exceptions or type information, so no C++ runtime. No fused multiply-adds, so that sizing
@@ -125,7 +126,7 @@ endif()
 # Much of a file's compile time goes on its headers, so these builds compile a folder as one unit.
 # Kernels stay apart, as each sets its own instruction set. The fuzzers tell files apart by name.
 if(BLOOMKIT_SANITIZED AND NOT BLOOMKIT_FUZZ)
-  foreach(folder api bitmap filter format hash platform store)
+  foreach(folder api bitmap filter format hash kinds platform store)
     file(GLOB_RECURSE sources ${folder}/*.cpp)
     set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
   endforeach()
@@ -150,8 +151,8 @@ set_property(SOURCE kernels/avx512.cpp APPEND PROPERTY COMPILE_OPTIONS
 
 # GCC copies a digest's two words as one vector, through the stack. That load must wait for both
 # stores, which made single calls four times slower.
-file(GLOB digest_passers api/single_keys.cpp api/key_batches.cpp filter/operations.cpp
-     filter/blocks/*.cpp filter/cuckoo/*.cpp filter/growth/*.cpp filter/kinds/*.cpp)
+file(GLOB digest_passers api/single_keys.cpp api/key_batches.cpp kinds/operations.cpp
+     kinds/*/*.cpp)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   set_source_files_properties(${digest_passers} PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 endif()

@@ -1,7 +1,7 @@
 // bloom_filter.h and parquet.h.
 #include "api/options.h"
-#include "filter/operations.h"
 #include "format/parquet.h"
+#include "kinds/operations.h"
 
 using namespace bloomkit::core;
 

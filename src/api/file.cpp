@@ -1,9 +1,9 @@
 // file.h.
 #include "api/options.h"
-#include "filter/kinds/blocked.h"
-#include "filter/operations.h"
 #include "format/reader.h"
 #include "format/writer.h"
+#include "kinds/blocked/blocked.h"
+#include "kinds/operations.h"
 
 using namespace bloomkit::core;
 

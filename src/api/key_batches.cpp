@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "api/handles.h"
-#include "filter/one_key.h"
+#include "kinds/one_key.h"
 
 using namespace bloomkit::core;
 

@@ -1,8 +1,8 @@
 // shared.h.
 #include "api/options.h"
-#include "filter/kinds/blocked.h"
-#include "filter/operations.h"
 #include "format/live.h"
+#include "kinds/blocked/blocked.h"
+#include "kinds/operations.h"
 
 using namespace bloomkit::core;
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "filter/kinds/parquet.h"
 #include "format/thrift.h"
+#include "kinds/parquet/parquet.h"
 
 namespace bloomkit::core {
 namespace {

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <string_view>
 
-#include "filter/operations.h"
+#include "kinds/operations.h"
 
 namespace bloomkit::core {
 namespace {
@@ -33,7 +33,7 @@ enum EntryField : size_t {
   kBitsAt = 0,
   kCapacityAt = 8,
   kKeysAt = 16,
-  kRoundsAt = 24,
+  kPrecisionAt = 24,
   kLayoutAt = 28,
   kDetailsAt = 32,
   kEntryBytes = 64,
@@ -114,7 +114,7 @@ void EncodeEntry(const TableEntry &table, uint8_t *entry) {
   StoreLittle(entry + kBitsAt, table.bits);
   StoreLittle(entry + kCapacityAt, table.capacity);
   StoreLittle(entry + kKeysAt, table.keys);
-  StoreLittle(entry + kRoundsAt, table.rounds);
+  StoreLittle(entry + kPrecisionAt, table.precision);
   StoreLittle(entry + kLayoutAt, static_cast<uint32_t>(table.layout));
   for (size_t i = 0; i < table.details.size(); ++i) {
     StoreLittle(entry + kDetailsAt + 8 * i, table.details[i]);
@@ -125,7 +125,7 @@ TableEntry DecodeEntry(const uint8_t *entry) {
   TableEntry table{.bits = LoadLittle(entry + kBitsAt),
                    .capacity = LoadLittle(entry + kCapacityAt),
                    .keys = LoadLittle(entry + kKeysAt),
-                   .rounds = LoadLittle<uint32_t>(entry + kRoundsAt),
+                   .precision = LoadLittle<uint32_t>(entry + kPrecisionAt),
                    .layout = static_cast<TableLayout>(LoadLittle<uint32_t>(entry + kLayoutAt))};
   for (size_t i = 0; i < table.details.size(); ++i) {
     table.details[i] = LoadLittle(entry + kDetailsAt + 8 * i);

@@ -1,7 +1,7 @@
 #include "format/reader.h"
 
-#include "filter/kinds/blocked.h"
-#include "filter/operations.h"
+#include "kinds/blocked/blocked.h"
+#include "kinds/operations.h"
 #include "platform/file.h"
 
 namespace bloomkit::core {

@@ -1,7 +1,7 @@
 #include "format/writer.h"
 
-#include "filter/operations.h"
 #include "format/live.h"
+#include "kinds/operations.h"
 #include "platform/file.h"
 #include "store/changing_table.h"
 #include "store/holes.h"

@@ -23,12 +23,13 @@ enum class TableLayout : uint32_t {
   kClock = 6,
 };
 
-// The fields after `bits` mean what the kind says, and are 0 where it has no use for them.
+// A field is 0 where the kind has no use for it.
 struct TableEntry {
   uint64_t bits = 0;
   uint64_t capacity = 0;
   uint64_t keys = 0;
-  uint32_t rounds = 0;
+  uint32_t precision =
+      0;  // what the kind raises to lower its rate: rounds, or a fingerprint's bits
   TableLayout layout = TableLayout::kMain;
   std::array<uint64_t, 4> details{};
 

@@ -1,0 +1,98 @@
+// The blocked filter: a fixed size, in which a key sets eight bits of a cache line each round.
+//
+// It has one writer; or threads, which take locks; or processes, which use atomic instructions
+// instead, since one that is killed would never unlock. Look-ups are the same for all three.
+#pragma once
+
+#include "kinds/blocked/block_locks.h"
+#include "kinds/blocked/fill_tally.h"
+#include "kinds/blocked/sized_filter.h"
+#include "platform/file.h"
+
+namespace bloomkit::core {
+
+class BlockedFilter : public SizedFilter {
+ public:
+  static constexpr Traits kTraits{
+      .name = "blocked",
+      .options = kTakesKeysAndRate | kTakesMaxBytes | kTakesSeedAndHash | kTakesPreferSpeed,
+      .concurrent = true};
+
+  static BloomStatus Plan(const BloomFilterOptions &options, Blueprint &blueprint) {
+    return SizedFilter::Plan({BlockLayout::kBits, 1.12}, options, blueprint);
+  }
+  static BloomStatus Summarize(const Blueprint &blueprint, BloomFilterPlan &plan) {
+    return SizedFilter::Summarize(BlockLayout::kBits, blueprint, plan);
+  }
+  static bool IsSound(const Blueprint &blueprint) {
+    return blueprint.HasUsualHashAndRate() && blueprint.tables.size() == 1 &&
+           IsFirstTableSound(BlockLayout::kBits, blueprint);
+  }
+
+  BlockedFilter(const Blueprint &blueprint, const Settings &settings)
+      : SizedFilter(blueprint, settings, BlockLayout::kBits) {}
+
+  BloomStatus Init(const Blueprint &blueprint);
+  BloomStatus Read(const Blueprint &blueprint, TableSource &source);
+  BloomStatus CopyFrom(const BlockedFilter &other);
+  // In place of those three: takes a live table, its tally, and the file that they are in, if any.
+  void Share(const Blueprint &blueprint, Bits bits, uint8_t *tally, File file);
+  // For a read-only view of a live table, which its writers may change.
+  void MarkLive() { live_ = true; }
+
+  bool shared() const { return table_.bits().shared(); }
+  const File &file() const { return file_; }
+
+  BloomStatus Write(TableSink &sink) const;
+  void Survey(BloomFilterStats &stats) const;
+
+  // With many writers the watch counts nothing, so its quick case also means that there is one.
+  BloomStatus Insert(Digest digest) {
+    if (watch_.CountQuietInsert()) [[likely]] {
+      return table_.Insert(digest);
+    }
+    return InsertSlowly(digest, nullptr);
+  }
+
+  BloomStatus InsertIsNew(Digest digest, int &is_new) {
+    if (!watch_.CountQuietInsert()) [[unlikely]] {
+      return InsertSlowly(digest, &is_new);
+    }
+    is_new = table_.InsertIsNew(digest);
+    return BLOOM_OK;
+  }
+
+  BloomStatus InsertMany(const Keys &keys);
+  BloomStatus InsertIsNewMany(const Keys &keys, uint8_t *is_new);
+
+  void Fill();
+  BloomStatus Merge(const BlockedFilter &other);
+
+  // A shared filter's bits are never cleared, so it refuses these. Clear's caller checks for that.
+  void Clear();
+  BloomStatus Intersect(const BlockedFilter &other);
+  BloomStatus Shrink(double new_rate);
+
+ private:
+  struct ForThreads {
+    BlockLocks locks;
+    std::array<uint8_t, kCacheLine> tally;
+  };
+
+  ForThreads &for_threads() { return *reinterpret_cast<ForThreads *>(for_threads_.data()); }
+  BloomStatus AdmitThreads();
+  void RestartTally();
+  BloomStatus InsertSlowly(Digest digest, int *is_new);
+  BloomStatus InsertBesideOthers(const Keys &keys, uint8_t *is_new);
+
+  FillTally tally_{table_, watch_};
+  Storage for_threads_;  // empty unless it is concurrent and not shared
+  File file_;
+  bool live_ = false;
+};
+
+inline bool IsShared(const Filter &filter) {
+  return filter.kind == Kind::kBlocked && As<BlockedFilter>(filter).shared();
+}
+
+}  // namespace bloomkit::core

@@ -1,0 +1,166 @@
+#include "kinds/blocked/sized_filter.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace bloomkit::core {
+
+BloomStatus SizedFilter::Plan(const Sizing &sizing, const BloomFilterOptions &options,
+                              Blueprint &blueprint) {
+  uint64_t keys = options.keys;
+  const bool prefers_speed = (options.flags & BLOOM_FLAG_PREFER_SPEED) != 0;
+  Design design{};
+  if (keys > 0 && (options.max_bytes == 0 || options.rate != 0)) {
+    blueprint.WidenHashFor(static_cast<double>(keys));
+    BLOOMKIT_TRY(sizing.ForKeys(keys, blueprint.rate, blueprint.wide_hash(), design));
+    if (prefers_speed) design = FasterForKeys(design, keys, blueprint.rate, options.max_bytes);
+  } else {
+    const bool may_widen = blueprint.hash == HashFunction::kXxh3;
+    BLOOMKIT_TRY(sizing.ForMemory(options.max_bytes, keys, blueprint.rate, may_widen, design));
+    if (keys > 0) {
+      blueprint.rate = RoundRateUp(RateBound(design, static_cast<double>(keys)));
+    } else {
+      if (prefers_speed) design = FasterInSameMemory(design, blueprint.rate);
+      keys = CapacityOf(design, blueprint.rate);
+    }
+    if (keys == 0 || !Holds(design, keys, blueprint.rate)) return BLOOM_RATE_UNREACHABLE;
+    if (design.wide_hash) blueprint.hash = HashFunction::kXxh3Wide;
+  }
+  blueprint.tables.Add({.bits = design.bits(), .capacity = keys, .precision = design.rounds});
+  const bool fits = options.max_bytes == 0 || design.bits() / 8 <= options.max_bytes;
+  return fits ? BLOOM_OK : BLOOM_RATE_UNREACHABLE;
+}
+
+BloomStatus SizedFilter::Summarize(BlockLayout layout, const Blueprint &blueprint,
+                                   BloomFilterPlan &plan) {
+  const TableEntry &table = blueprint.tables[0];
+  const Geometry geometry = GeometryOf(layout);
+  const Design design{layout, table.bits / geometry.bits(), table.precision, blueprint.wide_hash()};
+  plan.probes = table.precision * geometry.lanes;
+  plan.byte_size = table.bits / 8;
+  plan.keys = table.capacity;
+  plan.rate = RateBound(design, static_cast<double>(table.capacity));
+  return BLOOM_OK;
+}
+
+bool SizedFilter::IsFirstTableSound(BlockLayout layout, const Blueprint &blueprint) {
+  const TableEntry &table = blueprint.tables[0];
+  return BlockTable::IsSound(layout, table) && table.layout == TableLayout::kMain &&
+         table.keys == 0 && (table.capacity > 0) == (blueprint.rate > 0);
+}
+
+void SizedFilter::Adopt(Bits bits, uint32_t rounds, uint64_t capacity) {
+  table_ = BlockTable(layout_, std::move(bits), rounds);
+  watch_.Start(capacity);
+}
+
+BloomStatus SizedFilter::Init(const Blueprint &blueprint) {
+  const TableEntry &table = blueprint.tables[0];
+  Bits bits;
+  BLOOMKIT_TRY(bits.Resize(table.bits));
+  Adopt(std::move(bits), table.precision, table.capacity);
+  return BLOOM_OK;
+}
+
+BloomStatus SizedFilter::Read(const Blueprint &blueprint, TableSource &source) {
+  const TableEntry &table = blueprint.tables[0];
+  Bits bits;
+  BLOOMKIT_TRY(source.Take(table, bits));
+  Adopt(std::move(bits), table.precision, table.capacity);
+  return BLOOM_OK;
+}
+
+BloomStatus SizedFilter::CopyFrom(const SizedFilter &other) {
+  Bits bits;
+  [[maybe_unused]] const RacyReads racy;  // bits are only ever set
+  BLOOMKIT_TRY(bits.CopyFrom(other.table_.bits()));
+  Adopt(std::move(bits), other.table_.rounds(), other.watch_.capacity());
+  return BLOOM_OK;
+}
+
+BloomStatus SizedFilter::Describe(Directory &tables) const {
+  tables.Add(
+      {.bits = table_.bits().size(), .capacity = watch_.capacity(), .precision = table_.rounds()});
+  return BLOOM_OK;
+}
+
+void SizedFilter::Survey(BloomFilterStats &stats) const {
+  const BlockTable::Survey survey = table_.TakeSurvey(hasher.wide());
+  if (watch_.IsOverfull()) stats.flags |= BLOOM_FLAG_OVERFULL;
+  stats.capacity = watch_.capacity();
+  stats.fill = static_cast<double>(survey.used_cells) / static_cast<double>(survey.cells);
+  stats.estimated_keys = survey.keys;
+  stats.present_rate = survey.rate;
+}
+
+void SizedFilter::Clear() {
+  table_.bits().Clear();
+  watch_.Start(watch_.capacity());
+}
+
+void SizedFilter::Fill() {
+  table_.bits().Fill();
+  watch_.Start(watch_.capacity());
+}
+
+BloomStatus SizedFilter::CountInsert(Digest digest) {
+  return watch_.CountInserts(1, [=](size_t /*key*/) { return digest.low; });
+}
+
+BloomStatus SizedFilter::CountInserts(const Keys &keys) {
+  return watch_.CountInserts(keys.count, [&](size_t key) { return keys.DigestOf(key).low; });
+}
+
+BloomStatus SizedFilter::InsertAndCount(Digest digest) {
+  table_.Insert(digest);
+  return CountInsert(digest);
+}
+
+BloomStatus SizedFilter::TestMany(const Keys &keys, uint8_t *results) const {
+  table_.TestMany(keys, results, threads);
+  return BLOOM_OK;
+}
+
+BloomStatus SizedFilter::InsertMany(const Keys &keys) {
+  table_.InsertMany(keys, threads);
+  return CountInserts(keys);
+}
+
+BloomStatus SizedFilter::InsertIsNewMany(const Keys &keys, uint8_t *is_new) {
+  table_.InsertIsNewMany(keys, is_new);
+  return CountInserts(keys);
+}
+
+BloomStatus SizedFilter::Merge(const SizedFilter &other) {
+  table_.bits().Combine(WordOp::kOr, other.table_.bits());
+  return watch_.MeasureAfterMerge();
+}
+
+BloomStatus SizedFilter::Intersect(const SizedFilter &other) {
+  table_.bits().Combine(WordOp::kAnd, other.table_.bits());
+  watch_.Start(watch_.capacity());
+  return BLOOM_OK;
+}
+
+BloomStatus SizedFilter::Shrink(double new_rate) {
+  return ShrinkBy(new_rate, [&](uint64_t blocks) { return table_.FoldBits(blocks); });
+}
+
+BloomStatus SizedFilter::ShrinkBy(double new_rate, FunctionRef<BloomStatus(uint64_t)> fold) {
+  const BlockTable::Survey survey = table_.TakeSurvey(hasher.wide());
+  if (survey.rate > new_rate) return BLOOM_RATE_UNREACHABLE;
+  const auto most_keys = std::max<uint64_t>(1, static_cast<uint64_t>(std::ceil(survey.keys)));
+  if (const auto blocks =
+          FewestBlocksByFolding(table_.design(hasher.wide()), most_keys, new_rate)) {
+    BLOOMKIT_TRY(fold(*blocks));
+  }
+  rate = new_rate;
+  // A lucky set of keys can meet a rate that the model does not promise for so many. Then the
+  // capacity must leave no room for another key, which could raise the rate many times over.
+  const uint64_t held = FewestKeys(table_.design(hasher.wide()), survey.keys);
+  const uint64_t promised = CapacityOf(table_.design(hasher.wide()), rate);
+  watch_.Start(std::clamp<uint64_t>(std::max(promised, held), 1, table_.bits().size()));
+  return BLOOM_OK;
+}
+
+}  // namespace bloomkit::core

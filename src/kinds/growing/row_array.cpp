@@ -1,0 +1,137 @@
+#include "kinds/growing/row_array.h"
+
+#include <algorithm>
+
+namespace bloomkit::core {
+namespace {
+
+// Under this, a huge page that is mostly unused would be a large share of the array.
+constexpr uint64_t kHugeFromBytes = 8 * kHugePage;
+
+// From here on memory costs nothing until it is written, so the whole first chunk is taken.
+constexpr uint64_t kWholeChunkFromBytes = 128 << 10;
+
+Density DensityFor(uint64_t array_bytes) {
+  return array_bytes < kHugeFromBytes ? Density::kGradual : Density::kDense;
+}
+
+}  // namespace
+
+std::span<uint8_t> RowArray::Chunk(uint32_t first_row, uint32_t rows) const {
+  return {chunks()[first_row / kChunkRows],
+          size_t{std::min(kChunkRows, rows - first_row)} * row_bytes_};
+}
+
+BloomStatus RowArray::ReserveDirectory(uint64_t rows) {
+  const uint64_t bytes = DivideUp(rows, kChunkRows) * sizeof(uint8_t *);
+  return bytes <= directory_.size() ? BLOOM_OK : directory_.Resize(bytes, Density::kGradual);
+}
+
+void RowArray::ListChunks(Storage &extent, uint32_t first_row) {
+  auto *chunk = reinterpret_cast<uint8_t **>(directory_.data()) + first_row / kChunkRows;
+  for (size_t at = 0; at < extent.size(); at += size_t{kChunkRows} * row_bytes_) {
+    *chunk++ = extent.data() + at;
+  }
+  capacity_ = first_row + static_cast<uint32_t>(extent.size() / row_bytes_);
+}
+
+BloomStatus RowArray::ResizeFirst(uint64_t rows) {
+  BLOOMKIT_TRY(ReserveDirectory(rows));
+  // A loaded table keeps its huge pages, since asking for others would copy it.
+  const bool loaded = first_.size() > size_t{kChunkRows} * row_bytes_;
+  BLOOMKIT_TRY(
+      first_.Resize(rows * row_bytes_, loaded ? Density::kDense : DensityFor(rows * row_bytes_)));
+  ListChunks(first_, 0);
+  return BLOOM_OK;
+}
+
+BloomStatus RowArray::AddExtent(uint64_t rows) {
+  BLOOMKIT_TRY(ReserveDirectory(capacity_ + rows));
+  Owned<Extent> extent;
+  BLOOMKIT_TRY(MakeOwned(extent));
+  BLOOMKIT_TRY(
+      extent->storage.Resize(rows * row_bytes_, DensityFor((capacity_ + rows) * row_bytes_)));
+  ListChunks(extent->storage, capacity_);
+  extent->next = std::move(later_);
+  later_ = std::move(extent);
+  return BLOOM_OK;
+}
+
+// A page becomes huge once half of it is in use, as in a table of fixed size.
+void RowArray::MakePagesHuge(uint32_t rows) {
+  Storage &last = later_ == nullptr ? first_ : later_->storage;
+  const uint64_t unused = uint64_t{capacity_ - rows} * row_bytes_;
+  const uint64_t used = last.size() - std::min<uint64_t>(last.size(), unused);
+  if (DensityFor(uint64_t{capacity_} * row_bytes_) == Density::kDense) return;
+  for (; huge_bytes_ + kHugePage / 2 <= used && huge_bytes_ + kHugePage <= last.size();
+       huge_bytes_ += kHugePage) {
+    last.MakeHuge(huge_bytes_);
+  }
+}
+
+BloomStatus RowArray::Reserve(uint32_t rows) {
+  if (rows > capacity_) {
+    BLOOMKIT_TRY(Extend(rows));
+    huge_bytes_ = 0;
+  }
+  MakePagesHuge(rows);
+  return BLOOM_OK;
+}
+
+BloomStatus RowArray::Extend(uint32_t rows) {
+  if (capacity_ == 0 || capacity_ % kChunkRows != 0) {
+    const uint64_t doubled = std::min(kChunkRows, std::max(rows, 2 * capacity_));
+    const bool small = rows <= doubled && doubled * row_bytes_ < kWholeChunkFromBytes;
+    return ResizeFirst(small ? doubled : RoundUp(rows, kChunkRows));
+  }
+  const uint64_t wanted = std::max(rows - capacity_, capacity_ / 16);
+  return AddExtent(RoundUp(std::min<uint64_t>(wanted, kMaxRows - capacity_), kChunkRows));
+}
+
+BloomStatus RowArray::Pin() {
+  BLOOMKIT_TRY(ReserveDirectory(kMaxRows));
+  if (capacity_ % kChunkRows != 0) BLOOMKIT_TRY(ResizeFirst(RoundUp(capacity_, kChunkRows)));
+  pinned_ = true;
+  return BLOOM_OK;
+}
+
+void RowArray::Reset(uint32_t rows) {
+  if (!pinned_ && size_t{rows} * row_bytes_ <= first_.size()) {
+    later_.reset();
+    // If a smaller one cannot be had, the old one serves.
+    if (Storage small; small.Resize(uint64_t{rows} * row_bytes_, Density::kGradual) == BLOOM_OK) {
+      first_ = std::move(small);
+    }
+    ListChunks(first_, 0);
+  }
+  first_.Discard();
+  huge_bytes_ = 0;
+  for (Extent *extent = later_.get(); extent != nullptr; extent = extent->next.get()) {
+    extent->storage.Discard();
+  }
+}
+
+BloomStatus RowArray::Read(const TableEntry &entry, TableSource &source) {
+  Storage table;
+  BLOOMKIT_TRY(source.Take(entry, table));
+  BLOOMKIT_TRY(ReserveDirectory(DivideUp(table.size(), row_bytes_)));
+  first_ = std::move(table);
+  ListChunks(first_, 0);
+  return BLOOM_OK;
+}
+
+BloomStatus RowArray::CopyFrom(const RowArray &other, uint32_t rows) {
+  BLOOMKIT_TRY(Reserve(rows));
+  for (uint32_t row = 0; row < rows; row += kChunkRows) {
+    const std::span<const uint8_t> chunk = other.Chunk(row, rows);
+    std::copy(chunk.begin(), chunk.end(), Chunk(row, rows).begin());
+  }
+  return BLOOM_OK;
+}
+
+BloomStatus RowArray::Write(uint32_t rows, TableSink &sink) const {
+  for (uint32_t row = 0; row < rows; row += kChunkRows) BLOOMKIT_TRY(sink.Append(Chunk(row, rows)));
+  return sink.EndTable();
+}
+
+}  // namespace bloomkit::core

@@ -1,0 +1,94 @@
+#include "kinds/static/ribbon.h"
+
+#include <cmath>
+#include <numeric>
+
+#include "kernels/ribbon/equation.h"
+
+namespace bloomkit::core::ribbon {
+
+void Ribbon::AddLayer(const Shape &shape, uint64_t keys, Storage table) {
+  layers_[count_] = {shape, table.data(), table.data() + shape.levels_offset()};
+  keys_[count_] = keys;
+  tables_[count_++] = std::move(table);
+}
+
+BloomStatus Ribbon::CopyFrom(const Ribbon &other) {
+  for (size_t i = 0; i < other.count_; ++i) {
+    Storage copy;
+    BLOOMKIT_TRY(copy.Resize(other.table(i).size()));
+    std::copy_n(other.table(i).data(), copy.size(), copy.data());
+    AddLayer(other.shape(i), other.keys(i), std::move(copy));
+  }
+  return BLOOM_OK;
+}
+
+// Bumped keys are put aside until there are enough to keep the next layer's prefetches busy.
+void Ribbon::TestMany(size_t keys, bool wide, FunctionRef<Digests(size_t, size_t)> hash,
+                      uint8_t *results) const {
+  Bumped bumped;
+  for (size_t done = 0; done < keys;) {
+    const auto hash_rest = [&](size_t first, size_t count) { return hash(done + first, count); };
+    const size_t taken = loops_->test_many(
+        layers_[0], {std::min(keys - done, LookUps::kMaxKeys), wide, hash_rest, results + done},
+        bumped);
+    TestBumped(bumped, wide, results + done);
+    done += taken;
+  }
+}
+
+void Ribbon::TestBumped(Bumped &bumped, bool wide, uint8_t *results) const {
+  std::array<uint16_t, Bumped::kCapacity> origins;
+  std::array<uint8_t, Bumped::kCapacity> answers;
+  std::copy_n(bumped.indexes.begin(), bumped.count, origins.begin());
+  const auto digests = [&](size_t first, size_t) {
+    return Digests{&bumped.lows[first], &bumped.highs[first]};
+  };
+  for (size_t layer = 1; layer < count_ && bumped.count > 0; ++layer) {
+    const size_t tested =
+        loops_->test_many(layers_[layer], {bumped.count, wide, digests, answers.data()}, bumped);
+    for (size_t i = 0; i < tested; ++i) results[origins[i]] = answers[i];
+    for (size_t i = 0; i < bumped.count; ++i) origins[i] = origins[bumped.indexes[i]];
+  }
+}
+
+uint64_t Ribbon::ByteSize() const {
+  uint64_t bytes = 0;
+  for (size_t i = 0; i < count_; ++i) bytes += table(i).size();
+  return bytes;
+}
+
+uint64_t Ribbon::KeyCount() const {
+  return std::accumulate(keys_.begin(), keys_.end(), uint64_t{0});
+}
+
+double Ribbon::Fill() const {
+  uint64_t set = 0;
+  for (size_t i = 0; i < count_; ++i) {
+    const std::span bytes = table(i);
+    set += ActiveKernel().count(WordOp::kFirst, bytes.data(), bytes.data(), bytes.size() / 8);
+  }
+  return static_cast<double>(set) / static_cast<double>(8 * ByteSize());
+}
+
+double Ribbon::PassRate() const {
+  double rate = 0;
+  double reaching = 1;  // the share of look-ups that get as far as the layer
+  for (const Layer &layer : std::span(layers_.data(), count_)) {
+    const Shape &shape = layer.shape;
+    uint64_t kept = 0;
+    uint64_t kept_in_short = 0;
+    for (uint64_t bucket = 0; bucket < shape.buckets; ++bucket) {
+      const auto ranks = RankLimitOf<uint64_t>(bucket, layer.levels[bucket / 4]);
+      kept += ranks;
+      kept_in_short += BlockOf(bucket) < shape.short_blocks ? ranks : 0;
+    }
+    const double positions = static_cast<double>(shape.buckets) * kRanks;
+    rate += std::ldexp(reaching * static_cast<double>(kept + kept_in_short) / positions,
+                       -static_cast<int>(shape.columns));
+    reaching *= 1 - static_cast<double>(kept) / positions;
+  }
+  return rate;
+}
+
+}  // namespace bloomkit::core::ribbon
