@@ -1,8 +1,8 @@
 // Builds a kernel from an Isa. See prelude.h for how to include it.
 #pragma once
 
-#include "kernels/batch_loop.h"
-#include "kernels/word_loops.h"
+#include "kernels/bitmap/word_loops.h"
+#include "kernels/blocked/batch_loop.h"
 
 namespace bloomkit::core {
 namespace {

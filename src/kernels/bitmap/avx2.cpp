@@ -3,7 +3,7 @@
 #ifdef BLOOMKIT_X86_KERNELS
 #include <immintrin.h>
 
-BLOOMKIT_TARGET_BEGIN("avx2,bmi,bmi2,popcnt")
+BLOOMKIT_TARGET_BEGIN(BLOOMKIT_AVX2)
 #include "kernels/bitmap/generic.h"
 #include "kernels/isa/avx2.h"
 

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "kernels/bitmap/scalar.h"
-#include "kernels/vectors.h"
+#include "kernels/isa/vectors.h"
 
 namespace bloomkit::core {
 namespace {

@@ -1,4 +1,4 @@
-// Builds the BitmapLoops from an Isa. It is included as kernels/prelude.h describes.
+// Builds the BitmapLoops from an Isa. It is included as kernels/isa/prelude.h describes.
 #pragma once
 
 #include "kernels/bitmap/container_loops.h"

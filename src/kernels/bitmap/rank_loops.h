@@ -5,7 +5,7 @@
 #pragma once
 
 #include "kernels/bitmap/scalar.h"
-#include "kernels/vectors.h"
+#include "kernels/isa/vectors.h"
 
 namespace bloomkit::core {
 namespace {

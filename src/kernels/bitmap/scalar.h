@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/bitmap/loops.h"
-#include "kernels/prelude.h"
+#include "kernels/isa/prelude.h"
 
 namespace bloomkit::core {
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernels/cuckoo/buckets.h"
-#include "kernels/vectors.h"
+#include "kernels/isa/vectors.h"
 
 namespace bloomkit::core {
 namespace {

@@ -23,7 +23,7 @@ alignas(16) constexpr auto kPacking = [] {
 
 BLOOMKIT_TARGET_BEGIN("avx2,bmi,bmi2,popcnt")
 #include "kernels/fingerprints/loops.h"
-#include "kernels/vectors.h"
+#include "kernels/isa/vectors.h"
 
 namespace bloomkit::core {
 namespace {

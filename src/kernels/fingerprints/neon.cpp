@@ -3,7 +3,7 @@
 #ifdef BLOOMKIT_NEON_KERNEL
 #include <arm_neon.h>
 
-#include "kernels/vectors.h"
+#include "kernels/isa/vectors.h"
 
 namespace bloomkit::core {
 namespace {

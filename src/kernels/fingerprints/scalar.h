@@ -1,9 +1,9 @@
 // The primitives that loops.h builds on, in plain integers. See FingerprintLoops for what they
-// do, and kernels/prelude.h for how a kernel's file includes these.
+// do, and kernels/isa/prelude.h for how a kernel's file includes these.
 #pragma once
 
-#include "kernels/fingerprints.h"
-#include "kernels/prelude.h"
+#include "kernels/fingerprints/buckets.h"
+#include "kernels/isa/prelude.h"
 
 namespace bloomkit::core {
 

@@ -1,8 +1,8 @@
-// The Isa for AVX2: see kernels/prelude.h. Include <immintrin.h> first, and this
-// after BLOOMKIT_TARGET_BEGIN("avx2,bmi,bmi2,popcnt").
+// The Isa for AVX2: see prelude.h. Include <immintrin.h> first, and this after
+// BLOOMKIT_TARGET_BEGIN(BLOOMKIT_AVX2).
 #pragma once
 
-#include "kernels/vectors.h"
+#include "kernels/isa/vectors.h"
 
 namespace bloomkit::core {
 namespace {

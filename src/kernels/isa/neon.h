@@ -1,9 +1,9 @@
-// The Isa for NEON: see kernels/prelude.h.
+// The Isa for NEON: see kernels/isa/prelude.h.
 #pragma once
 
 #include <arm_neon.h>
 
-#include "kernels/vectors.h"
+#include "kernels/isa/vectors.h"
 
 namespace bloomkit::core {
 namespace {

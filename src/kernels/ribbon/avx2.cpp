@@ -1,10 +1,10 @@
-#include "kernels/prelude.h"
+#include "kernels/isa/prelude.h"
 #include "kernels/ribbon/loops.h"
 
 #ifdef BLOOMKIT_X86_KERNELS
 #include <immintrin.h>
 
-BLOOMKIT_TARGET_BEGIN("avx2,bmi,bmi2,popcnt")
+BLOOMKIT_TARGET_BEGIN(BLOOMKIT_AVX2)
 #include "kernels/isa/avx2.h"
 #include "kernels/ribbon/generic.h"
 

@@ -1,7 +1,7 @@
 // From a digest to its equation. `Words` is one key's integer, or a vector of several.
 #pragma once
 
-#include "kernels/prelude.h"
+#include "kernels/isa/prelude.h"
 #include "kernels/ribbon/loops.h"
 
 namespace bloomkit::core::ribbon {

@@ -1,4 +1,5 @@
-// Builds a ribbon's loops from Isas. A kernel's file includes it as kernels/prelude.h describes.
+// Builds a ribbon's loops from Isas. A kernel's file includes it as kernels/isa/prelude.h
+// describes.
 //
 // For look-ups, an Isa has a key in each lane of its Words, and adds these to Scalar's:
 //   LoadBytes(bytes)  a byte into each lane

@@ -1,8 +1,8 @@
 // Looking keys up in a ribbon. Part of generic.h.
 #pragma once
 
+#include "kernels/isa/vectors.h"
 #include "kernels/ribbon/equation.h"
-#include "kernels/vectors.h"
 
 namespace bloomkit::core::ribbon {
 namespace {

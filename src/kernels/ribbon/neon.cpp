@@ -1,4 +1,4 @@
-#include "kernels/prelude.h"
+#include "kernels/isa/prelude.h"
 
 #ifdef BLOOMKIT_NEON_KERNEL
 #include <arm_neon.h>

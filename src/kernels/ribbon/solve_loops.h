@@ -4,8 +4,8 @@
 // each word, with no branch.
 #pragma once
 
+#include "kernels/isa/vectors.h"
 #include "kernels/ribbon/loops.h"
-#include "kernels/vectors.h"
 
 namespace bloomkit::core::ribbon {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/block_loops.h"
+#include "kernels/blocked/one_key.h"
 
 namespace bloomkit::core {
 namespace {

@@ -1,5 +1,5 @@
-// A table of fingerprints that grows a bucket at a time. kernels/fingerprints.h explains its
-// layout. Its owner decides when it grows.
+// A table of fingerprints that grows a bucket at a time. kernels/fingerprints/buckets.h explains
+// its layout. Its owner decides when it grows.
 #pragma once
 
 #include <atomic>

@@ -1,7 +1,7 @@
 // An array of equal rows that grows without copying. Past its first chunk, no row ever moves.
 #pragma once
 
-#include "kernels/fingerprints.h"
+#include "kernels/fingerprints/buckets.h"
 #include "platform/owned.h"
 #include "store/tables.h"
 

@@ -1,8 +1,8 @@
 // Loops over runs of words: counting, combining and decoding. Part of generic.h.
 #pragma once
 
-#include "kernels/counters.h"
-#include "kernels/vectors.h"
+#include "kernels/blocked/counters.h"
+#include "kernels/isa/vectors.h"
 
 namespace bloomkit::core {
 namespace {

@@ -3,7 +3,7 @@
 // tests hold these to xxHash's own results. Part of generic.h.
 #pragma once
 
-#include "kernels/vectors.h"
+#include "kernels/isa/vectors.h"
 #include "platform/xxh.h"  // here, so that its own loops are compiled for the kernel too
 
 namespace bloomkit::core {

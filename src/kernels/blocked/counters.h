@@ -1,7 +1,7 @@
 // Arithmetic on words of sixteen 4-bit counters. Part of generic.h.
 #pragma once
 
-#include "kernels/prelude.h"
+#include "kernels/isa/prelude.h"
 
 namespace bloomkit::core {
 namespace {

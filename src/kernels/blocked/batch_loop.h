@@ -5,8 +5,8 @@
 // still. So arithmetic and memory are both kept busy all the time.
 #pragma once
 
-#include "kernels/block_loops.h"
-#include "kernels/hash_loops.h"
+#include "kernels/blocked/one_key.h"
+#include "kernels/hash/xxh3_loops.h"
 
 namespace bloomkit::core {
 namespace {

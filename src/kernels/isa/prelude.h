@@ -32,6 +32,11 @@
 #include "platform/bytes.h"
 #include "platform/compiler.h"
 
+// The features that dispatch.cpp checks for before it picks each kernel.
+#define BLOOMKIT_AVX2 "avx2,bmi,bmi2,popcnt"
+#define BLOOMKIT_AVX512 \
+  "avx512f,avx512dq,avx512bw,avx512vl,avx512vbmi2,avx512vpopcntdq,bmi,bmi2,popcnt"
+
 #define BLOOMKIT_PRAGMA(text) _Pragma(#text)
 
 #ifdef __clang__

@@ -5,8 +5,8 @@
 // Space-Efficient Bloom Filters", 2007, and Apple, "Split block Bloom filters", 2021.
 #pragma once
 
-#include "kernels/counters.h"
-#include "kernels/vectors.h"
+#include "kernels/blocked/counters.h"
+#include "kernels/isa/vectors.h"
 
 namespace bloomkit::core {
 namespace {

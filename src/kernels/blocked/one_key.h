@@ -1,8 +1,8 @@
 // Where a key's probes fall, and the calls on one key, for any Prober. Part of generic.h.
 #pragma once
 
-#include "kernels/layouts.h"
-#include "kernels/next_hash.h"
+#include "kernels/blocked/layouts.h"
+#include "kernels/hash/next_hash.h"
 
 namespace bloomkit::core {
 namespace {

@@ -16,8 +16,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "kernels/hash/next_hash.h"
 #include "kernels/kernel.h"
-#include "kernels/next_hash.h"
 #include "platform/bytes.h"
 
 namespace bloomkit::core {

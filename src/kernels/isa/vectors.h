@@ -2,7 +2,7 @@
 // Part of generic.h.
 #pragma once
 
-#include "kernels/prelude.h"
+#include "kernels/isa/prelude.h"
 
 namespace bloomkit::core {
 namespace {
