@@ -41,9 +41,24 @@ enum OptionBit : uint32_t {
   kTakesPreferSpeed = 32,
 };
 
+// What only some kinds can do. The others give BLOOM_UNSUPPORTED.
+enum Ability : uint32_t {
+  kFill = 1,
+  kRemove = 2,  // and count a key's occurrences
+  kMerge = 4,
+  kIntersect = 8,
+  kEstimateUnion = 16,
+  kShrink = 32,
+  kSetRate = 64,
+  kAdvance = 128,
+  kFreeze = 256,
+  kQueueInserts = 512,  // see calls/insert_queue.h
+};
+
 struct Traits {
   std::string_view name;  // in files
   uint32_t options;
+  uint32_t abilities = 0;
   bool concurrent = false;  // whether it takes BLOOM_FLAG_CONCURRENT
   bool grows = false;       // whether inserts change the size of its tables
 };
