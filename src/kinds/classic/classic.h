@@ -7,7 +7,9 @@ namespace bloomkit::core {
 
 class ClassicFilter : public Filter {
  public:
-  static constexpr Traits kTraits{.name = "classic", .options = kTakesStringHashes};
+  static constexpr Traits kTraits{.name = "classic",
+                                  .options = kTakesStringHashes,
+                                  .abilities = kFill | kMerge | kIntersect | kEstimateUnion};
 
   static BloomStatus Plan(const BloomFilterOptions &options, Blueprint &blueprint);
   static BloomStatus Summarize(const Blueprint & /*blueprint*/, BloomFilterPlan & /*plan*/) {

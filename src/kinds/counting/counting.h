@@ -9,8 +9,10 @@ namespace bloomkit::core {
 
 class CountingFilter : public SizedFilter {
  public:
-  static constexpr Traits kTraits{
-      .name = "counting", .options = kTakesKeysAndRate | kTakesMaxBytes | kTakesSeedAndHash};
+  static constexpr Traits kTraits{.name = "counting",
+                                  .options = kTakesKeysAndRate | kTakesMaxBytes | kTakesSeedAndHash,
+                                  .abilities = kFill | kRemove | kMerge | kIntersect |
+                                               kEstimateUnion | kShrink | kQueueInserts};
 
   static BloomStatus Plan(const BloomFilterOptions &options, Blueprint &blueprint) {
     return SizedFilter::Plan({BlockLayout::kCounters, 5}, options, blueprint);

@@ -10,7 +10,9 @@ namespace bloomkit::core {
 class CuckooFilter : public Filter {
  public:
   static constexpr Traits kTraits{
-      .name = "cuckoo", .options = kTakesKeysAndRate | kTakesMaxBytes | kTakesSeedAndHash};
+      .name = "cuckoo",
+      .options = kTakesKeysAndRate | kTakesMaxBytes | kTakesSeedAndHash,
+      .abilities = kFill | kRemove | kMerge | kEstimateUnion | kQueueInserts};
 
   static BloomStatus Plan(const BloomFilterOptions &options, Blueprint &blueprint);
   static BloomStatus Summarize(const Blueprint &blueprint, BloomFilterPlan &plan);
@@ -28,6 +30,9 @@ class CuckooFilter : public Filter {
   void Survey(BloomFilterStats &stats) const;
   void Clear() { table_.Clear(); }
   void Fill() { table_.Fill(); }
+
+  void Prefetch(Digest digest) const { table_.Prefetch(digest); }
+  uint64_t SafeInserts() const { return table_.Room(); }
 
   int Test(Digest digest) const { return table_.Test(digest); }
   uint64_t Occurrences(Digest digest) const { return table_.Occurrences(digest); }

@@ -37,7 +37,12 @@ class CuckooTable {
   Tally tally() const;
   double fill() const;
   bool IsOverfull() const { return tally_.spots > capacity_ || tally_.stuck != 0; }
+  // How many more spots it takes without being overfull.
+  uint64_t Room() const { return IsOverfull() ? 0 : capacity_ - tally_.spots; }
 
+  void Prefetch(Digest digest) const {
+    PrefetchBuckets(buckets_, loops_->locate(buckets_, digest));
+  }
   int Test(Digest digest) const {
     return BucketsHoldEverySpot() ? loops_->test(buckets_, digest) : int{Occurrences(digest) != 0};
   }

@@ -23,6 +23,17 @@ BloomStatus Ribbon::CopyFrom(const Ribbon &other) {
   return BLOOM_OK;
 }
 
+void Ribbon::Prefetch(Digest digest) const {
+  const auto &[shape, blocks, levels] = layers_[0];
+  const uint64_t bucket = MultiplyHigh(Mix(digest.low, digest.high), shape.buckets);
+  core::Prefetch(levels + bucket / 4);
+  const uint64_t end = shape.OffsetOf(BlockOf(bucket) + 2);
+  for (uint64_t at = shape.OffsetOf(BlockOf(bucket)); at < end; at += kCacheLine) {
+    core::Prefetch(blocks + at);
+  }
+  core::Prefetch(blocks + end - 1);
+}
+
 // Bumped keys are put aside until there are enough to keep the next layer's prefetches busy.
 void Ribbon::TestMany(size_t keys, bool wide, FunctionRef<Digests(size_t, size_t)> hash,
                       uint8_t *results) const {

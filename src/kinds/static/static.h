@@ -9,8 +9,8 @@ namespace bloomkit::core {
 
 class StaticFilter : public Filter {
  public:
-  static constexpr Traits kTraits{.name = "static",
-                                  .options = kTakesKeysAndRate | kTakesSeedAndHash};
+  static constexpr Traits kTraits{
+      .name = "static", .options = kTakesKeysAndRate | kTakesSeedAndHash, .abilities = kFreeze};
 
   // A planned blueprint has one entry, with only the expected keys and bits.
   static BloomStatus Plan(const BloomFilterOptions &options, Blueprint &blueprint);
@@ -30,6 +30,9 @@ class StaticFilter : public Filter {
   void Clear() { waiting_.Clear(); }
   BloomStatus Freeze();
 
+  void Prefetch(Digest digest) const {
+    if (frozen()) ribbon_.Prefetch(digest);
+  }
   int Test(Digest digest) const { return frozen() ? ribbon_.Test(digest) : 1; }
   BloomStatus Insert(Digest digest);
   static BloomStatus InsertIsNew(Digest, int &) { return BLOOM_NOT_FROZEN; }
