@@ -10,7 +10,7 @@
 namespace bloomkit::core {
 namespace {
 
-constexpr uint32_t kLatestVersion = 2;
+constexpr uint32_t kLatestVersion = 3;
 
 // As in PNG, the first byte and the line ending show up a transfer that treated the file as text.
 constexpr std::array<uint8_t, 8> kMagic{0x89, 'B', 'L', 'O', 'O', 'M', '\r', '\n'};
@@ -70,6 +70,7 @@ uint64_t DirectoryChecksum(const Encoded &bytes, size_t tables) {
 // The oldest that can hold it, so that older readers open all that they can. They refuse a kind
 // that is new to them by its name, so such a kind stays in version 1.
 uint32_t VersionFor(const Preamble &preamble) {
+  if (preamble.live) return preamble.label.empty() ? 1 : 3;
   constexpr std::array kKindsOfVersion1{Kind::kBlocked, Kind::kGrowing, Kind::kCounting,
                                         Kind::kClassic, Kind::kParquet};
   if (const Blueprint *const filter = preamble.filter()) {
@@ -224,7 +225,7 @@ BloomStatus ReadPreamble(Source &source, Preamble &preamble) {
                    : ReadFilter(source, bytes, preamble.content.emplace<Blueprint>()));
   // Encoding it again checks the version, the directory's checksum, and that unused bytes are 0.
   const bool sound = preamble.label.Set(TextAt(bytes, kLabelAt, kLabelBytes)) == BLOOM_OK &&
-                     (!preamble.live || preamble.label.empty()) && bytes == Encode(preamble) &&
+                     bytes == Encode(preamble) &&
                      source.size().value_or(preamble.FileSize()) == preamble.FileSize();
   return sound ? BLOOM_OK : BLOOM_DAMAGED;
 }

@@ -81,7 +81,8 @@ static bool IsLabel(const uint8_t *field) {
 }
 
 static uint64_t RightVersion(const ReferenceFile *f, const Directory *d) {
-  if (KindIs(f, "window") || KindIs(f, "static") || KindIs(f, "cuckoo") || IsLive(f)) return 1;
+  if (IsLive(f)) return f->bytes[72] == 0 ? 1 : 3;
+  if (KindIs(f, "window") || KindIs(f, "static") || KindIs(f, "cuckoo")) return 1;
   for (size_t i = 0; i < d->count; ++i) {
     if (d->tables[i].layout != kMain) return 2;
   }
@@ -92,7 +93,6 @@ static bool HeaderSuitsKind(const ReferenceFile *f) {
   const uint64_t rate = Little(f->bytes + 64, 8);
   const bool has_rate = InRange(rate, 0x3c32725dd1d243ac, DOUBLE_ONE - 1); /* from 1e-18 */
   const bool seedless = Little(f->bytes + 48, 8) == 0;
-  if (IsLive(f) && f->bytes[72] != 0) return false;
   if (IsBitmap(f)) return HashIs(f, "") && seedless && rate == 0;
   if (KindIs(f, "classic")) return HashIs(f, "strings") && seedless && rate == 0;
   if (KindIs(f, "parquet")) return HashIs(f, "xxh64") && seedless && (rate == 0 || has_rate);

@@ -118,7 +118,7 @@ static void LaterFilesAreRefusedByName(void **state) {
     char kind[16], hash[16];
     BloomStatus status;
   } kCases[] = {
-      {3, "blocked", "xxh3-64", BLOOM_NEWER_VERSION},
+      {4, "blocked", "xxh3-64", BLOOM_NEWER_VERSION},
       {2, "later", "xxh3-64", BLOOM_UNKNOWN_KIND},
       {UINT32_MAX, "cuckoo", "", BLOOM_NEWER_VERSION},
       {1, "fifteen-letters", "xxh3-64", BLOOM_UNKNOWN_KIND},
