@@ -22,6 +22,11 @@ class Generations : public Filter {
   BloomStatus Insert(Digest digest);
   BloomStatus InsertIsNew(Digest digest, int &is_new);
 
+  void Prefetch(Digest digest) const {
+    for (size_t i = 0; i < count_; ++i) sets_[i]->Prefetch(digest);
+  }
+  uint64_t SafeInserts() const { return status() == BLOOM_OK ? newest().room() : 0; }
+
   BloomStatus TestMany(const Keys &keys, uint8_t *results) const;
   BloomStatus InsertMany(const Keys &keys);
   BloomStatus InsertIsNewMany(const Keys &keys, uint8_t *is_new);

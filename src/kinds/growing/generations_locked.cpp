@@ -118,7 +118,7 @@ BLOOMKIT_NOINLINE Digests Generations::SortByStripe(const Keys &run, DigestArray
   const FingerprintView view = newest().fingerprints().view();
   for (size_t i = 0; i < run.count; ++i) {
     const uint64_t point = PointOf(digests[i]);
-    Prefetch(view.Slots(RowOf(view.SpotOf(point).node)));
+    core::Prefetch(view.Slots(RowOf(view.SpotOf(point).node)));
     places[i] = static_cast<uint16_t>(StripeOfPoint(point));
     ++starts[places[i] + 1U];
   }

@@ -9,6 +9,7 @@ class GrowingFilter : public Generations {
  public:
   static constexpr Traits kTraits{.name = "growing",
                                   .options = kTakesKeysAndRate | kTakesSeedAndHash,
+                                  .abilities = kFill | kMerge | kSetRate | kQueueInserts,
                                   .concurrent = true,
                                   .grows = true};
 

@@ -76,6 +76,13 @@ class GrowingSet {
     return AddToFingerprints(digest);
   }
 
+  void Prefetch(Digest digest) const {
+    if (fingerprints_ == nullptr) return;
+    const FingerprintView view = fingerprints_->view();
+    core::Prefetch(view.Slots(RowOf(view.SpotOf(PointOf(digest)).node)));
+  }
+  uint64_t room() const { return room_in_guess() + (needs_room() ? 0 : admitted_ - keys_); }
+
   // These set `found` for the keys of a run that are present, and leave it for the others.
   void FindMany(const Keys &run, Digests digests, uint8_t *found) const;
   void AddMany(const Keys &run, Digests digests, uint8_t *found);  // `found` starts at 0

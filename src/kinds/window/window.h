@@ -10,6 +10,7 @@ class WindowFilter : public Generations {
  public:
   static constexpr Traits kTraits{.name = "window",
                                   .options = kTakesKeysAndRate | kTakesSeedAndHash | kTakesWindow,
+                                  .abilities = kFill | kAdvance | kQueueInserts,
                                   .concurrent = true,
                                   .grows = true};
 
