@@ -74,10 +74,13 @@ void SelectKernel(const Kernel &kernel);
 const BlockLoops &LoopsFor(BlockLayout layout);
 
 // The active kernel's version of a family of loops that has a folder of its own here. The family's
-// struct declares kPortable, kAvx2 and kNeon, and the AVX-512 kernel runs the AVX2 ones.
+// struct declares kPortable, kAvx2 and kNeon. Unless it also has kAvx512, that kernel runs kAvx2.
 template <class Loops>
 const Loops &ActiveLoops() {
 #if defined(BLOOMKIT_X86_KERNELS)
+  if constexpr (requires { Loops::kAvx512; }) {
+    if (&ActiveKernel() == &kAvx512Kernel) return Loops::kAvx512;
+  }
   if (&ActiveKernel() != &kPortableKernel) return Loops::kAvx2;
 #elif defined(BLOOMKIT_NEON_KERNEL)
   if (&ActiveKernel() != &kPortableKernel) return Loops::kNeon;

@@ -25,8 +25,7 @@ class BlockLocks {
   void Insert(BlockTable &table, Digest digest) {
     if (table.rounds() > 1) return void(InsertIsNew(table, digest));
     // So that a cache miss is under way before the lock is taken.
-    const Blocks &blocks = table.blocks();
-    Prefetch(blocks.bytes + MultiplyHigh(digest.low, blocks.count) * kCacheLine);
+    table.Prefetch(digest);
     InsertProbe(table, digest.low);
   }
 

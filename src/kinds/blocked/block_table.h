@@ -2,6 +2,7 @@
 #pragma once
 
 #include "hash/keys.h"
+#include "kernels/hash/next_hash.h"
 #include "kinds/blocked/model.h"
 #include "platform/spin_lock.h"
 #include "store/tables.h"
@@ -40,6 +41,16 @@ class BlockTable {
   int Test(Digest digest) const {
     [[maybe_unused]] const RacyReads racy;
     return one_key_.test(blocks_, digest);
+  }
+  // Asks for the blocks that Test would read.
+  void Prefetch(Digest digest) const {
+    if (layout_ == BlockLayout::kParquet) {
+      return core::Prefetch(blocks_.bytes + ((digest.low >> 32) * blocks_.count >> 32) * 32);
+    }
+    for (uint32_t round = 0; round < rounds(); ++round) {
+      core::Prefetch(blocks_.bytes + MultiplyHigh(digest.low, blocks_.count) * kCacheLine);
+      digest.low = NextHash(digest.low, digest.high);
+    }
   }
   int InsertIsNew(Digest digest) { return one_key_.insert_is_new(blocks_, digest); }
   BloomStatus Insert(Digest digest) { return one_key_.insert(blocks_, digest); }  // BLOOM_OK

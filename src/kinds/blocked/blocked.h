@@ -16,6 +16,7 @@ class BlockedFilter : public SizedFilter {
   static constexpr Traits kTraits{
       .name = "blocked",
       .options = kTakesKeysAndRate | kTakesMaxBytes | kTakesSeedAndHash | kTakesPreferSpeed,
+      .abilities = kFill | kMerge | kIntersect | kEstimateUnion | kShrink | kQueueInserts,
       .concurrent = true};
 
   static BloomStatus Plan(const BloomFilterOptions &options, Blueprint &blueprint) {

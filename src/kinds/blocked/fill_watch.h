@@ -28,6 +28,8 @@ class FillWatch {
     return true;
   }
 
+  uint64_t quiet_inserts() const { return overfull_ ? 0 : static_cast<uint64_t>(until_look_); }
+
   // After `count` inserts; hash_of(i) is the first probe of one of them.
   BloomStatus CountInserts(size_t count, FunctionRef<uint64_t(size_t)> hash_of);
   // Removals bring nearer the next measurement, which may lift the warning.

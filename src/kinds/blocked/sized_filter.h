@@ -21,6 +21,8 @@ class SizedFilter : public Filter {
   void Fill();
 
   int Test(Digest digest) const { return table_.Test(digest); }
+  void Prefetch(Digest digest) const { table_.Prefetch(digest); }
+  uint64_t SafeInserts() const { return watch_.quiet_inserts(); }
 
   BloomStatus Insert(Digest digest) {
     if (watch_.CountQuietInsert()) [[likely]]

@@ -7,7 +7,10 @@ namespace bloomkit::core {
 
 class ParquetFilter : public SizedFilter {
  public:
-  static constexpr Traits kTraits{.name = "parquet", .options = kTakesKeysAndRate | kTakesMaxBytes};
+  static constexpr Traits kTraits{
+      .name = "parquet",
+      .options = kTakesKeysAndRate | kTakesMaxBytes,
+      .abilities = kFill | kMerge | kIntersect | kEstimateUnion | kShrink | kQueueInserts};
 
   static BloomStatus Plan(const BloomFilterOptions &options, Blueprint &blueprint) {
     blueprint.hash = HashFunction::kXxh64;
