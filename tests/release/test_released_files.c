@@ -1,13 +1,16 @@
-/* What 1.0.0 itself writes opens today, answers the same, takes more keys and merges. */
+/* What an earlier release itself writes opens today, answers the same, takes more keys and merges.
+ * The arguments are that release's library and its version. */
 #include <dlfcn.h>
+#include <stdio.h>
 
 #include "core/fixtures/filters.h"
 
-enum { kKeys = 20000, kStored = kKeys / 2, kMore = kKeys / 4, kProbes = 50000 };
+enum { kKeys = 20000, kStored = kKeys / 2, kMore = kKeys / 4, kProbes = 50000, kWindow = 100 };
 
 static void *released;
+static const char *version;
 
-/* 1.0.0's function of that name. */
+/* That release's function of that name. */
 #define OLD(name) (__extension__(__typeof__(&(name))) dlsym(released, #name))
 
 static const Variant kReleased[] = {
@@ -33,9 +36,33 @@ static const Variant kReleased[] = {
       .bits = 12 * kKeys + 7,
       .string_hashes = kClassicHashes,
       .string_hash_count = 3}},
+    /* From 1.1.0 on. */
+    {"blocked, for speed", {.keys = kKeys, .rate = 1e-4, .flags = BLOOM_FLAG_PREFER_SPEED}},
+    {"growing, concurrent", {.kind = BLOOM_KIND_GROWING, .flags = BLOOM_FLAG_CONCURRENT}},
+    {"window", {.kind = BLOOM_KIND_WINDOW, .window = kWindow}},
+    {"window, 1e-12", {.kind = BLOOM_KIND_WINDOW, .window = kWindow, .rate = 1e-12}},
+    {"static", {.kind = BLOOM_KIND_STATIC}},
+    {"static, 128-bit hash", {.kind = BLOOM_KIND_STATIC, .rate = 1e-12, .seed = 3}},
+    {"cuckoo", {.kind = BLOOM_KIND_CUCKOO, .keys = kKeys}},
+    {"cuckoo, 1e-6", {.kind = BLOOM_KIND_CUCKOO, .keys = kKeys, .rate = 1e-6, .hash = OwnHash}},
+    {"cuckoo, 128-bit hash", {.kind = BLOOM_KIND_CUCKOO, .keys = kKeys, .rate = 1e-15}},
 };
+enum { kVariantsOfTheFirst = 18 };
 
-/* One filter as 1.0.0 holds it and saves it. */
+static bool IsTheFirst(void) { return strcmp(version, "1.0.0") == 0; }
+
+#define FOR_EACH_RELEASED(variant)                                                          \
+  for (const Variant *(variant) = kReleased;                                                \
+       (variant) != kReleased + (IsTheFirst() ? kVariantsOfTheFirst : COUNT_OF(kReleased)); \
+       ++(variant))
+
+static bool IsKind(const Variant *variant, uint32_t kind) { return variant->options.kind == kind; }
+
+static bool Grows(const Variant *variant) {
+  return IsKind(variant, BLOOM_KIND_GROWING) || IsKind(variant, BLOOM_KIND_WINDOW);
+}
+
+/* One filter as that release holds it and saves it. */
 typedef struct Stored {
   BloomFilterOptions options;
   BloomOpenOptions open;
@@ -50,10 +77,19 @@ static Stored Store(const Variant *variant) {
                    .open = {sizeof stored.open, .hash = variant->options.hash,
                             .string_hashes = variant->options.string_hashes,
                             .string_hash_count = variant->options.string_hash_count}};
-  stored.options.struct_size = offsetof(BloomFilterOptions, window); /* where 1.0.0's ended */
+  /* Where that release's options ended. */
+  stored.options.struct_size =
+      (uint32_t)(offsetof(BloomFilterOptions, window) + (IsTheFirst() ? 0 : sizeof(uint64_t)));
   uint64_t *keys = MakeRange(0, kStored);
   assert_ok(OLD(BloomFilterInitWithOptions)(&stored.old, &stored.options));
-  assert_ok(OLD(BloomFilterInsertManyU64)(&stored.old, keys, kStored));
+  for (size_t quarter = 0; quarter < 4; ++quarter) {
+    if (IsKind(variant, BLOOM_KIND_WINDOW)) {
+      assert_ok(OLD(BloomFilterAdvance)(&stored.old, quarter * kWindow / 4));
+    }
+    assert_ok(
+        OLD(BloomFilterInsertManyU64)(&stored.old, keys + quarter * kStored / 4, kStored / 4));
+  }
+  if (IsKind(variant, BLOOM_KIND_STATIC)) assert_ok(OLD(BloomFilterFreeze)(&stored.old));
   free(keys);
   stored.size = (size_t)OLD(BloomFilterSavedSize)(&stored.old);
   stored.bytes = NEW_ARRAY(uint8_t, stored.size);
@@ -90,12 +126,13 @@ static void AssertHoldsAllAtItsRate(const BloomFilter *bf, double promises) {
 }
 
 TEST(TheyAreTwoLibraries) {
-  assert_string_equal(OLD(BloomVersionString)(), "1.0.0");
+  assert_string_equal(OLD(BloomVersionString)(), version);
+  assert_true(OLD(BloomVersionString) != BloomVersionString);
   assert_int_equal(BloomVersionNumber(), BLOOM_VERSION_NUMBER);
 }
 
 TEST(FiltersOpenAndAnswerTheSame) {
-  FOR_EACH(Variant, variant, kReleased) {
+  FOR_EACH_RELEASED(variant) {
     Stored stored = Store(variant);
     BloomFilter loaded = Load(&stored);
     BloomFilter viewed;
@@ -109,11 +146,11 @@ TEST(FiltersOpenAndAnswerTheSame) {
 }
 
 TEST(FiltersTakeMoreKeysAndAreSavedAgain) {
-  FOR_EACH(Variant, variant, kReleased) {
+  FOR_EACH_RELEASED(variant) {
+    if (IsKind(variant, BLOOM_KIND_STATIC)) continue;
     Stored stored = Store(variant);
     BloomFilter bf = Load(&stored);
-    assert_ok(InsertRange(&bf, kStored,
-                          variant->options.kind == BLOOM_KIND_GROWING ? 10 * kKeys : kMore));
+    assert_ok(InsertRange(&bf, kStored, Grows(variant) ? 10 * kKeys : kMore));
     uint8_t *bytes = SavedBytes(&bf);
     BloomFilter again;
     assert_ok(
@@ -128,14 +165,14 @@ TEST(FiltersTakeMoreKeysAndAreSavedAgain) {
 
 /* Either way round. The rates of growing filters add up. */
 TEST(FiltersMergeWithNewOnesOfTheSameOptions) {
-  FOR_EACH(Variant, variant, kReleased) {
+  FOR_EACH_RELEASED(variant) {
+    if (IsKind(variant, BLOOM_KIND_STATIC) || IsKind(variant, BLOOM_KIND_WINDOW)) continue;
     Stored stored = Store(variant);
-    const bool grows = variant->options.kind == BLOOM_KIND_GROWING;
     for (size_t into = 0; into < 2; ++into) {
       BloomFilter pair[] = {Load(&stored), MakeFilter(&stored.options)};
       assert_ok(InsertRange(&pair[1], kStored, kMore));
       const BloomStatus status = BloomFilterMerge(&pair[into], &pair[1 - into]);
-      assert_in_range(status, BLOOM_OK, grows ? BLOOM_OVERFULL : BLOOM_OK);
+      assert_in_range(status, BLOOM_OK, Grows(variant) ? BLOOM_OVERFULL : BLOOM_OK);
       AssertHoldsAllAtItsRate(&pair[into], status == BLOOM_OK ? 1 : 2);
       BloomFilterDestroy(&pair[0]);
       BloomFilterDestroy(&pair[1]);
@@ -145,11 +182,12 @@ TEST(FiltersMergeWithNewOnesOfTheSameOptions) {
 }
 
 TEST(FiltersOfFixedSizeAreStillWrittenAlike) {
-  FOR_EACH(Variant, variant, kReleased) {
-    if (variant->options.kind == BLOOM_KIND_GROWING) continue;
+  FOR_EACH_RELEASED(variant) {
+    if (Grows(variant)) continue;
     Stored stored = Store(variant);
     BloomFilter bf = MakeFilter(&stored.options);
     assert_ok(InsertRange(&bf, 0, kStored));
+    if (IsKind(variant, BLOOM_KIND_STATIC)) assert_ok(BloomFilterFreeze(&bf));
     uint8_t *bytes = SavedBytes(&bf);
     assert_int_equal(BloomFilterSavedSize(&bf), stored.size);
     assert_same_bytes(bytes, stored.bytes, stored.size);
@@ -159,7 +197,75 @@ TEST(FiltersOfFixedSizeAreStillWrittenAlike) {
   }
 }
 
-/* Through files, since a sparse bitmap is now saved with holes. */
+TEST(AWindowKeepsItsTimeAndForgetsAlike) {
+  FOR_EACH_RELEASED(variant) {
+    if (!IsKind(variant, BLOOM_KIND_WINDOW)) continue;
+    Stored stored = Store(variant);
+    BloomFilter bf = Load(&stored);
+    assert_status(BloomFilterAdvance(&bf, kWindow / 2), BLOOM_TIME_WENT_BACK);
+    assert_ok(BloomFilterAdvance(&bf, kWindow * 3 / 2));
+    assert_holds(&bf, kStored / 2, kStored / 2);
+    assert_between(CountPresent(&bf, 0, kStored / 2), 0, MostHits(kStored / 2, 0.01));
+    BloomFilterDestroy(&bf);
+    Discard(&stored);
+  }
+}
+
+/* Repeats put entries in the side table, and a label changes the file's version. */
+TEST(RepeatsAndLabelsAreKept) {
+  enum { kRepeats = 40, kRepeated = 100 };
+  if (IsTheFirst()) return;
+  FOR_EACH_RELEASED(variant) {
+    if (!IsKind(variant, BLOOM_KIND_COUNTING) && !IsKind(variant, BLOOM_KIND_CUCKOO)) continue;
+    Stored stored = Store(variant);
+    uint64_t *keys = MakeRange(kStored, kRepeated);
+    for (int i = 0; i < kRepeats; ++i) {
+      assert_ok(OLD(BloomFilterInsertManyU64)(&stored.old, keys, kRepeated));
+    }
+    assert_ok(OLD(BloomFilterSetLabel)(&stored.old, "a note"));
+    assert_ok(OLD(BloomFilterSave)(&stored.old, "repeats.bloom"));
+    BloomFilter bf;
+    assert_ok(BloomFilterLoadWithOptions(&bf, "repeats.bloom", &stored.open));
+    assert_string_equal(BloomFilterGetLabel(&bf), "a note");
+    for (int i = 0; i < kRepeats; ++i) assert_ok(RemoveRange(&bf, kStored, kRepeated));
+    assert_holds(&bf, 0, kStored);
+    assert_between(CountPresent(&bf, kStored, kRepeated), 0, MostHits(kRepeated, 0.01));
+    free(keys);
+    BloomFilterDestroy(&bf);
+    Discard(&stored);
+  }
+}
+
+/* As during an upgrade, when processes of both releases run. */
+TEST(LiveFilesAreSharedWithIt) {
+  if (IsTheFirst()) return;
+  const BloomFilterOptions options = {offsetof(BloomFilterOptions, window), .keys = kKeys};
+  uint64_t *keys = MakeRange(0, kStored);
+  BloomFilter old;
+  BloomFilter today;
+  (void)remove("filter.live");
+  assert_ok(OLD(BloomFilterOpenShared)(&old, "filter.live", &options));
+  assert_ok(BloomFilterOpenShared(&today, "filter.live", &options));
+  assert_ok(OLD(BloomFilterInsertManyU64)(&old, keys, kStored / 2));
+  assert_ok(InsertRange(&today, kStored / 2, kStored / 2));
+  AssertSameAnswers(&today, &old);
+  OLD(BloomFilterDestroy)(&old);
+  BloomFilterDestroy(&today);
+  free(keys);
+
+  Bitmap old_bits;
+  Bitmap bits;
+  (void)remove("bitmap.live");
+  assert_ok(OLD(BitmapOpenShared)(&old_bits, "bitmap.live", 1000));
+  assert_ok(BitmapOpenShared(&bits, "bitmap.live", 1000));
+  assert_ok(OLD(BitmapSet)(&old_bits, 7));
+  assert_ok(BitmapSet(&bits, 999));
+  assert_true(BitmapTest(&bits, 7) && OLD(BitmapTest)(&old_bits, 999));
+  OLD(BitmapDestroy)(&old_bits);
+  BitmapDestroy(&bits);
+}
+
+/* Through files, since a sparse bitmap is saved with holes. */
 TEST(BitmapsPassBothWays) {
   enum { kCapacity = 50000003, kSet = 20 };
   uint64_t *indexes = MakeNumbers(kSet, kCapacity, SPREAD_EVEN, 1);
@@ -181,8 +287,10 @@ TEST(BitmapsPassBothWays) {
   free(indexes);
 }
 
-int main(void) {
-  released = dlopen(RELEASED_LIBRARY, RTLD_NOW | RTLD_LOCAL);
+int main(int argc, char **argv) {
+  if (argc != 3) return print_error("usage: %s LIBRARY VERSION\n", argv[0]), 2;
+  version = argv[2];
+  released = dlopen(argv[1], RTLD_NOW | RTLD_LOCAL);
   if (released == NULL) return print_error("%s\n", dlerror()), 1;
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(TheyAreTwoLibraries),
@@ -190,6 +298,9 @@ int main(void) {
       cmocka_unit_test(FiltersTakeMoreKeysAndAreSavedAgain),
       cmocka_unit_test(FiltersMergeWithNewOnesOfTheSameOptions),
       cmocka_unit_test(FiltersOfFixedSizeAreStillWrittenAlike),
+      cmocka_unit_test(AWindowKeepsItsTimeAndForgetsAlike),
+      cmocka_unit_test(RepeatsAndLabelsAreKept),
+      cmocka_unit_test(LiveFilesAreSharedWithIt),
       cmocka_unit_test(BitmapsPassBothWays),
   };
   return RUN_ONCE(tests);
