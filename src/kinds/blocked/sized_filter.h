@@ -24,6 +24,11 @@ class SizedFilter : public Filter {
   void Prefetch(Digest digest) const { table_.Prefetch(digest); }
   uint64_t SafeInserts() const { return watch_.quiet_inserts(); }
 
+  // For routines that have the probe inlined. If CountQuietInsert gives true, the caller sets the
+  // key's cells and the status is BLOOM_OK. It is always false in a concurrent filter.
+  const Blocks &blocks() const { return table_.blocks(); }
+  bool CountQuietInsert() { return watch_.CountQuietInsert(); }
+
   BloomStatus Insert(Digest digest) {
     if (watch_.CountQuietInsert()) [[likely]]
       return table_.Insert(digest);
