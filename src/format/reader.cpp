@@ -5,6 +5,15 @@
 #include "platform/file.h"
 
 namespace bloomkit::core {
+namespace {
+
+BloomStatus ReadInfo(const File &file, BloomFileInfo &info) {
+  const auto read = [&](void *buffer, size_t size) { return file.Read(buffer, size); };
+  Source source(read, {}, false);
+  return ReadFileInfo(source, info);
+}
+
+}  // namespace
 
 Reader::~Reader() {
   if (filter_ != nullptr) Destroy(*filter_);
@@ -67,7 +76,9 @@ BloomStatus Reader::View(std::span<const uint8_t> bytes) {
 BloomStatus Reader::Map(const char *path) {
   const File file = File::OpenToRead(path);
   if (!file.is_open()) return BLOOM_IO_ERROR;
-  BLOOMKIT_TRY(file.Map(mapping_));
+  BloomFileInfo info;
+  const bool live = file.Size() && ReadInfo(file, info) == BLOOM_OK && IsLive(info);
+  BLOOMKIT_TRY(file.Map(mapping_, live ? File::Access::kReadLive : File::Access::kReadFixed));
   return View({mapping_.data(), mapping_.size()});
 }
 
@@ -85,10 +96,7 @@ void Reader::Take(BitmapImpl &bitmap) {
 
 BloomStatus ReadFileInfo(const char *path, BloomFileInfo &info) {
   const File file = File::OpenToRead(path);
-  if (!file.is_open()) return BLOOM_IO_ERROR;
-  const auto read = [&](void *buffer, size_t size) { return file.Read(buffer, size); };
-  Source source(read, {}, false);
-  return ReadFileInfo(source, info);
+  return file.is_open() ? ReadInfo(file, info) : BLOOM_IO_ERROR;
 }
 
 }  // namespace bloomkit::core

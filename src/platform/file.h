@@ -50,8 +50,12 @@ class File {
   [[nodiscard]] BloomStatus Reserve(uint64_t size) const;
 
   // The whole file. It stays mapped once the file is closed.
-  enum class Access : uint8_t { kRead, kChange };
-  [[nodiscard]] BloomStatus Map(Storage &mapping, Access access = Access::kRead) const;
+  enum class Access : uint8_t {
+    kReadFixed,  // of a file that nobody changes, so that its holes need not be mapped
+    kReadLive,
+    kChange,
+  };
+  [[nodiscard]] BloomStatus Map(Storage &mapping, Access access) const;
 
   // Waits until what any process has written through such a mapping is on disk.
   [[nodiscard]] BloomStatus SyncMapping(const Storage &mapping) const;

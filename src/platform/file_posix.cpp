@@ -2,15 +2,49 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/vfs.h>
+#endif
 
 #include <algorithm>
 #include <cerrno>
 #include <initializer_list>
 
+#include "platform/compiler.h"
 #include "platform/file.h"
 #include "platform/posix.h"
 
 namespace bloomkit::core {
+namespace {
+
+#ifdef __linux__
+
+// Leaves the holes as zero pages of our own. A process may have only so many mappings, so short
+// stretches of data are copied.
+BloomStatus MapAroundHoles(int file, off_t size, Storage &mapping) {
+  const off_t shortest_mapped = std::max<off_t>(Storage::kPagesFrom, size / 1024);
+  BLOOMKIT_TRY(mapping.Resize(static_cast<uint64_t>(size), Density::kSparse));
+  for (off_t at = 0; (at = lseek(file, at, SEEK_DATA)) >= 0;) {
+    const off_t end = lseek(file, at, SEEK_HOLE);
+    if (end <= at || end > size) return end < 0 ? BLOOM_IO_ERROR : BLOOM_DAMAGED;
+    uint8_t *const to = mapping.data() + at;
+    const auto length = static_cast<size_t>(end - at);
+    if (end - at >= shortest_mapped) {
+      if (mmap(to, length, PROT_READ, MAP_SHARED | MAP_FIXED, file, at) == MAP_FAILED)
+        return BLOOM_NO_MEMORY;
+      at = end;
+    } else {
+      const ssize_t copied = Uninterrupted([&] { return pread(file, to, length, at); });
+      if (copied <= 0) return copied < 0 ? BLOOM_IO_ERROR : BLOOM_DAMAGED;
+      at += copied;
+    }
+  }
+  return errno == ENXIO ? BLOOM_OK : BLOOM_IO_ERROR;
+}
+
+#endif
+
+}  // namespace
 
 bool WithoutWriteSignals(FunctionRef<bool()> write) {
 #ifdef __APPLE__
@@ -124,7 +158,22 @@ BloomStatus File::Map(Storage &mapping, Access access) const {
   const auto size = static_cast<uint64_t>(status.st_size);
   if (size == 0) return BLOOM_OK;
   if (size > PTRDIFF_MAX) return BLOOM_NO_MEMORY;
-  const int uses = access == Access::kRead ? PROT_READ : PROT_READ | PROT_WRITE;
+#ifdef __linux__
+  // On a tmpfs, merely reading a mapped hole fills it, and raises SIGBUS if there is no room.
+  constexpr int kTmpfs = 0x01021994;
+  const int64_t hole_bytes = status.st_size - status.st_blocks * 512;
+  struct statfs system {};
+  if (hole_bytes > 0 && fstatfs(Descriptor(*this), &system) == 0 && system.f_type == kTmpfs) {
+    if (access == Access::kReadFixed)
+      return MapAroundHoles(Descriptor(*this), status.st_size, mapping);
+    const uint64_t room = system.f_bavail * static_cast<uint64_t>(system.f_bsize);
+    if (system.f_blocks > 0 && room < static_cast<uint64_t>(hole_bytes)) {
+      errno = ENOSPC;
+      return BLOOM_IO_ERROR;
+    }
+  }
+#endif
+  const int uses = access == Access::kChange ? PROT_READ | PROT_WRITE : PROT_READ;
   void *const bytes =
       mmap(nullptr, static_cast<size_t>(size), uses, MAP_SHARED, Descriptor(*this), 0);
   if (bytes == MAP_FAILED) return errno == ENOMEM ? BLOOM_NO_MEMORY : BLOOM_IO_ERROR;

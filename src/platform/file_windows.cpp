@@ -238,7 +238,7 @@ BloomStatus File::SyncMapping(const Storage &mapping) const {
 }
 
 BloomStatus File::Map(Storage &mapping, Access access) const {
-  const bool reads = access == Access::kRead;
+  const bool reads = access != Access::kChange;
   const uint64_t size = Size().value_or(1);
   if (size == 0) return BLOOM_OK;
   if (size > PTRDIFF_MAX) return BLOOM_NO_MEMORY;

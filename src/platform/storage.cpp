@@ -8,8 +8,6 @@
 namespace bloomkit::core {
 namespace {
 
-constexpr size_t kPagesFrom = size_t{256} << 10;
-
 // Into zeroed memory, whose pages stay untouched where there is nothing to copy.
 void CopyUsedPages(const uint8_t *from, size_t size, uint8_t *to) {
   for (size_t done = 0; done < size; done += kSmallPage) {
@@ -44,6 +42,7 @@ Storage Storage::Share(void *bytes, size_t size) {
 
 BloomStatus Storage::Resize(uint64_t size, Density density) {
   if (size > PTRDIFF_MAX) return BLOOM_NO_MEMORY;
+  if (size == block_.size && size > 0 && density == block_.density) return BLOOM_OK;
   Block fresh{.size = static_cast<size_t>(size), .density = density};
 
   if (size < kPagesFrom) {

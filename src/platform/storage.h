@@ -17,6 +17,8 @@ namespace bloomkit::core {
 // read-only unless it is shared.
 class Storage {
  public:
+  // From this size on, our own storage is whole pages, straight from the system.
+  static constexpr size_t kPagesFrom = size_t{256} << 10;
   // Below this, writing zeros is cheaper than faulting the pages in again.
   static constexpr size_t kReleaseFrom = size_t{32} << 20;
 

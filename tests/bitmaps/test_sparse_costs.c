@@ -116,6 +116,54 @@ TEST(AFileHasHolesAndLoadsSparse) {
   assert_int_equal(remove(kPath), 0);
 }
 
+/* Reading a hole through a mapping would fill it there, or raise SIGBUS for lack of room. */
+static void MapOnTmpfs(const Bitmap *bm) {
+  char path[] = "/dev/shm/bloomkit-XXXXXX";
+  const int file = mkstemp(path);
+  if (file < 0) skip();
+  assert_int_equal(close(file), 0);
+  struct stat before;
+  struct stat after;
+  Bitmap mapped;
+  assert_ok(BitmapSave(bm, path));
+  assert_int_equal(stat(path, &before), 0);
+  const double resident = Resident();
+  const BloomStatus status = BitmapMap(&mapped, path, NULL);
+  const bool equal = BitmapCount(&mapped) == BitmapCount(bm) && BitmapIsEqual(&mapped, bm);
+  assert_int_equal(stat(path, &after), 0);
+  assert_int_equal(remove(path), 0);
+  assert_ok(status);
+  assert_true(equal);
+  assert_int_equal(after.st_blocks, before.st_blocks);
+  assert_between(Resident() - resident, -1, 4 * PageMebibytes() + 1);
+  BitmapDestroy(&mapped);
+}
+
+TEST(MappingAFileOnATmpfsFillsNoHole) {
+  Bitmap bm;
+  assert_ok(BitmapInit(&bm, 4000000001));
+  assert_ok(BitmapSetMany(&bm, (uint64_t[]){7, 4000000000}, 2));
+  MapOnTmpfs(&bm);
+  assert_ok(BitmapResize(&bm, 8 * 32 * MIB));
+  assert_ok(BitmapSetRange(&bm, 8 * MIB + 5, 8 * 8 * MIB)); /* which is mapped, and not copied */
+  MapOnTmpfs(&bm);
+  assert_ok(BitmapResize(&bm, 100000));
+  MapOnTmpfs(&bm);
+  BitmapDestroy(&bm);
+}
+
+/* One bit in each of 32 pages earns a region its huge page, so these cost the most that any can. */
+TEST(ChosenBitsCostAtMostSixteenPagesEach) {
+  for (uint64_t count = 64; count <= 640; count *= 10) {
+    const double before = Resident();
+    Bitmap bm;
+    assert_ok(BitmapInit(&bm, kFourBillion));
+    for (uint64_t i = 0; i < count; ++i) assert_ok(BitmapSet(&bm, i * 16 * 8 * 4 * KIB));
+    assert_between(Resident() - before, -1, (double)count / 16 + 1);
+    BitmapDestroy(&bm);
+  }
+}
+
 /* A filter's table shows whether the system has huge pages to give at the moment. */
 TEST(ADenseBitmapMovesToHugePages) {
   BloomFilter control;
@@ -139,6 +187,8 @@ int main(void) {
       cmocka_unit_test(FourBillionBitsCostThePagesThatHoldSome),
       cmocka_unit_test(TheLargestBitmapDoesToo),
       cmocka_unit_test(AFileHasHolesAndLoadsSparse),
+      cmocka_unit_test(MappingAFileOnATmpfsFillsNoHole),
+      cmocka_unit_test(ChosenBitsCostAtMostSixteenPagesEach),
       cmocka_unit_test(ADenseBitmapMovesToHugePages),
   };
   return RUN_ONCE(tests);
