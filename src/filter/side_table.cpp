@@ -21,7 +21,7 @@ bool Precedes(const Entry &a, const Entry &b) {
 BloomStatus SideTable::Rebuild(uint64_t entries, const SideTable &from) {
   const uint64_t slot_count = std::max(kFewestSlots, 2 * entries);
   if (slot_count > UINT32_MAX) return BLOOM_NO_MEMORY;
-  SideTable fresh;
+  SideTable fresh(key_);
   BLOOMKIT_TRY(fresh.storage_.Resize(slot_count * sizeof(Entry)));
   fresh.slot_count_ = static_cast<uint32_t>(slot_count);
   from.ForEach([&](const Entry &entry) { fresh.Place(entry); });
@@ -30,7 +30,7 @@ BloomStatus SideTable::Rebuild(uint64_t entries, const SideTable &from) {
 }
 
 void SideTable::Place(const Entry &entry) {
-  size_t i = HomeOf(entry.place);
+  size_t i = HomeOf(entry);
   while (slots()[i].value != 0) i = After(i);
   slots()[i] = entry;
   ++size_;
@@ -43,6 +43,22 @@ Entry *SideTable::FindLeast(uint64_t place) {
     return false;
   });
   return const_cast<Entry *>(least);
+}
+
+std::span<Entry> SideTable::SortInto(Storage &copy) const {
+  if (empty() || copy.Resize(size_ * sizeof(Entry)) != BLOOM_OK) return {};
+  const std::span sorted(reinterpret_cast<Entry *>(copy.data()), size_);
+  size_t copied = 0;
+  ForEach([&](const Entry &entry) { sorted[copied++] = entry; });
+  std::sort(sorted.begin(), sorted.end(), Precedes);
+  return sorted;
+}
+
+void SideTable::ForEachInOrder(FunctionRef<void(const Entry &)> visit) const {
+  Storage copy;
+  const std::span sorted = SortInto(copy);
+  if (sorted.empty()) ForEach(visit);
+  for (const Entry &entry : sorted) visit(entry);
 }
 
 BloomStatus SideTable::Reserve(size_t entries) {
@@ -62,7 +78,7 @@ void SideTable::Erase(Entry *entry) {
     return to >= from ? to - from : slot_count_ - (from - to);
   };
   for (size_t i = After(hole); slots()[i].value != 0; i = After(i)) {
-    if (distance(HomeOf(slots()[i].place), i) < distance(hole, i)) continue;
+    if (distance(HomeOf(slots()[i]), i) < distance(hole, i)) continue;
     slots()[hole] = slots()[i];
     hole = i;
   }
@@ -93,11 +109,8 @@ bool SideTable::IsSound(const TableEntry &entry) {
 BloomStatus SideTable::Write(TableSink &sink) const {
   if (empty()) return BLOOM_OK;
   Storage scratch;
-  BLOOMKIT_TRY(scratch.Resize(size_ * sizeof(Entry)));
-  const std::span sorted(reinterpret_cast<Entry *>(scratch.data()), size_);
-  size_t copied = 0;
-  ForEach([&](const Entry &entry) { sorted[copied++] = entry; });
-  std::sort(sorted.begin(), sorted.end(), Precedes);
+  const std::span sorted = SortInto(scratch);
+  if (sorted.empty()) return BLOOM_NO_MEMORY;
   for (Entry &entry : sorted) {
     entry = {LittleEndian(entry.place), LittleEndian(entry.tag), LittleEndian(entry.value)};
   }

@@ -22,13 +22,14 @@ ExactCounts::ExactCounts(uint64_t counters)
 
 uint64_t ExactCounts::Get(const uint8_t *table, uint64_t counter) const {
   if (const uint64_t count = Nibble(table, counter); count < kTop) return count;
-  const SideTable::Entry *const entry = entries_.Find(counter);
+  const SideTable::Entry *const entry = entries_.Find({counter, 0, 0});
   return entry == nullptr ? kStuck : entry->value;
 }
 
 void ExactCounts::Set(uint8_t *table, uint64_t counter, uint64_t count) {
   const bool needs_entry = count >= kTop && count != kStuck;
-  SideTable::Entry *const entry = Nibble(table, counter) == kTop ? entries_.Find(counter) : nullptr;
+  SideTable::Entry *const entry =
+      Nibble(table, counter) == kTop ? entries_.Find({counter, 0, 0}) : nullptr;
   if (entry != nullptr && needs_entry) {
     entry->value = count;
   } else if (entry != nullptr) {
@@ -70,7 +71,7 @@ void ExactCounts::KeepLeast(Bits &table, const ExactCounts &other, const Bits &o
   const auto keep = [&](uint64_t counter) {
     const uint64_t least =
         std::min(Get(table.bytes(), counter), other.Get(other_table.bytes(), counter));
-    if (least >= kTop && kept.size() < most_entries_ && kept.Find(counter) == nullptr) {
+    if (least >= kTop && kept.Find({counter, 0, 0}) == nullptr) {
       static_cast<void>(kept.Add({counter, 0, least}));
     }
   };

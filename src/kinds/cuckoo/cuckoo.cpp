@@ -79,14 +79,15 @@ BloomStatus CuckooFilter::Init(const Blueprint &blueprint) {
   const TableEntry &entry = blueprint.tables[0];
   Bits bits;
   BLOOMKIT_TRY(bits.Resize(entry.bits));
-  table_ = CuckooTable(ShapeOf(entry), entry.capacity, std::move(bits), {}, {});
+  table_ = CuckooTable(ShapeOf(entry), entry.capacity, std::move(bits),
+                       SideTable(CuckooTable::kSideKey), {});
   return BLOOM_OK;
 }
 
 BloomStatus CuckooFilter::Read(const Blueprint &blueprint, TableSource &source) {
   const TableEntry &entry = blueprint.tables[0];
   Bits bits;
-  SideTable side;
+  SideTable side(CuckooTable::kSideKey);
   BLOOMKIT_TRY(source.Take(entry, bits));
   if (blueprint.tables.size() == 2) {
     SideTable::Entry previous{};

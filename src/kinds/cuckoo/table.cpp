@@ -30,14 +30,9 @@ uint64_t AddCounts(uint64_t a, uint64_t b) { return a + std::min(b, BLOOM_UNBOUN
 // A forged file's tallies may be too low.
 void CountDown(uint64_t &tally, uint64_t by = 1) { tally -= std::min(tally, by); }
 
-// The print is part of the place, so that entries spread out even if there are few buckets.
+// As the file format has it.
 uint64_t PlaceOf(uint64_t bucket_number, uint64_t print) { return print ^ bucket_number << 32; }
 uint64_t PrintOf(const Entry &entry) { return entry.place ^ entry.tag << 32; }
-
-template <class Side>
-auto *Find(Side &side, const Entry &like) {
-  return side.Find(like.place, [&](const Entry &entry) { return entry.tag == like.tag; });
-}
 
 void Trim(SideTable &side) { side.empty() ? side.Clear() : side.Trim(); }
 
@@ -64,7 +59,7 @@ bool CuckooTable::IsSound(CuckooShape shape, const Entry &entry) {
 
 BloomStatus CuckooTable::CopyFrom(const CuckooTable &from) {
   Bits bits;
-  SideTable side;
+  SideTable side(kSideKey);
   BLOOMKIT_TRY(bits.CopyFrom(from.bits_));
   BLOOMKIT_TRY(side.CopyFrom(from.side_));
   *this = CuckooTable(from.shape(), from.capacity_, std::move(bits), std::move(side), from.tally_);
@@ -113,7 +108,7 @@ uint64_t CuckooTable::StuckBit(const Spot &spot) const {
 // Whether there was memory for it.
 bool CuckooTable::SetAside(const Spot &spot, uint64_t copies) {
   const Entry fresh = EntryFor(spot, copies);
-  if (Entry *const entry = Find(side_, fresh)) {
+  if (Entry *const entry = side_.Find(fresh)) {
     entry->value = AddCounts(entry->value, copies);
     return true;
   }
@@ -144,7 +139,7 @@ uint64_t CuckooTable::Copies(const Spot &spot) const {
   if (IsStuck(spot)) return BLOOM_UNBOUNDED;
   const uint32_t held = loops_->count(buckets_, spot);
   const bool may_be_aside = held == 0 ? homeless_ != 0 : !side_.empty();
-  const Entry *const entry = may_be_aside ? Find(side_, EntryFor(spot, 0)) : nullptr;
+  const Entry *const entry = may_be_aside ? side_.Find(EntryFor(spot, 0)) : nullptr;
   return entry == nullptr ? held : AddCounts(held, entry->value);
 }
 
@@ -181,7 +176,7 @@ void CuckooTable::Place(Spot spot) {
 bool CuckooTable::Subtract(const Spot &spot) {
   if (IsStuck(spot)) return true;
   if (homeless_ != 0) HouseTheHomeless();
-  Entry *const entry = side_.empty() ? nullptr : Find(side_, EntryFor(spot, 0));
+  Entry *const entry = side_.empty() ? nullptr : side_.Find(EntryFor(spot, 0));
   if (entry == nullptr) {
     const uint32_t held = loops_->take(buckets_, spot);
     if (held != 0) CountDown(held == 1 ? tally_.spots : tally_.twins);
@@ -205,9 +200,9 @@ bool CuckooTable::Subtract(const Spot &spot) {
 void CuckooTable::HouseTheHomeless() {
   if (tally_.spots > capacity_ || ++removes_since_housing_ < side_.size() / 2 + 16) return;
   removes_since_housing_ = 0;
-  SideTable rest;
+  SideTable rest(kSideKey);
   if (rest.Reserve(side_.size()) != BLOOM_OK) return;
-  side_.ForEach([&](Entry entry) {
+  side_.ForEachInOrder([&](Entry entry) {
     Spot spot = SpotOf(entry);
     if (entry.value != BLOOM_UNBOUNDED && loops_->count(buckets_, spot) == 0 &&
         loops_->place(buckets_, spot, 1)) {
@@ -324,7 +319,7 @@ void CuckooTable::StreamSlots(const Buckets &into, const Visit &visit) const {
 void CuckooTable::Merge(const CuckooTable &other) {
   tally_.stuck |= other.tally_.stuck;
   other.StreamSlots(buckets_, [&](const SpotGroup &group) { AddGroup(group, nullptr); });
-  other.side_.ForEach([&](const Entry &entry) {
+  other.side_.ForEachInOrder([&](const Entry &entry) {
     const Spot spot = SpotOf(entry);
     Add(spot);
     if (entry.value > 1 && !IsStuck(spot)) SetAside(spot, entry.value - 1);

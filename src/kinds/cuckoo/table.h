@@ -23,8 +23,10 @@ class CuckooTable {
     uint64_t stuck = 0;  // a bit for each 64th
   };
 
+  static constexpr SideTable::Key kSideKey = SideTable::Key::kPlaceAndTag;
+
   CuckooTable() = default;
-  // The entries of `side` must pass IsSound.
+  // `side` has kSideKey, and its entries pass IsSound.
   CuckooTable(CuckooShape shape, uint64_t capacity, Bits bits, SideTable side, Tally tally);
 
   static bool IsSound(CuckooShape shape, const SideTable::Entry &entry);
