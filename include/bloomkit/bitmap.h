@@ -33,7 +33,8 @@ BLOOM_API BloomStatus BitmapInit(Bitmap *bm, uint64_t capacity);
 BLOOM_API BloomStatus BitmapCopy(Bitmap *copy, const Bitmap *from);
 
 /* A read-only bitmap over your (capacity + 7) / 8 bytes, at any address, in Arrow's order: bit i
- * is bit i % 8 of byte i / 8. Bits past the capacity are ignored. The bytes must outlive it. */
+ * is bit i % 8 of byte i / 8. Bits past the capacity are ignored. The bytes must outlive it,
+ * and must not change while it has a BitmapRanks. */
 BLOOM_API BloomStatus BitmapViewBits(Bitmap *bm, const void *bits, uint64_t capacity);
 
 BLOOM_API void BitmapDestroy(Bitmap *bm);

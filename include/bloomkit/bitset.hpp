@@ -88,8 +88,7 @@ class Bitset : public detail::Owner<Bitmap> {
   }
 };
 
-// Rank and select. It reads the Bitset, which may be moved; make a new one after a change. See
-// ranks.h for what an old one gives.
+// Rank and select. It follows its Bitset through changes and moves: see ranks.h.
 class Ranks : public detail::Owner<BitmapRanks> {
  public:
   explicit Ranks(const Bitset &bits) { detail::check(BitmapRanksInit(handle(), bits.handle())); }

@@ -16,12 +16,11 @@ typedef struct BitmapRanks {
 } BitmapRanks;
 
 /* Indexes a bitmap, a mapped one too, in one pass. The index takes at most 4% of capacity / 8
- * bytes, plus 400. It copies no bits, and reads the bitmap for each query, so make a new one after
- * the bitmap has changed. An old one is still safe to use, and to destroy:
- * - After bits have changed, its answers may be wrong. A rank is still at most the old count, and a
- *   select is still below the capacity or BITMAP_NONE.
- * - After BitmapResize or BitmapDestroy, every rank is 0, every select is BITMAP_NONE, and batches
- *   give BLOOM_INCOMPATIBLE.
+ * bytes, plus 400, and copies no bits. Its answers are always for the bitmap as it is now: the
+ * first query after a change or a resize makes that pass again, so make your changes first. Once
+ * the bitmap is destroyed, every rank is 0, every select is BITMAP_NONE, and batches give
+ * BLOOM_INCOMPATIBLE.
+ *
  * For threads, Init and the queries count as readers of the bitmap. A shared bitmap, or a mapping
  * or view of a live file, gives BLOOM_UNSUPPORTED: index a BitmapCopy. */
 BLOOM_API BloomStatus BitmapRanksInit(BitmapRanks *ranks, const Bitmap *bm);

@@ -1,11 +1,35 @@
 // bitmap.h.
 #include "api/handles.h"
-#include "bitmap/atomic_writes.h"
 #include "bitmap/batches.h"
+#include "platform/spin_lock.h"
 
 using namespace bloomkit::core;
 
 namespace {
+
+// Runs `action` on a bitmap's bits, to read them.
+template <class Action>
+BLOOMKIT_INLINE BloomStatus WithBits(const Bitmap *bm, const Action &action) {
+  [[maybe_unused]] const RacyReads racy;  // a shared bit is old or new, and either will do
+  return With(bm, action);
+}
+
+// Or to change them.
+template <class Action>
+BLOOMKIT_INLINE BloomStatus WithBits(Bitmap *bm, const Action &action) {
+  const BloomStatus status = With(bm, action);
+  if (status == BLOOM_OK && !bm->impl->live) {
+    bm->impl->revisions.NoteChange();
+    bm->impl->revisions.AllowDirectWrites(bm->impl->bits.direct_bits());
+  }
+  return status;
+}
+
+template <class Result, class Getter>
+BLOOMKIT_INLINE Result Ask(const Bitmap *bm, const Getter &getter, Result answer = 0) {
+  WithBits(bm, [&](const Bits &bits) { answer = static_cast<Result>(getter(bits)); });
+  return answer;
+}
 
 BloomStatus CheckRange(uint64_t size, uint64_t first, uint64_t length) {
   return first <= size && length <= size - first ? BLOOM_OK : BLOOM_OUT_OF_RANGE;
@@ -14,9 +38,40 @@ BloomStatus CheckRange(uint64_t size, uint64_t first, uint64_t length) {
 template <class Handle, class Action>
 BLOOMKIT_INLINE BloomStatus WithRange(Handle *bm, uint64_t first, uint64_t length,
                                       const Action &action) {
-  return With(bm, [&](auto &bits) -> BloomStatus {
+  return WithBits(bm, [&](auto &bits) -> BloomStatus {
     BLOOMKIT_TRY(CheckRange(bits.size(), first, length));
     action(bits);
+    return BLOOM_OK;
+  });
+}
+
+template <WordOp kOp>
+BLOOMKIT_NOINLINE BloomStatus CheckAndChange(Bitmap *bm, uint64_t index, int *was_set) {
+  return WithRange(bm, index, 1, [&](Bits &bits) {
+    const bool before = bits.Change(kOp, index);
+    if (was_set != nullptr) *was_set = before ? 1 : 0;
+  });
+}
+
+// The usual write needs just one comparison: see bitmap/revisions.h.
+template <WordOp kOp>
+BLOOMKIT_INLINE BloomStatus ChangeBit(Bitmap *bm, uint64_t index, int *was_set = nullptr) {
+  if (Unwrap(bm) == nullptr || index >= bm->impl->revisions.direct_bits()) [[unlikely]] {
+    return CheckAndChange<kOp>(bm, index, was_set);
+  }
+  uint8_t &byte = bm->impl->bits.bytes()[index / 8];
+  const uint8_t before = std::exchange(byte, Changed(kOp, byte, Bits::ByteMask(index)));
+  if (was_set != nullptr) *was_set = before >> index % 8 & 1;
+  return BLOOM_OK;
+}
+
+// Not through WithBits, whose bookkeeping is for one writer at a time.
+BloomStatus ChangeBitAtomically(WordOp op, Bitmap *bm, uint64_t index, int *was_set = nullptr) {
+  return With(bm, [&](Bits &bits) -> BloomStatus {
+    BLOOMKIT_TRY(CheckRange(bits.size(), index, 1));
+    bm->impl->revisions.NoteChange();
+    const bool before = bits.AtomicChange(op, index);
+    if (was_set != nullptr) *was_set = before ? 1 : 0;
     return BLOOM_OK;
   });
 }
@@ -25,7 +80,7 @@ template <class Handle, class Action>
 BloomStatus WithWords(Handle *bm, uint64_t first, const void *words, size_t count,
                       const Action &action) {
   BLOOMKIT_TRY(RequireArray(words, count));
-  return With(bm, [&](auto &bits) -> BloomStatus {
+  return WithBits(bm, [&](auto &bits) -> BloomStatus {
     BLOOMKIT_TRY(CheckRange(bits.words(), first, count));
     for (size_t i = 0; i < count; ++i) action(bits, static_cast<size_t>(first) + i, i);
     return BLOOM_OK;
@@ -34,19 +89,17 @@ BloomStatus WithWords(Handle *bm, uint64_t first, const void *words, size_t coun
 
 template <class Handle, class Action>
 BloomStatus WithPair(Handle *a, const Bitmap *b, const Action &action) {
-  const Bits *const other = Unwrap(b);
-  BLOOMKIT_TRY(Require(other));
-  return With(a, [&](auto &bits) -> BloomStatus {
-    if (bits.size() != other->size()) return BLOOM_INCOMPATIBLE;
-    action(bits, *other);
-    return BLOOM_OK;
+  return WithBits(b, [&](const Bits &other) {
+    return WithBits(a, [&](auto &bits) -> BloomStatus {
+      if (bits.size() != other.size()) return BLOOM_INCOMPATIBLE;
+      action(bits, other);
+      return BLOOM_OK;
+    });
   });
 }
 
 BloomStatus Combine(WordOp op, Bitmap *into, const Bitmap *from) {
-  return WithPair(into, from, [&](Bits &bits, const Bits &other) {
-    bits.shared() ? CombineAtomically(bits, op, other) : bits.Combine(op, other);
-  });
+  return WithPair(into, from, [&](Bits &bits, const Bits &other) { bits.Combine(op, other); });
 }
 
 BloomStatus Count(WordOp op, const Bitmap *a, const Bitmap *b, uint64_t *count) {
@@ -57,16 +110,15 @@ BloomStatus Count(WordOp op, const Bitmap *a, const Bitmap *b, uint64_t *count) 
 
 template <class Predicate>
 int Compare(const Bitmap *a, const Bitmap *b, const Predicate &predicate) {
-  return Require(Unwrap(a), Unwrap(b)) == BLOOM_OK && predicate(*Unwrap(a), *Unwrap(b)) ? 1 : 0;
+  return Ask<int>(
+      a, [&](const Bits &bits) { return Unwrap(b) != nullptr && predicate(bits, *Unwrap(b)); });
 }
 
 template <class Index>
 BloomStatus SetBatch(Bitmap *bm, const Index *indexes, size_t count, uint8_t *was_set) {
   BLOOMKIT_TRY(RequireArray(indexes, count));
-  return With(bm, [&](Bits &bits) {
-    const std::span all(indexes, count);
-    return bits.shared() ? SetManyAtomically(bits, all, was_set) : SetMany(bits, all, was_set);
-  });
+  return WithBits(bm,
+                  [&](Bits &bits) { return SetMany(bits, std::span(indexes, count), was_set); });
 }
 
 template <class Index>
@@ -79,23 +131,21 @@ template <class Index>
 BloomStatus TestBatch(const Bitmap *bm, const Index *indexes, size_t count, uint8_t *results) {
   BLOOMKIT_TRY(RequireArray(indexes, count));
   BLOOMKIT_TRY(RequireArray(results, count));
-  return With(bm, [&](const Bits &bits) { TestMany(bits, std::span(indexes, count), results); });
+  return WithBits(bm,
+                  [&](const Bits &bits) { TestMany(bits, std::span(indexes, count), results); });
 }
 
 BloomStatus AssignRange(Bitmap *bm, uint64_t first, uint64_t length, bool value) {
-  return WithRange(bm, first, length, [&](Bits &bits) {
-    if (bits.shared()) return AssignRangeAtomically(bits, first, length, value);
-    bits.AssignRange(first, length, value);
-  });
+  return WithRange(bm, first, length, [&](Bits &bits) { bits.AssignRange(first, length, value); });
 }
 
 uint64_t Next(const Bitmap *bm, bool value, uint64_t from) {
-  return Get(
+  return Ask(
       bm, [&](const Bits &bits) { return bits.Next(value, from); }, BITMAP_NONE);
 }
 
 uint64_t Previous(const Bitmap *bm, bool value, uint64_t from) {
-  return Get(
+  return Ask(
       bm, [&](const Bits &bits) { return bits.Previous(value, from); }, BITMAP_NONE);
 }
 
@@ -108,7 +158,7 @@ BloomStatus BitmapInit(Bitmap *bm, uint64_t capacity) {
 BloomStatus BitmapCopy(Bitmap *copy, const Bitmap *from) {
   if (copy != nullptr && copy == from) return BLOOM_INCOMPATIBLE;
   return Construct(copy, [&](BitmapImpl &made) {
-    return With(from, [&](const Bits &bits) {
+    return WithBits(from, [&](const Bits &bits) {
       made.label = from->impl->label;
       return made.bits.CopyFrom(bits);
     });
@@ -125,59 +175,38 @@ BloomStatus BitmapViewBits(Bitmap *bm, const void *bits, uint64_t capacity) {
 }
 
 void BitmapDestroy(Bitmap *bm) {
-  if (Unwrap(bm) != nullptr) Delete(std::exchange(bm->impl, nullptr));
+  if (Unwrap(bm) != nullptr) std::exchange(bm->impl, nullptr)->Destroy();
 }
 
 BloomStatus BitmapResize(Bitmap *bm, uint64_t capacity) {
-  return With(bm, [&](Bits &bits) -> BloomStatus {
-    return bits.shared() ? BLOOM_UNSUPPORTED : bits.Resize(capacity);
-  });
+  return WithBits(bm, [&](Bits &bits) { return bits.Resize(capacity); });
 }
 
 uint64_t BitmapCapacity(const Bitmap *bm) {
-  return Get<uint64_t>(bm, [](const Bits &bits) { return bits.size(); });
+  return Ask<uint64_t>(bm, [](const Bits &bits) { return bits.size(); });
 }
 
-BloomStatus BitmapSet(Bitmap *bm, uint64_t index) {
-  return WithRange(bm, index, 1, [&](Bits &bits) {
-    bits.shared() ? void(bits.AtomicAssign(index, true)) : bits.Set(index);
-  });
-}
-
+BloomStatus BitmapSet(Bitmap *bm, uint64_t index) { return ChangeBit<WordOp::kOr>(bm, index); }
 BloomStatus BitmapUnset(Bitmap *bm, uint64_t index) {
-  return WithRange(bm, index, 1, [&](Bits &bits) {
-    bits.shared() ? void(bits.AtomicAssign(index, false)) : bits.Unset(index);
-  });
+  return ChangeBit<WordOp::kAndNot>(bm, index);
 }
-
-BloomStatus BitmapFlip(Bitmap *bm, uint64_t index) {
-  return WithRange(bm, index, 1, [&](Bits &bits) {
-    bits.shared() ? FlipAtomically(bits, index) : bits.Flip(index);
-  });
-}
+BloomStatus BitmapFlip(Bitmap *bm, uint64_t index) { return ChangeBit<WordOp::kXor>(bm, index); }
 
 int BitmapTest(const Bitmap *bm, uint64_t index) {
-  return Get<int>(bm, [&](const Bits &bits) { return index < bits.size() && bits.Test(index); });
+  return Ask<int>(bm, [&](const Bits &bits) { return index < bits.size() && bits.Test(index); });
 }
 
 BloomStatus BitmapTestAndSet(Bitmap *bm, uint64_t index, int *was_set) {
   BLOOMKIT_TRY(Require(was_set));
-  return WithRange(bm, index, 1, [&](Bits &bits) {
-    if (bits.shared()) {
-      *was_set = bits.AtomicAssign(index, true) ? 1 : 0;
-    } else {
-      *was_set = bits.Test(index) ? 1 : 0;
-      bits.Set(index);
-    }
-  });
+  return ChangeBit<WordOp::kOr>(bm, index, was_set);
 }
 
 BloomStatus BitmapAtomicSet(Bitmap *bm, uint64_t index) {
-  return WithRange(bm, index, 1, [&](Bits &bits) { bits.AtomicAssign(index, true); });
+  return ChangeBitAtomically(WordOp::kOr, bm, index);
 }
 
 BloomStatus BitmapAtomicUnset(Bitmap *bm, uint64_t index) {
-  return WithRange(bm, index, 1, [&](Bits &bits) { bits.AtomicAssign(index, false); });
+  return ChangeBitAtomically(WordOp::kAndNot, bm, index);
 }
 
 int BitmapAtomicTest(const Bitmap *bm, uint64_t index) {
@@ -187,8 +216,7 @@ int BitmapAtomicTest(const Bitmap *bm, uint64_t index) {
 
 BloomStatus BitmapAtomicTestAndSet(Bitmap *bm, uint64_t index, int *was_set) {
   BLOOMKIT_TRY(Require(was_set));
-  return WithRange(bm, index, 1,
-                   [&](Bits &bits) { *was_set = bits.AtomicAssign(index, true) ? 1 : 0; });
+  return ChangeBitAtomically(WordOp::kOr, bm, index, was_set);
 }
 
 BloomStatus BitmapSetMany(Bitmap *bm, const uint64_t *indexes, size_t count) {
@@ -219,20 +247,16 @@ BloomStatus BitmapTestAndSetManyU32(Bitmap *bm, const uint32_t *indexes, size_t 
   return TestAndSetBatch(bm, indexes, count, was_set);
 }
 
-BloomStatus BitmapFill(Bitmap *bm) {
-  return With(bm, [&](const Bits &bits) { return AssignRange(bm, 0, bits.size(), true); });
-}
+BloomStatus BitmapFill(Bitmap *bm) { return AssignRange(bm, 0, BitmapCapacity(bm), true); }
 
 BloomStatus BitmapClear(Bitmap *bm) {
-  return With(bm, [](Bits &bits) {
-    bits.shared() ? AssignRangeAtomically(bits, 0, bits.size(), false) : bits.Clear();
-  });
+  return WithBits(bm, [](Bits &bits) { bits.Clear(); });
 }
 
 BloomStatus BitmapNot(Bitmap *bm) { return Combine(WordOp::kNot, bm, bm); }
 
 uint64_t BitmapCount(const Bitmap *bm) {
-  return Get<uint64_t>(bm, [](const Bits &bits) { return bits.Count(); });
+  return Ask<uint64_t>(bm, [](const Bits &bits) { return bits.Count(); });
 }
 
 BloomStatus BitmapSetRange(Bitmap *bm, uint64_t first, uint64_t length) {
@@ -259,8 +283,7 @@ BloomStatus BitmapDecode(const Bitmap *bm, uint64_t *cursor, uint64_t *indexes, 
   BLOOMKIT_TRY(Require(Unwrap(bm), cursor, count));
   BLOOMKIT_TRY(RequireArray(indexes, room));
   if (room == 0) return BLOOM_BUFFER_TOO_SMALL;
-  *count = Unwrap(bm)->Decode(*cursor, {indexes, room});
-  return BLOOM_OK;
+  return WithBits(bm, [&](const Bits &bits) { *count = bits.Decode(*cursor, {indexes, room}); });
 }
 
 BloomStatus BitmapAnd(Bitmap *into, const Bitmap *from) {
@@ -306,9 +329,8 @@ int BitmapIntersects(const Bitmap *a, const Bitmap *b) {
 
 BloomStatus BitmapImportWords(Bitmap *bm, uint64_t first_word, const uint64_t *words,
                               size_t count) {
-  return WithWords(bm, first_word, words, count, [&](Bits &bits, size_t word, size_t i) {
-    bits.shared() ? SetWordAtomically(bits, word, words[i]) : bits.SetWord(word, words[i]);
-  });
+  return WithWords(bm, first_word, words, count,
+                   [&](Bits &bits, size_t word, size_t i) { bits.SetWord(word, words[i]); });
 }
 
 BloomStatus BitmapExportWords(const Bitmap *bm, uint64_t first_word, uint64_t *words,

@@ -2,23 +2,29 @@
 #include "bitmap/ranks.h"
 
 #include "api/handles.h"
+#include "platform/owned.h"
 
 using namespace bloomkit::core;
 
-struct BitmapRanksImpl : Ranks {};
+struct BitmapRanksImpl : Ranks {
+  explicit BitmapRanksImpl(BitmapImpl &of) : Ranks(of.bits, of.revisions), bitmap(of) {
+    ++bitmap.holders;
+  }
+  ~BitmapRanksImpl() { bitmap.Leave(); }
+
+  BitmapImpl &bitmap;
+};
 
 namespace {
 
-bool Answers(const BitmapRanks *ranks) {
-  return ranks != nullptr && ranks->impl != nullptr && ranks->impl->has_bitmap();
-}
+bool IsEmpty(const BitmapRanks *ranks) { return ranks == nullptr || ranks->impl == nullptr; }
 
-BloomStatus CheckBatch(const BitmapRanks *ranks, const uint64_t *queries, size_t count,
+BloomStatus StartBatch(const BitmapRanks *ranks, const uint64_t *queries, size_t count,
                        const uint64_t *results) {
   BLOOMKIT_TRY(RequireArray(queries, count));
   BLOOMKIT_TRY(RequireArray(results, count));
-  if (ranks == nullptr || ranks->impl == nullptr) return BLOOM_NULL_ARGUMENT;
-  return ranks->impl->has_bitmap() ? BLOOM_OK : BLOOM_INCOMPATIBLE;
+  if (IsEmpty(ranks)) return BLOOM_NULL_ARGUMENT;
+  return ranks->impl->bitmap.destroyed ? BLOOM_INCOMPATIBLE : ranks->impl->Refresh();
 }
 
 }  // namespace
@@ -26,41 +32,41 @@ BloomStatus CheckBatch(const BitmapRanks *ranks, const uint64_t *queries, size_t
 BloomStatus BitmapRanksInit(BitmapRanks *ranks, const Bitmap *bm) {
   BLOOMKIT_TRY(Require(ranks));
   ranks->impl = nullptr;
-  const BloomStatus status = With(bm, [&](const Bits &bits) -> BloomStatus {
-    if (bm->impl->live) return BLOOM_UNSUPPORTED;
-    ranks->impl = New<BitmapRanksImpl>();
-    return ranks->impl == nullptr ? BLOOM_NO_MEMORY : ranks->impl->Build(bits);
-  });
-  if (status != BLOOM_OK && ranks->impl != nullptr) Delete(std::exchange(ranks->impl, nullptr));
-  return status;
+  BLOOMKIT_TRY(Require(Unwrap(bm)));
+  if (bm->impl->live) return BLOOM_UNSUPPORTED;
+  Owned<BitmapRanksImpl> made;
+  BLOOMKIT_TRY(MakeOwned(made, *bm->impl));
+  BLOOMKIT_TRY(made->Refresh());
+  ranks->impl = made.release();
+  return BLOOM_OK;
 }
 
 void BitmapRanksDestroy(BitmapRanks *ranks) {
-  if (ranks != nullptr && ranks->impl != nullptr) Delete(std::exchange(ranks->impl, nullptr));
+  if (!IsEmpty(ranks)) Delete(std::exchange(ranks->impl, nullptr));
 }
 
 uint64_t BitmapRanksByteSize(const BitmapRanks *ranks) {
-  return ranks == nullptr || ranks->impl == nullptr ? 0 : ranks->impl->byte_size();
+  return IsEmpty(ranks) ? 0 : ranks->impl->ByteSize();
 }
 
 uint64_t BitmapRank(const BitmapRanks *ranks, uint64_t index) {
-  return Answers(ranks) ? ranks->impl->Rank(index) : 0;
+  return IsEmpty(ranks) ? 0 : ranks->impl->Rank(index);
 }
 
 uint64_t BitmapSelect(const BitmapRanks *ranks, uint64_t rank) {
-  return Answers(ranks) ? ranks->impl->Select(rank) : BITMAP_NONE;
+  return IsEmpty(ranks) ? BITMAP_NONE : ranks->impl->Select(rank);
 }
 
 BloomStatus BitmapRankMany(const BitmapRanks *ranks, const uint64_t *indexes, size_t count,
                            uint64_t *results) {
-  BLOOMKIT_TRY(CheckBatch(ranks, indexes, count, results));
+  BLOOMKIT_TRY(StartBatch(ranks, indexes, count, results));
   ranks->impl->RankMany({indexes, count}, results);
   return BLOOM_OK;
 }
 
 BloomStatus BitmapSelectMany(const BitmapRanks *ranks, const uint64_t *numbers, size_t count,
                              uint64_t *results) {
-  BLOOMKIT_TRY(CheckBatch(ranks, numbers, count, results));
+  BLOOMKIT_TRY(StartBatch(ranks, numbers, count, results));
   ranks->impl->SelectMany({numbers, count}, results);
   return BLOOM_OK;
 }

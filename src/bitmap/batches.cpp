@@ -86,6 +86,15 @@ BloomStatus SetMany(Bits &bits, std::span<const Index> indexes, uint8_t *was_set
     if (!loops.all_below(indexes, bits.size())) return BLOOM_OUT_OF_RANGE;
     for (const Index index : indexes) bits.WillWrite(index);
   }
+  if (bits.shared()) {
+    constexpr size_t kAhead = 32;
+    for (size_t i = 0; i < indexes.size(); ++i) {
+      if (i + kAhead < indexes.size()) Prefetch(bits.bytes() + indexes[i + kAhead] / 8);
+      const bool before = bits.Change(WordOp::kOr, indexes[i]);
+      if (was_set != nullptr) was_set[i] = before ? 1 : 0;
+    }
+    return BLOOM_OK;
+  }
   if (was_set == nullptr && !NeedsPrefetching(bits, indexes)) {
     loops.set(bits.bytes(), indexes);
     return BLOOM_OK;

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "bitmap/ranges.h"
+#include "platform/spin_lock.h"
 
 namespace bloomkit::core {
 namespace {
@@ -84,9 +85,9 @@ BloomStatus Bits::ResizeStorage(uint64_t bytes) {
 }
 
 BloomStatus Bits::Resize(uint64_t size) {
+  if (shared()) return BLOOM_UNSUPPORTED;
   if (size > kMaxBits) return BLOOM_TOO_LARGE;
   BLOOMKIT_TRY(ResizeStorage(BytesFor(size)));
-  lender_.Revoke();
   const bool shrinks = size < size_;
   size_ = size;
   if (shrinks) ClearPadding();
@@ -109,14 +110,9 @@ void Bits::FillFrom(size_t first, const uint8_t *from, size_t count) {
 }
 
 void Bits::Clear() {
-  if (!pages_.keeps_marks()) return storage_.Zero();
+  if (!pages_.keeps_marks() && !shared()) return storage_.Zero();
   if (storage_.size() >= Storage::kReleaseFrom && storage_.Release()) return pages_.UnmarkAll();
   AssignRange(0, size_, false);
-}
-
-void Bits::MarkAndSet(uint64_t index) {
-  WillWrite(index);
-  bytes()[index / 8] |= ByteMask(index);
 }
 
 uint64_t Bits::PartialWord(size_t word) const {
@@ -129,7 +125,9 @@ uint64_t Bits::PartialWord(size_t word) const {
 void Bits::SetWord(size_t word, uint64_t value) {
   if (value == 0 && !pages_.HasBit(uint64_t{64} * word)) return;
   WillWrite(uint64_t{64} * word);
-  StoreLittle(bytes() + 8 * word, word < whole_words() ? value : value & ~MaskFrom(size_));
+  if (word >= whole_words()) value &= ~MaskFrom(size_);
+  if (shared()) return AtomicWord(bytes() + 8 * word).store(LittleEndian(value));
+  StoreLittle(bytes() + 8 * word, value);
 }
 
 void Bits::ClearPadding() {
@@ -141,28 +139,41 @@ bool Bits::AtomicTest(uint64_t index) const {
   return (LittleEndian(AtomicWord(bytes() + 8 * WordOf(index)).load()) >> index % 64 & 1) != 0;
 }
 
-bool Bits::AtomicAssign(uint64_t index, bool value) {
+bool Bits::AtomicChange(WordOp op, uint64_t index) {
   if (!pages_.HasBit(index)) {
-    if (!value && !AtomicTest(index)) return false;
+    if (op == WordOp::kAndNot && !AtomicTest(index)) return false;
     pages_.MarkAtomically(static_cast<size_t>(index / kPageBits), storage_);
   }
-  auto &word = AtomicWord(bytes() + 8 * WordOf(index));
-  const uint64_t mask = LittleEndian(uint64_t{1} << index % 64);
-  return ((value ? word.fetch_or(mask) : word.fetch_and(~mask)) & mask) != 0;
+  return (ChangeWordAtomically(op, WordOf(index), WordMask(index)) & WordMask(index)) != 0;
+}
+
+uint64_t Bits::ChangeWordAtomically(WordOp op, size_t word, uint64_t mask) {
+  auto &atomic = AtomicWord(bytes() + 8 * word);
+  mask = LittleEndian(mask);
+  if (op == WordOp::kOr) return LittleEndian(atomic.fetch_or(mask));
+  return LittleEndian(op == WordOp::kXor ? atomic.fetch_xor(mask) : atomic.fetch_and(~mask));
+}
+
+// A word that is right already is not written, so its page stays clean and its cache line stays
+// with the other cores.
+uint64_t Bits::ChangeSharedWord(WordOp op, size_t word, uint64_t mask) {
+  const uint64_t before = LittleEndian(AtomicWord(bytes() + 8 * word).load());
+  return Changed(op, before, mask) == before ? before : ChangeWordAtomically(op, word, mask);
 }
 
 void Bits::AssignRange(uint64_t first, uint64_t length, bool value) {
-  SplitRange(
-      first, length,
-      [&](size_t word, uint64_t mask) {
-        SetWord(word, value ? Word(word) | mask : Word(word) & ~mask);
-      },
-      [&](Run words) {
-        const auto write = [&](Run run) {
-          std::memset(bytes() + 8 * run.begin, value ? 0xff : 0, 8 * run.size());
-        };
-        value ? WriteWhereNeeded(words, Always, write) : ForEachUsed(words, *this, write);
-      });
+  const WordOp op = value ? WordOp::kOr : WordOp::kAndNot;
+  const auto change = [&](size_t word, uint64_t mask) { ChangeWord(op, word, mask); };
+  const auto write = [&](Run run) {
+    if (shared()) {
+      for (size_t word = run.begin; word < run.end; ++word) change(word, UINT64_MAX);
+    } else {
+      std::memset(bytes() + 8 * run.begin, value ? 0xff : 0, 8 * run.size());
+    }
+  };
+  SplitRange(first, length, change, [&](Run words) {
+    value ? WriteWhereNeeded(words, Always, write) : ForEachUsed(words, *this, write);
+  });
 }
 
 uint64_t Bits::CountRange(uint64_t first, uint64_t length) const {
@@ -231,7 +242,23 @@ size_t Bits::Decode(uint64_t &cursor, std::span<uint64_t> indexes) const {
   return listed;
 }
 
+void Bits::CombineShared(WordOp op, const Bits &other) {
+  if (op == WordOp::kAnd && &other == this) return;  // it could clear a bit that was set just now
+  [[maybe_unused]] const RacyReads racy;  // each bit of the other is old or new, and either will do
+  for (size_t word = 0; word < words(); ++word) {
+    const uint64_t all = word < whole_words() ? UINT64_MAX : ~MaskFrom(size_);
+    if (op == WordOp::kNot) {
+      ChangeSharedWord(WordOp::kXor, word, all);
+    } else if (op == WordOp::kAnd) {
+      ChangeSharedWord(WordOp::kAndNot, word, all & ~other.Word(word));
+    } else {
+      ChangeSharedWord(op, word, other.Word(word));
+    }
+  }
+}
+
 void Bits::Combine(WordOp op, const Bits &other) {
+  if (shared()) return CombineShared(op, other);
   const size_t whole = whole_words();
   const auto combine = [&](Run run) {
     ActiveKernel().combine(op, bytes() + 8 * run.begin, other.bytes() + 8 * run.begin, run.size());
@@ -281,14 +308,14 @@ uint64_t Bits::Count(WordOp op, const Bits &other) const {
 
 bool Bits::Any(WordOp op, const Bits &other) const {
   constexpr size_t kStep = 512;  // words between chances to stop early
-  const size_t shared = std::min(whole_words(), other.whole_words());
-  for (size_t word = 0; word < shared; word += kStep) {
-    word = FirstUsed({word, shared}, other).begin;
-    if (CountInWords(op, other, {word, std::min(word + kStep, shared)}) != 0) return true;
+  const size_t common = std::min(whole_words(), other.whole_words());
+  for (size_t word = 0; word < common; word += kStep) {
+    word = FirstUsed({word, common}, other).begin;
+    if (CountInWords(op, other, {word, std::min(word + kStep, common)}) != 0) return true;
   }
-  if (CountInWord(op, other, shared) != 0) return true;
+  if (CountInWord(op, other, common) != 0) return true;
   // From here on the other is all zeros, or this one has ended.
-  return op != WordOp::kAnd && Next(true, uint64_t{64} * (shared + 1)) != BITMAP_NONE;
+  return op != WordOp::kAnd && Next(true, uint64_t{64} * (common + 1)) != BITMAP_NONE;
 }
 
 }  // namespace bloomkit::core

@@ -6,7 +6,6 @@
 
 #include <span>
 
-#include "bitmap/lease.h"
 #include "bitmap/page_map.h"
 #include "kernels/kernel.h"
 #include "platform/bytes.h"
@@ -19,11 +18,26 @@ inline constexpr uint64_t kMaxBits = BLOOM_MAX_TABLE_BYTES * 8;
 // Smaller tables stay in the nearest caches, where prefetching only costs time.
 inline constexpr uint64_t kPrefetchFromBits = uint64_t{256} << 13;
 
+inline size_t WordOf(uint64_t index) { return static_cast<size_t>(index / 64); }
+inline uint64_t WordMask(uint64_t index) { return uint64_t{1} << index % 64; }
+
+// The three ways to change some bits: kOr sets those of the mask, kAndNot clears them, and kXor
+// flips them.
+template <class Word>
+BLOOMKIT_INLINE Word Changed(WordOp op, Word bits, Word mask) {
+  return static_cast<Word>(op == WordOp::kOr    ? bits | mask
+                           : op == WordOp::kXor ? bits ^ mask
+                                                : bits & ~mask);
+}
+
 // Bit i is bit i % 8 of byte i / 8. Writable storage is whole words, with no bit set past the size.
 // Borrowed storage promises neither, so whatever reads the last word goes through Word().
 //
 // A filter's table is dense. A bitmap is made sparse, and when large keeps a PageMap: whoever
 // writes to its bytes() calls WillWrite first.
+//
+// Shared storage is written a word at a time, each in one atomic step, so what another process
+// writes to the word's other bits is never undone.
 //
 // Callers check indexes, sizes and writability first.
 class Bits {
@@ -54,8 +68,10 @@ class Bits {
   const uint8_t *bytes() const { return storage_.data(); }
   Density density() const { return density_; }
   const PageMap &pages() const { return pages_; }
-  // Valid until Resize or destruction. See Lender::Lend.
-  Lease *Lend() const { return lender_.Lend(); }
+  // Bits below this lie in our own memory, on pages in use, so a plain store can change them.
+  uint64_t direct_bits() const {
+    return storage_.owned() ? std::min(size_, pages_.solid_bits()) : 0;
+  }
 
   void WillWrite(uint64_t index) {
     if (!pages_.HasBit(index)) pages_.Mark(static_cast<size_t>(index / kPageBits), storage_);
@@ -77,21 +93,12 @@ class Bits {
   bool Test(uint64_t index) const {
     return pages_.HasBit(index) && (bytes()[index / 8] & ByteMask(index)) != 0;
   }
-  void Set(uint64_t index) {
-    if (index >= pages_.solid_bits()) [[unlikely]]
-      return MarkAndSet(index);
-    bytes()[index / 8] |= ByteMask(index);
+  // With an `op` that Changed takes. They return what the bit was.
+  bool Change(WordOp op, uint64_t index) {
+    return (ChangeWord(op, WordOf(index), WordMask(index)) & WordMask(index)) != 0;
   }
-  void Unset(uint64_t index) {
-    if (pages_.HasBit(index)) bytes()[index / 8] &= static_cast<uint8_t>(~ByteMask(index));
-  }
-  void Flip(uint64_t index) {
-    WillWrite(index);
-    bytes()[index / 8] ^= ByteMask(index);
-  }
-
+  bool AtomicChange(WordOp op, uint64_t index);
   bool AtomicTest(uint64_t index) const;
-  bool AtomicAssign(uint64_t index, bool value);  // returns the old value
 
   void Clear();
   void Fill() { AssignRange(0, size_, true); }
@@ -114,7 +121,18 @@ class Bits {
 
  private:
   [[nodiscard]] BloomStatus ResizeStorage(uint64_t bytes);
-  void MarkAndSet(uint64_t index);  // apart, so that Set needs no stack frame
+  // These return the word as it was.
+  uint64_t ChangeWord(WordOp op, size_t word, uint64_t mask) {
+    if (shared()) return ChangeSharedWord(op, word, mask);
+    if (op == WordOp::kAndNot && !pages_.HasBit(uint64_t{64} * word)) return 0;
+    WillWrite(uint64_t{64} * word);
+    const uint64_t before = LoadLittle(bytes() + 8 * word);
+    StoreLittle(bytes() + 8 * word, Changed(op, before, mask));
+    return before;
+  }
+  uint64_t ChangeSharedWord(WordOp op, size_t word, uint64_t mask);
+  uint64_t ChangeWordAtomically(WordOp op, size_t word, uint64_t mask);
+  void CombineShared(WordOp op, const Bits &other);
   uint64_t PartialWord(size_t word) const;
   std::array<uint8_t, 16> WordPair(const Bits &other, size_t word) const;
   uint64_t CountInWord(WordOp op, const Bits &other, size_t word) const;
@@ -127,7 +145,6 @@ class Bits {
   Storage storage_;
   uint64_t size_ = 0;
   PageMap pages_;
-  Lender lender_;
   Density density_ = Density::kDense;
 };
 

@@ -5,7 +5,6 @@
 
 namespace bloomkit::core {
 
-inline size_t WordOf(uint64_t index) { return static_cast<size_t>(index / 64); }
 inline uint64_t MaskFrom(uint64_t index) { return UINT64_MAX << index % 64; }
 inline uint64_t MaskUpTo(uint64_t index) { return UINT64_MAX >> (63 - index % 64); }
 

@@ -10,24 +10,42 @@ constexpr size_t kLinesPerSample = 9;
 
 }  // namespace
 
-Ranks::~Ranks() {
-  if (lease_ != nullptr) lease_->Leave();
+uint64_t Ranks::ByteSize() {
+  static_cast<void>(Refresh());
+  const Locked locked(rebuilding_);
+  return sizeof *this + ranks_.size() + samples_.size();
 }
 
-BloomStatus Ranks::Build(const Bits &bits) {
-  index_.bytes = bits.bytes();
-  index_.size = bits.size();
-  index_.whole_lines = bits.whole_words() / kLineWords;
+// These two cannot report a failure, so without memory for the index they read the bitmap itself.
+uint64_t Ranks::RankAfterChange(uint64_t position) {
+  if (Rebuild() == BLOOM_OK) return loops_.rank(index_, position);
+  return bits_.CountRange(0, std::min(position, bits_.size()));
+}
+
+uint64_t Ranks::SelectAfterChange(uint64_t number) {
+  if (Rebuild() == BLOOM_OK) return loops_.select(index_, number);
+  uint64_t position = bits_.Next(true, 0);
+  for (; number > 0 && position != BITMAP_NONE; --number) position = bits_.Next(true, position + 1);
+  return position;
+}
+
+BloomStatus Ranks::Rebuild() {
+  const Locked locked(rebuilding_);
+  if (IsFresh()) return BLOOM_OK;  // another reader was first
+  index_ = {};
+  index_.bytes = bits_.bytes();
+  index_.size = bits_.size();
+  index_.whole_lines = bits_.whole_words() / kLineWords;
   for (size_t i = 0; i < kLineWords; ++i) {
-    StoreLittle(&index_.last_line[8 * i], bits.Word(kLineWords * index_.whole_lines + i));
+    StoreLittle(&index_.last_line[8 * i], bits_.Word(kLineWords * index_.whole_lines + i));
   }
-  BLOOMKIT_TRY(RankLines(bits));
+  BLOOMKIT_TRY(RankLines());
   BLOOMKIT_TRY(TakeSamples());
-  lease_ = bits.Lend();
-  return lease_ == nullptr ? BLOOM_NO_MEMORY : BLOOM_OK;
+  indexed_.store(revisions_.Watch(), std::memory_order_release);
+  return BLOOM_OK;
 }
 
-BloomStatus Ranks::RankLines(const Bits &bits) {
+BloomStatus Ranks::RankLines() {
   const uint64_t sections = DivideUp(index_.ranked_lines(), RankIndex::kSectionLines);
   BLOOMKIT_TRY(
       ranks_.Resize(sections * sizeof(uint64_t) + index_.ranked_lines() * sizeof(uint16_t)));
@@ -36,7 +54,7 @@ BloomStatus Ranks::RankLines(const Bits &bits) {
 
   for (size_t line = 0; line < index_.whole_lines;) {
     const Bits::Run used =
-        bits.FirstUsed({kLineWords * line, kLineWords * index_.whole_lines}, bits);
+        bits_.FirstUsed({kLineWords * line, kLineWords * index_.whole_lines}, bits_);
     RankEmptyLines(line, used.begin / kLineWords);
     line = used.end / kLineWords;
     loops_.rank_lines(index_, used.begin / kLineWords, line);

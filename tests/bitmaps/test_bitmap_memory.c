@@ -25,6 +25,28 @@ static void AttemptRanks(void) {
 
 TEST(Ranks) { RefuseEachRequest(AttemptRanks); }
 
+static void AttemptRanksAfterAResize(void) {
+  const uint64_t last = 2 * kCapacity - 1;
+  uint64_t answer = 0;
+  Bitmap bm = MakeSample();
+  BitmapRanks ranks;
+  assert_ok(BitmapRanksInit(&ranks, &bm));
+  assert_ok(BitmapResize(&bm, last + 1));
+  assert_ok(BitmapSet(&bm, last));
+  Refuse();
+  const BloomStatus status = BitmapRankMany(&ranks, &last, 1, &answer);
+  const uint64_t answers[] = {BitmapRank(&ranks, UINT64_MAX), BitmapSelect(&ranks, 1300),
+                              BitmapSelect(&ranks, 1301)};
+  assert_int_equal(answer, Succeeded(status) ? 1300 : 0);
+  assert_int_equal(answers[0], 1301);
+  assert_int_equal(answers[1], last);
+  assert_int_equal(answers[2], BITMAP_NONE);
+  BitmapRanksDestroy(&ranks);
+  BitmapDestroy(&bm);
+}
+
+TEST(RanksAfterAResize) { RefuseEachRequest(AttemptRanksAfterAResize); }
+
 static void AttemptRoaring(void) {
   uint8_t bytes[2000] = {0};
   Bitmap bm = MakeSample();
@@ -80,6 +102,7 @@ TEST(GrowthOffAHugePagesBoundary) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(Ranks),
+      cmocka_unit_test(RanksAfterAResize),
       cmocka_unit_test(RoaringOutAndIn),
       cmocka_unit_test(RefusedRoaringAllocatesNothing),
       cmocka_unit_test(GrowthOffAHugePagesBoundary),

@@ -125,22 +125,92 @@ TEST(MoreThanFourBillionSetBits) {
   BitmapDestroy(&bm);
 }
 
-TEST(AnswersStayInRangeAfterBitsChange) {
-  enum { kCapacity = 5120 };
-  for (int shape = 0; shape < kShapeCount; ++shape) {
-    Set set = MakeSet(kCapacity, shape, 1);
-    BitmapRanks ranks;
-    assert_ok(BitmapRanksInit(&ranks, &set.bm));
-    for (int change = 0; change < 3; ++change) {
-      assert_ok((change == 0 ? BitmapNot : change == 1 ? BitmapClear : BitmapFill)(&set.bm));
-      for (uint64_t i = 0; i < kCapacity; ++i) {
-        assert_true(BitmapRank(&ranks, i) <= set.count);
-        assert_int_equal(BitmapSelect(&ranks, i) < kCapacity, i < set.count);
-      }
-    }
-    BitmapRanksDestroy(&ranks);
-    FreeSet(&set);
+static void AssertAgrees(const BitmapRanks *ranks, const Bitmap *bm, uint64_t index) {
+  uint64_t below = 0;
+  uint64_t answer = 0;
+  assert_ok(BitmapCountRange(bm, 0, index, &below));
+  /* Each call takes its turn at being the first after a change. */
+  for (uint64_t call = index; call < index + 4; ++call) {
+    if (call % 4 == 0) answer = BitmapRank(ranks, index);
+    if (call % 4 == 1) assert_ok(BitmapRankMany(ranks, &index, 1, &answer));
+    if (call % 4 == 2) answer = BitmapSelect(ranks, below);
+    if (call % 4 == 3) assert_ok(BitmapSelectMany(ranks, &below, 1, &answer));
+    assert_int_equal(answer, call % 4 < 2 ? below : BitmapNextSet(bm, index));
   }
+}
+
+enum { kWrites = 22 };
+
+static BloomStatus Write(uint64_t which, Bitmap *bm, const Bitmap *other, uint64_t index) {
+  const uint32_t narrow = (uint32_t)index;
+  const uint64_t word = index * 0x9e3779b97f4a7c15;
+  int was_set = 0;
+  uint8_t were_set = 0;
+  switch (which) {
+    case 0: return BitmapSet(bm, index);
+    case 1: return BitmapUnset(bm, index);
+    case 2: return BitmapFlip(bm, index);
+    case 3: return BitmapTestAndSet(bm, index, &was_set);
+    case 4: return BitmapAtomicSet(bm, index);
+    case 5: return BitmapAtomicUnset(bm, index);
+    case 6: return BitmapAtomicTestAndSet(bm, index, &was_set);
+    case 7: return BitmapSetMany(bm, &index, 1);
+    case 8: return BitmapSetManyU32(bm, &narrow, 1);
+    case 9: return BitmapTestAndSetMany(bm, &index, 1, &were_set);
+    case 10: return BitmapTestAndSetManyU32(bm, &narrow, 1, &were_set);
+    case 11: return BitmapFill(bm);
+    case 12: return BitmapClear(bm);
+    case 13: return BitmapNot(bm);
+    case 14: return BitmapSetRange(bm, index / 2, index / 2);
+    case 15: return BitmapUnsetRange(bm, index / 2, index / 2);
+    case 16: return BitmapAnd(bm, other);
+    case 17: return BitmapOr(bm, other);
+    case 18: return BitmapXor(bm, other);
+    case 19: return BitmapAndNot(bm, other);
+    case 20: return BitmapImportWords(bm, index / 64, &word, 1);
+    default: return BitmapResize(bm, index + 3000);
+  }
+}
+
+TEST(AnIndexFollowsEveryKindOfChange) {
+  uint64_t state = 1;
+  Set set = MakeSet(5000, kShapeCount - 1, 1);
+  Set other = MakeSet(5000, kShapeCount - 1, 2);
+  BitmapRanks ranks[2];
+  assert_ok(BitmapRanksInit(&ranks[0], &set.bm));
+  assert_ok(BitmapRanksInit(&ranks[1], &set.bm));
+  for (int step = 0; step < 5000; ++step) {
+    const uint64_t index = RandomBelow(&state, BitmapCapacity(&set.bm));
+    assert_ok(Write(RandomBelow(&state, kWrites), &set.bm, &other.bm, index));
+    assert_ok(BitmapResize(&other.bm, BitmapCapacity(&set.bm)));
+    if (step % 3 != 0)
+      AssertAgrees(&ranks[0], &set.bm, BitmapCapacity(&set.bm) - (uint64_t)step % 4);
+    if (step % 7 == 0) AssertAgrees(&ranks[1], &set.bm, index);
+  }
+  BitmapRanksDestroy(&ranks[0]);
+  BitmapRanksDestroy(&ranks[1]);
+  FreeSet(&set);
+  FreeSet(&other);
+}
+
+/* The library cannot know of this change, which the header rules out. */
+TEST(AnswersStayInRangeIfViewedBytesChange) {
+  enum { kCapacity = 5120 };
+  uint8_t bytes[kCapacity / 8];
+  Bitmap bm;
+  BitmapRanks ranks;
+  memset(bytes, 0x11, sizeof bytes);
+  assert_ok(BitmapViewBits(&bm, bytes, kCapacity));
+  assert_ok(BitmapRanksInit(&ranks, &bm));
+  for (int fill = 0; fill <= 0xff; fill += 0xff) {
+    memset(bytes, fill, sizeof bytes);
+    for (uint64_t i = 0; i < kCapacity; ++i) {
+      assert_true(BitmapRank(&ranks, i) <= kCapacity / 4);
+      assert_int_equal(BitmapSelect(&ranks, i) < kCapacity, i < kCapacity / 4);
+    }
+  }
+  BitmapRanksDestroy(&ranks);
+  BitmapDestroy(&bm);
 }
 
 static void AssertNoAnswers(const BitmapRanks *ranks, BloomStatus status) {
@@ -165,7 +235,8 @@ TEST(AnIndexOutlivesResizeAndDestroy) {
 
   assert_ok(BitmapResize(&bm, 100000));
   assert_ok(BitmapRanksInit(&ranks[2], &bm));
-  AssertNoAnswers(&ranks[0], BLOOM_INCOMPATIBLE);
+  assert_ok(BitmapSet(&bm, 99999));
+  assert_int_equal(BitmapSelect(&ranks[0], 1000), 99999);
   BitmapRanksDestroy(&ranks[0]);
   assert_int_equal(BitmapRank(&ranks[2], 5000), 1000);
 
@@ -211,7 +282,8 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(EveryShapeAndSize),
       cmocka_unit_test(ClustersPastThirtyTwoBits),
-      cmocka_unit_test(AnswersStayInRangeAfterBitsChange),
+      cmocka_unit_test(AnIndexFollowsEveryKindOfChange),
+      cmocka_unit_test(AnswersStayInRangeIfViewedBytesChange),
   };
   const int failed = RUN_ONCE(once);
   return RUN_ON_EACH_KERNEL(tests) || failed;

@@ -103,11 +103,8 @@ bool ClassicFilter::Has(const char *str) const {
 
 bool ClassicFilter::Add(const char *str) {
   bool is_new = false;
-  for (const BloomHash hash : hashes()) {
-    const uint64_t index = hash(str) % bits_.size();
-    is_new |= !bits_.Test(index);
-    bits_.Set(index);
-  }
+  for (const BloomHash hash : hashes())
+    is_new |= !bits_.Change(WordOp::kOr, hash(str) % bits_.size());
   return is_new;
 }
 
