@@ -7,10 +7,11 @@ import functools
 import operator
 import os
 import warnings
+from types import MemberDescriptorType
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from . import _native
-from ._batches import Keys, given_mask, new_mask, source_of, sources_of
+from ._batches import Keys, given_mask, is_in_memory, new_mask, source_of, sources_of
 from ._support import OverfullWarning
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ def whole_number(name: str, value: float) -> int:
 
 
 def warn_if(overfull: bool, calls_deep: int = 1) -> None:
-    """Comes last in a call, so that a warning that is raised as an error loses no key."""
+    """Call it last, so that no key is lost if warnings are turned into errors."""
     if overfull:
         warnings.warn(_native.OVERFULL, OverfullWarning, stacklevel=calls_deep + 2)
 
@@ -46,27 +47,35 @@ class Base(_Common):
     def _empty(cls) -> Self:
         return cls.__new__(cls)
 
+    @property
+    def label(self) -> str:
+        """A note that is saved with it: up to 31 characters of printable ASCII."""
+        return self._label()
+
+    @label.setter
+    def label(self, text: str) -> None:
+        self._set_label(text)
+
     def update(self, *batches: Keys | Self) -> None:
         """Inserts the keys of any iterables or columns, apart from their nulls.
 
         Keys are used as they come, so a generator or an Arrow stream may be larger than memory.
         After a bad key, some of the earlier ones have been inserted.
         """
-        overfull = False
-        for keys in batches:
-            if self._is_same_type(keys):
-                overfull |= self._update_from(keys)
-            else:
-                for source in sources_of(keys):  # type: ignore[arg-type]
-                    overfull |= self._update(source)[1]
-        warn_if(overfull)
+        family = _native.Bits if isinstance(self, _native.Bits) else _native.Filter
 
-    def _is_same_type(self, other: object) -> bool:
-        raise NotImplementedError
+        def insert_all() -> bool:
+            overfull = False
+            for keys in batches:
+                if isinstance(keys, family):
+                    overfull |= self._merge(keys)
+                else:
+                    for source in sources_of(keys):  # type: ignore[arg-type]
+                        overfull |= self._update(source)[1]
+            return overfull
 
-    def _update_from(self, other: Any) -> bool:
-        """Adds the keys of one of the same type, and says whether this one is now overfull."""
-        raise NotImplementedError
+        is_one_step = all(isinstance(keys, Base) or is_in_memory(keys) for keys in batches)
+        warn_if(_native.in_turn(insert_all, self, True, batches) if is_one_step else insert_all())
 
     def insert(self, keys: Keys) -> None:
         """Inserts a batch, apart from its nulls. If a key is bad, it inserts none."""
@@ -90,20 +99,28 @@ class Base(_Common):
         """Forgets every key."""
         self._clear()
 
+    def _attributes(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Those that a subclass or a user has added: in its dict, and in slots."""
+        members = (member for cls in type(self).__mro__ for member in vars(cls).values())
+        slots = (member.__name__ for member in members if isinstance(member, MemberDescriptorType))
+        in_dict = {name: value for name, value in vars(self).items() if name != "_shared_path"}
+        return in_dict, {name: getattr(self, name) for name in slots if hasattr(self, name)}
+
+    def _with_attributes(self, in_dict: dict[str, Any], in_slots: dict[str, Any]) -> Self:
+        for name, value in (in_dict | in_slots).items():
+            object.__setattr__(self, name, value)
+        return self
+
     def copy(self) -> Self:
         """A private copy in memory, of a mapped or shared one too."""
-        twin = self._empty()._copy_from(self)
-        vars(twin).update(vars(self))  # a subclass's attributes
-        vars(twin).pop("_shared_path", None)
-        return twin
+        return self._empty()._copy_from(self)._with_attributes(*self._attributes())
 
     def __copy__(self) -> Self:
         return self.copy()
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         twin = memo[id(self)] = self.copy()
-        vars(twin).update(copy.deepcopy(vars(twin), memo))
-        return twin
+        return twin._with_attributes(*copy.deepcopy(self._attributes(), memo))
 
     def save(self, path: Path) -> None:
         """Replaces the file atomically, and returns once it is on disk."""
@@ -128,6 +145,11 @@ class Base(_Common):
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
+        in_dict, in_slots = self._attributes()
+        state = (in_dict, in_slots) if in_slots else in_dict or None
         if self._shared_path is not None:  # so that a worker's keys reach the other processes
-            return self.shared, (self._shared_path,)  # type: ignore[attr-defined]
-        return self.from_bytes, (bytes(self),), vars(self) or None
+            return self.shared, (self._shared_path,), state  # type: ignore[attr-defined]
+        return *self._reduce_contents(), state
+
+    def _reduce_contents(self) -> tuple[Any, tuple[Any, ...]]:
+        return self.from_bytes, (bytes(self),)

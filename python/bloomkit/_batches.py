@@ -5,7 +5,7 @@ from __future__ import annotations
 import array
 import functools
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sized
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Protocol, SupportsIndex, TypeAlias
 
@@ -33,6 +33,7 @@ Keys: TypeAlias = Iterable[Key | None] | ArrowArray | ArrowStream
 
 _KEYS_AT_ONCE = 4096
 _NATIVE_ORDER = "@=<" if sys.byteorder == "little" else "@=>!"
+_EAGER_MODULES = "array", "builtins", "collections", "numpy", "pandas", "polars", "pyarrow"
 _ONE_KEY = "a batch is an array or a list of keys, not one key: use add(key) or [key]"
 _FIXED_STRINGS = (
     "NumPy's 'S' type drops a key's trailing zero bytes: for keys of exactly {0} bytes, such as "
@@ -40,22 +41,86 @@ _FIXED_STRINGS = (
 )
 
 
+def column_of(keys: Any) -> Any:
+    """A batch without the quirks of its container.
+
+    It is a list, a NumPy array, a memoryview, an object with Arrow's interface, or an iterator.
+    """
+    if type(keys) in (list, tuple):
+        return keys if type(keys) is list else list(keys)
+    if is_instance(keys, "numpy", "ndarray"):
+        return _from_numpy(keys)
+    if isinstance(keys, str | bytes | bytearray) or _is_one_arrow_value(keys):
+        raise TypeError(_ONE_KEY)
+    # pandas would convert these through pyarrow, which may be missing, and cuts 'S' keys short.
+    if hasattr(keys, "to_numpy") and is_instance(getattr(keys, "dtype", None), "numpy", "dtype"):
+        return _from_numpy(keys.to_numpy())
+    if is_instance(keys, "pandas", "DataFrame") and keys.shape[1] == 1:
+        return column_of(keys.iloc[:, 0])
+    if is_instance(keys, "pandas", "Series") and not sys.modules.get("pyarrow"):
+        return keys.tolist()  # pandas loads pyarrow if it is installed
+    if is_instance(keys, "polars", "DataFrame") and keys.width == 1:
+        return column_of(keys.to_series())
+    if is_instance(keys, "polars", "Series") and is_instance(keys.dtype, "polars", "Object"):
+        return keys.to_list()  # Polars would hand over the objects' addresses
+    if is_arrow(keys):
+        return keys
+    try:
+        view = memoryview(keys)
+    except TypeError:
+        return iter(keys)
+    if holds_raw_bytes(view) and not isinstance(keys, array.array):
+        raise TypeError(_ONE_KEY)
+    _require_one_dimension(view.ndim)
+    return view
+
+
+def is_arrow(keys: object) -> bool:
+    return hasattr(keys, "__arrow_c_array__") or hasattr(keys, "__arrow_c_stream__")
+
+
+def is_in_memory(keys: object) -> bool:
+    """False for a generator or a query, which may wait for another thread, or never end."""
+    return isinstance(keys, Sized) and type(keys).__module__.partition(".")[0] in _EAGER_MODULES
+
+
+def _is_one_arrow_value(keys: object) -> bool:
+    is_one = is_instance(keys, "pyarrow", "Scalar") or is_instance(keys, "pyarrow", "Buffer")
+    return is_one and not is_instance(keys, "pyarrow", "ListScalar")
+
+
+def _from_numpy(keys: NDArray[Any]) -> Any:
+    _require_one_dimension(keys.ndim)
+    if keys.dtype.kind == "S":
+        raise TypeError(_FIXED_STRINGS.format(keys.dtype.itemsize))
+    if keys.dtype.kind in "OUT" or keys.size == 0:
+        return keys.tolist()
+    if is_instance(keys, "numpy.ma", "MaskedArray"):
+        return keys.tolist() if keys.dtype.kind in "iu" else list(keys)  # which keeps their type
+    return keys
+
+
+def _require_one_dimension(dimensions: int) -> None:
+    if dimensions != 1:
+        raise ValueError(f"a batch has one dimension, not {dimensions}")
+
+
 def source_of(keys: Keys) -> object:
     """All the keys, in a form that the extension reads."""
-    source = _in_place(keys)
-    return list(_plain_keys(keys)) if source is None else source
+    source = _source(column_of(keys))
+    return list(source) if isinstance(source, map) else source
 
 
 def sources_of(keys: Keys) -> Iterator[object]:
     """The same in pieces, so that an iterator's keys need not fit in memory."""
-    if (source := _in_place(keys)) is not None:
+    source = _source(column_of(keys))
+    if not isinstance(source, map):
         yield source
         return
-    rest = _plain_keys(keys)
     while True:
         piece: list[object] = []
         try:
-            piece.extend(islice(rest, _KEYS_AT_ONCE))
+            piece.extend(islice(source, _KEYS_AT_ONCE))
         except BaseException:
             yield piece  # as a set does, keep the keys that came before the error
             raise
@@ -64,71 +129,25 @@ def sources_of(keys: Keys) -> Iterator[object]:
             return
 
 
-def _plain_keys(keys: Any) -> Iterator[object]:
-    # Each is converted as it comes, as a generator may fill one bytearray again and again.
-    return map(plain_key, keys)
-
-
-def _in_place(keys: Any) -> object:
-    """A list, a memoryview or Arrow's capsules; None if the keys can only be iterated over."""
-    if type(keys) is list:
-        return keys
-    if type(keys) is tuple:
-        return list(keys)
-    if is_instance(keys, "numpy", "ndarray"):
-        return _from_numpy(keys)
-    if isinstance(keys, str | bytes | bytearray):
-        raise TypeError(_ONE_KEY)
-    # pandas would convert these through pyarrow, which may be missing, and cuts 'S' keys short.
-    if hasattr(keys, "to_numpy") and is_instance(getattr(keys, "dtype", None), "numpy", "dtype"):
-        return _from_numpy(keys.to_numpy())
-    if is_instance(keys, "pandas", "DataFrame") and keys.shape[1] == 1:
-        return _in_place(keys.iloc[:, 0])
-    if is_instance(keys, "pandas", "Series") and not sys.modules.get("pyarrow"):
-        return keys.tolist()  # pandas loads pyarrow if it is installed
-    if is_instance(keys, "polars", "DataFrame") and keys.width == 1:
-        return _in_place(keys.to_series())
-    if is_instance(keys, "polars", "Series") and is_instance(keys.dtype, "polars", "Object"):
-        return keys.to_list()  # Polars would hand over the objects' addresses
-    if hasattr(keys, "__arrow_c_array__"):
-        return keys.__arrow_c_array__()
-    if hasattr(keys, "__arrow_c_stream__"):
-        return keys.__arrow_c_stream__()
-    try:
-        view = memoryview(keys)
-    except TypeError:
-        return None
-    if holds_raw_bytes(view) and not isinstance(keys, array.array):
-        raise TypeError(_ONE_KEY)
-    return _from_buffer(view)
-
-
-def _from_numpy(keys: NDArray[Any]) -> object:
-    _require_one_dimension(keys.ndim)
-    dtype = keys.dtype
-    if dtype.kind == "S":
-        raise TypeError(_FIXED_STRINGS.format(dtype.itemsize))
-    if dtype.kind in "OUT" or keys.size == 0:
-        return keys.tolist()
-    if dtype.kind not in "iuV" or dtype.names is not None:
-        way_out = "cast them first; in pandas, integers with gaps need the dtype 'Int64'"
-        raise TypeError(f"keys must be integers, strings or bytes, not {dtype}: {way_out}")
-    if is_instance(keys, "numpy.ma", "MaskedArray"):
-        return keys.tolist()
-    return (keys if dtype.isnative else keys.astype(dtype.newbyteorder())).data
-
-
-def _from_buffer(view: memoryview) -> memoryview:
-    _require_one_dimension(view.ndim)
-    code = view.format.lstrip(_NATIVE_ORDER)
-    if code not in (*"bhilqnBHILQN", f"{view.itemsize}x"):
-        raise TypeError(f"a buffer of keys must hold native integers, not {view.format!r}")
-    return view
-
-
-def _require_one_dimension(dimensions: int) -> None:
-    if dimensions != 1:
-        raise ValueError(f"a batch has one dimension, not {dimensions}")
+def _source(column: Any) -> object:
+    if type(column) is list:
+        return column
+    if hasattr(column, "__arrow_c_array__"):
+        return column.__arrow_c_array__()
+    if hasattr(column, "__arrow_c_stream__"):
+        return column.__arrow_c_stream__()
+    if is_instance(column, "numpy", "ndarray"):
+        dtype = column.dtype
+        if dtype.kind not in "iuV" or dtype.names is not None:
+            way_out = "cast them first; in pandas, integers with gaps need the dtype 'Int64'"
+            raise TypeError(f"keys must be integers, strings or bytes, not {dtype}: {way_out}")
+        return (column if dtype.isnative else column.astype(dtype.newbyteorder())).data
+    if not isinstance(column, memoryview):
+        # Each is converted as it comes, as a generator may fill one bytearray again and again.
+        return map(plain_key, column)
+    if column.format.lstrip(_NATIVE_ORDER) not in (*"bhilqnBHILQN", f"{column.itemsize}x"):
+        raise TypeError(f"a buffer of keys must hold native integers, not {column.format!r}")
+    return column
 
 
 @functools.cache

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 
 from . import _native
 from ._base import Base, Bytes, Path, whole_number
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
     from typing_extensions import Self
 
     from ._batches import Numbers
+
+_Answer = TypeVar("_Answer")
 
 _NONE = 2**64 - 1  # from a search that finds nothing
 _VALUES_AT_ONCE = 4096
@@ -29,6 +32,12 @@ def _is_64(bits: int) -> bool:
     if bits not in (32, 64):
         raise ValueError(f"bits must be 32 or 64, not {bits}")
     return bits == 64
+
+
+def _range(start: int, stop: int) -> tuple[int, int]:
+    """Its first value and its length. NumPy's integers would wrap around, so they become ints."""
+    first, end = operator.index(start), operator.index(stop)
+    return (first, end - first) if first < end else (0, 0)
 
 
 class Bitmap(Base, _native.Bits):
@@ -48,12 +57,12 @@ class Bitmap(Base, _native.Bits):
     @classmethod
     def load(cls, path: Path) -> Self:
         """Reads a bitmap into memory."""
-        return cls._empty()._load(path, True)
+        return cls._empty()._load(path, (True, 0))
 
     @classmethod
     def map(cls, path: Path, *, verify: bool = True) -> Self:
         """Uses a file in place, as BloomFilter.map() does."""
-        return cls._empty()._map(path, verify)
+        return cls._empty()._map(path, (verify, 0))
 
     @classmethod
     def shared(cls, path: Path, capacity: float = 0) -> Self:
@@ -74,8 +83,23 @@ class Bitmap(Base, _native.Bits):
 
     def to_roaring(self, *, bits: Literal[32, 64] = 32) -> bytes:
         """The set in Roaring's portable format. Values from 2**32 on need bits=64."""
-        still = self if self._shared_path is None else self.copy()
-        return still._to_roaring64() if _is_64(bits) else still._to_roaring()
+        write = Bitmap._to_roaring64 if _is_64(bits) else Bitmap._to_roaring
+        try:
+            return write(self)
+        except BloomError:  # perhaps it lies in a live file, which other processes may change
+            return write(self.copy())
+
+    def _reduce_contents(self) -> tuple[Any, tuple[Any, ...]]:
+        # Unlike a file's bytes, Roaring's are in proportion to the values.
+        contents = self._read(lambda: (self.to_roaring(bits=64), self.capacity, self.label))
+        return self._unpickle, contents
+
+    @classmethod
+    def _unpickle(cls, roaring: bytes, capacity: int, label: str) -> Self:
+        self = cls._empty()._from_roaring64(roaring, capacity)
+        self._resize(capacity)
+        self.label = label
+        return self
 
     # ---- Values ----
 
@@ -94,15 +118,15 @@ class Bitmap(Base, _native.Bits):
 
     def add_range(self, start: int, stop: int) -> None:
         """Adds the values of range(start, stop)."""
-        self._set_range(start, max(stop - start, 0))
+        self._set_range(*_range(start, stop))
 
     def discard_range(self, start: int, stop: int) -> None:
         """Removes the values of range(start, stop)."""
-        self._unset_range(start, max(stop - start, 0))
+        self._unset_range(*_range(start, stop))
 
     def count_range(self, start: int, stop: int) -> int:
         """How many values are in range(start, stop)."""
-        return self._count_range(start, max(stop - start, 0))
+        return self._count_range(*_range(start, stop))
 
     def __len__(self) -> int:
         return self._count()
@@ -112,15 +136,17 @@ class Bitmap(Base, _native.Bits):
 
     def __iter__(self) -> Iterator[int]:
         values = memoryview(bytearray(8 * _VALUES_AT_ONCE)).cast("Q")
-        cursor, count = self._decode(0, values)
-        while count:
+        start = 0
+        while count := self._decode(start, values):
             yield from values[:count].tolist()
-            cursor, count = self._decode(cursor, values)
+            start = values[count - 1] + 1
 
     def to_array(self) -> Numbers:
         """The values, ascending."""
-        values: Numbers = new_numbers(max(len(self), 1))
-        return values[: self._decode(0, values)[1]]
+        values: Numbers = new_numbers(len(self) + 1)
+        count = self._decode(0, values)
+        # If the spare place is used, another thread or process has added values meanwhile.
+        return values[:count] if count < len(values) else self.copy().to_array()
 
     def next_set(self, start: int = 0) -> int | None:
         """The least value from `start` on, if there is one."""
@@ -148,6 +174,10 @@ class Bitmap(Base, _native.Bits):
 
     # ---- Two bitmaps, of any capacities. After | and ^, the result has the larger one. ----
 
+    def _read(self, read: Callable[[], _Answer], *others: Bitmap) -> _Answer:
+        """Keeps other threads from changing these bitmaps during `read`."""
+        return _native.in_turn(read, self, False, others)
+
     def _resized(self, capacity: int) -> Bitmap:
         if self.capacity == capacity:
             return self
@@ -160,19 +190,23 @@ class Bitmap(Base, _native.Bits):
     ) -> Self:
         if not isinstance(other, Bitmap):
             return NotImplemented  # type: ignore[no-any-return]
-        result = self if in_place else self.copy()
-        if operation in (Bitmap._or, Bitmap._xor):
-            result._grow_to(other.capacity)
-        operation(result, other._resized(result.capacity))
-        return result
 
-    def _is_same_type(self, other: object) -> bool:
-        return isinstance(other, Bitmap)
+        def combine() -> Bitmap:
+            result = self if in_place else self.copy()
+            if operation in (Bitmap._or, Bitmap._xor) and other.capacity > result.capacity:
+                result._resize(other.capacity)
+            operation(result, other._resized(result.capacity))
+            return result
 
-    def _update_from(self, other: Any) -> bool:
-        if other.next_set(self.capacity) is not None:  # as from any other iterable
-            raise IndexError("a value is past the capacity")
-        return self._or(other._resized(self.capacity))
+        return cast("Self", _native.in_turn(combine, self, in_place, (other,)))
+
+    def _merge(self, other: Any) -> bool:
+        def merge() -> bool:
+            if other.next_set(self.capacity) is not None:  # as from any other iterable
+                raise IndexError("a value is past the capacity")
+            return self._or(other._resized(self.capacity))
+
+        return _native.in_turn(merge, self, True, (other,))
 
     def __or__(self, other: Bitmap) -> Self:
         return self._combine(other, Bitmap._or, in_place=False)
@@ -205,7 +239,7 @@ class Bitmap(Base, _native.Bits):
 
     def intersection_count(self, other: Bitmap) -> int:
         """len(self & other), without building that."""
-        return self._and_count(other._resized(self.capacity))
+        return self._read(lambda: self._and_count(other._resized(self.capacity)), other)
 
     def isdisjoint(self, other: Bitmap) -> bool:
         return not self._intersects(other)
@@ -214,20 +248,26 @@ class Bitmap(Base, _native.Bits):
         return self._is_subset(other) if isinstance(other, Bitmap) else NotImplemented
 
     def __lt__(self, other: Bitmap) -> bool:
-        return self <= other and not other <= self if isinstance(other, Bitmap) else NotImplemented
+        if not isinstance(other, Bitmap):
+            return NotImplemented
+        return self._read(lambda: self <= other and not other <= self, other)
 
     def __eq__(self, other: object) -> bool:
         """The same values, whatever the capacities."""
-        return self <= other <= self if isinstance(other, Bitmap) else NotImplemented
+        if not isinstance(other, Bitmap):
+            return NotImplemented
+        return self._read(lambda: self <= other <= self, other)
 
     def __repr__(self) -> str:
         try:
-            shown = [str(value) for value in islice(self, _VALUES_IN_REPR)]
+            first, size, capacity = self._read(
+                lambda: (list(islice(self, _VALUES_IN_REPR)), len(self), self.capacity)
+            )
         except BloomError as error:
             return f"<{type(self).__name__}: {error}>"
-        if more := len(self) - len(shown):
-            shown.append(f"and {more:,} more")
-        return f"<{type(self).__name__}: {{{', '.join(shown)}}}, capacity {self.capacity:,}>"
+        more = f", and {size - len(first):,} more" if size > len(first) else ""
+        shown = ", ".join(map(str, first))
+        return f"<{type(self).__name__}: {{{shown}{more}}}, capacity {capacity:,}>"
 
 
 Bitmap.add = _native.redefine(Bitmap, Bitmap.add)  # type: ignore[method-assign]

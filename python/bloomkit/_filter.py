@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, get_args
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, cast, get_args
 
 from . import _native
 from ._base import Base, Bytes, Path, warn_if, whole_number
@@ -160,8 +160,8 @@ class BloomFilter(Base, _native.Filter):
     def window(cls, window: float, rate: float = 0.01, *, seed: int = 0) -> Self:
         """A filter that keeps a key for 1 to 1.25 times `window` after its last insert.
 
-        Time is any whole number that you count, such as seconds or rows. It starts at 0 and moves
-        only with advance(), so with a clock such as Unix time, advance before the first insert.
+        Time is any whole number that you count, such as seconds or rows. It moves only with
+        advance(), and keys that come before the first advance() count as inserted at that time.
         """
         return cls._empty()._init(_options("window", rate=rate, seed=seed, window=window))
 
@@ -201,7 +201,7 @@ class BloomFilter(Base, _native.Filter):
     @classmethod
     def load(cls, path: Path, *, threads: int = 1) -> Self:
         """Reads a filter of any kind into memory."""
-        return cls._empty()._load(path, True, _threads(threads))
+        return cls._empty()._load(path, (True, _threads(threads)))
 
     @classmethod
     def map(cls, path: Path, *, verify: bool = True, threads: int = 1) -> Self:
@@ -209,7 +209,7 @@ class BloomFilter(Base, _native.Filter):
 
         The file may be replaced meanwhile, as save() does, but not changed in place.
         """
-        return cls._empty()._map(path, verify, _threads(threads))
+        return cls._empty()._map(path, (verify, _threads(threads)))
 
     @classmethod
     def from_parquet(cls, data: Bytes) -> Self:
@@ -232,7 +232,7 @@ class BloomFilter(Base, _native.Filter):
         return self._remove_many(source_of(keys), new_mask)[0]
 
     def advance(self, now: int) -> None:
-        """Sets a window filter's time, which starts at 0 and cannot go back."""
+        """Sets a window filter's time, which cannot go back."""
         warn_if(self._advance(now))
 
     # ---- Two filters: of the same options, except that growing ones may differ in size ----
@@ -255,18 +255,17 @@ class BloomFilter(Base, _native.Filter):
         """About how many distinct keys are in both."""
         return self._estimate_intersection(other)
 
-    def _is_same_type(self, other: object) -> bool:
-        return isinstance(other, BloomFilter)
-
-    def _update_from(self, other: Any) -> bool:
-        return self._merge(other)
-
     def _combine(self, other: object, operation: Any, in_place: bool) -> Self:
         if not isinstance(other, BloomFilter):
             return NotImplemented  # type: ignore[no-any-return]
-        result = self if in_place else self.copy()
-        warn_if(operation(result, other), calls_deep=2)
-        return result
+
+        def combine() -> tuple[Any, bool]:
+            result = self if in_place else self.copy()
+            return result, operation(result, other)
+
+        result, overfull = _native.in_turn(combine, self, in_place, (other,))
+        warn_if(overfull, calls_deep=2)
+        return cast("Self", result)
 
     def __or__(self, other: BloomFilter) -> Self:
         return self._combine(other, BloomFilter._merge, in_place=False)

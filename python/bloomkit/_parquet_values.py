@@ -5,15 +5,18 @@ The rules are those of Encodings.md (plain) and LogicalTypes.md in apache/parque
 
 from __future__ import annotations
 
+import contextlib
 import json
 import math
+import operator
 import struct
 import uuid
+from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from fractions import Fraction
-from numbers import Integral, Real
-from typing import Any, TypeAlias
+from numbers import Real
+from typing import Any, SupportsIndex, TypeAlias
 
 import pyarrow as pa
 
@@ -39,15 +42,13 @@ class Encoder:
         self._logical: dict[str, Any] = json.loads(self._column.logical_type.to_json())
         self._is_rebased = any(key in (metadata.metadata or {}) for key in _REBASED)
         # Parquet has no durations: Arrow stores plain integers, and the unit in its own schema.
-        self._duration_unit: str | None = None
-        for field in metadata.schema.to_arrow_schema():
-            if field.name == self._column.path and pa.types.is_duration(field.type):
-                self._duration_unit = field.type.unit
+        stored = list(_leaves(pa.struct(metadata.schema.to_arrow_schema())))[index]
+        self._duration_unit: str | None = stored.unit if pa.types.is_duration(stored) else None
 
     def encode(self, value: Any) -> Encodings:
         """Raises TypeError for a value that cannot be compared with the column's."""
         logical = self._logical["Type"]
-        is_missing = isinstance(value, float) and math.isnan(value)  # in pandas, of any column
+        is_missing = isinstance(value, Real) and value != value  # in pandas, of any column
         if self._physical == "BOOLEAN" or logical == "Interval" or is_missing:
             return [UNKNOWN]
         if logical in ("Date", "Time", "Timestamp") or self._physical == "INT96":
@@ -71,15 +72,17 @@ class Encoder:
         return TypeError(f"column {column.path!r} holds {kind}, and not {value!r}{advice}")
 
     def _bytes(self, value: Any) -> Encodings:
-        if isinstance(value, str) and self._logical["Type"] == "UUID":
-            value = uuid.UUID(value)
-        if isinstance(value, uuid.UUID) and self._column.length == 16:
-            return [value.bytes]
-        if isinstance(value, str):
-            return [value.encode()]
+        if isinstance(value, uuid.UUID):
+            value = str(value)
         if isinstance(value, bytes | bytearray | memoryview):
             return [bytes(value)]
-        raise self._refusal(value)
+        if not isinstance(value, str):
+            raise self._refusal(value)
+        encodings: Encodings = [value.encode()]
+        if self._logical["Type"] != "String":  # many writers store a UUID as 16 plain bytes
+            with contextlib.suppress(ValueError):
+                encodings.append(uuid.UUID(value).bytes)
+        return encodings
 
     def _float(self, value: Any) -> Encodings:
         if not isinstance(value, Real | Decimal):
@@ -95,7 +98,9 @@ class Encoder:
         return [struct.pack(code, 0.0), struct.pack(code, -0.0)] if is_zero else [stored]
 
     def _exact_number(self, value: Any) -> Encodings:
-        if not isinstance(value, Integral | float | Decimal):
+        if isinstance(value, SupportsIndex):
+            value = operator.index(value)
+        if not isinstance(value, int | float | Decimal):
             raise self._refusal(value)
         if isinstance(value, float) and self._logical["Type"] == "Decimal":
             raise self._refusal(value, ": a float is not exact, so use decimal.Decimal")
@@ -120,8 +125,9 @@ class Encoder:
     def _temporal(self, value: Any, logical: str) -> Encodings:
         kind, nanoseconds, has_zone = _count_nanoseconds(value)
         if self._physical == "INT96" and kind == "Timestamp":  # which records no zone
-            days, rest = divmod(nanoseconds, _DAY)
-            return [struct.pack("<qi", rest, days + _JULIAN_DAY_OF_EPOCH)]
+            readings = {nanoseconds} if has_zone else {nanoseconds, *_as_local_time(nanoseconds)}
+            days = (divmod(reading, _DAY) for reading in readings)
+            return [struct.pack("<qi", rest, day + _JULIAN_DAY_OF_EPOCH) for day, rest in days]
         if kind != logical:
             raise self._refusal(value)
         if kind == "Date":
@@ -134,10 +140,32 @@ class Encoder:
         return self._integer(Fraction(nanoseconds, _NANOSECONDS[unit]))
 
 
+def _leaves(arrow_type: Any) -> Iterator[Any]:
+    """The types of Parquet's columns, in their order."""
+    arrow_type = getattr(arrow_type, "storage_type", arrow_type)
+    if arrow_type.num_fields == 0:
+        yield arrow_type
+    for index in range(arrow_type.num_fields):
+        yield from _leaves(arrow_type.field(index).type)
+
+
+def _as_local_time(nanoseconds: int) -> Iterator[int]:
+    """The instants at which this machine's clock shows a time, as PySpark means a naive one."""
+    seconds, rest = divmod(nanoseconds, 10**9)
+    with contextlib.suppress(OverflowError, ValueError):  # a year that datetime does not have
+        for fold in 0, 1:
+            shown = (_EPOCH + timedelta(seconds=seconds)).replace(fold=fold)
+            yield int(shown.timestamp()) * 10**9 + rest
+
+
 def _count_nanoseconds(value: Any) -> tuple[str | None, int, bool]:
     """What the value is, its distance from 1970 or midnight, and whether it has a time zone."""
+    if is_instance(value, "pandas", "Timestamp") or is_instance(value, "pandas", "Timedelta"):
+        kind, nanoseconds, _ = _count_nanoseconds(value.asm8)  # which has any year, in UTC
+        return kind, nanoseconds, getattr(value, "tzinfo", None) is not None
     if is_instance(value, "numpy", "generic") and value.dtype.kind in "Mm":
-        value = pa.scalar(value) if value.dtype.name.endswith("[ns]") else value.item()
+        is_arrows_unit = value.dtype.name.endswith(("[s]", "[ms]", "[us]", "[ns]"))
+        value = pa.scalar(value) if is_arrows_unit else value.item()
     if isinstance(value, pa.Scalar) and hasattr(value.type, "unit"):
         kind = "Duration" if pa.types.is_duration(value.type) else "Time"
         kind = "Timestamp" if pa.types.is_timestamp(value.type) else kind
@@ -149,15 +177,14 @@ def _count_nanoseconds(value: Any) -> tuple[str | None, int, bool]:
     if isinstance(value, datetime):
         has_zone = value.utcoffset() is not None
         epoch = _EPOCH.replace(tzinfo=timezone.utc) if has_zone else _EPOCH
-        whole = _nanoseconds_in(datetime.__sub__(value, epoch))  # pandas' own could overflow
-        return "Timestamp", whole + getattr(value, "nanosecond", 0), has_zone
+        return "Timestamp", _nanoseconds_in(value - epoch), has_zone
     if isinstance(value, date):
         return "Date", (value - _EPOCH.date()).days * _DAY, False
     if isinstance(value, time):
         since_midnight = datetime.combine(_EPOCH, value.replace(tzinfo=None)) - _EPOCH
         return "Time", _nanoseconds_in(since_midnight), value.tzinfo is not None
     if isinstance(value, timedelta):
-        return "Duration", _nanoseconds_in(value) + getattr(value, "nanoseconds", 0), False
+        return "Duration", _nanoseconds_in(value), False
     return None, 0, False
 
 

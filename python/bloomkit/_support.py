@@ -21,6 +21,15 @@ def is_instance(value: object, module: str, name: str) -> bool:
     return isinstance(value, getattr(sys.modules.get(module), name, ()))
 
 
+def is_null(value: object) -> bool:
+    """Whether it is one of the libraries' marks for a missing value, NaN aside."""
+    if is_instance(value, "pyarrow", "Scalar"):
+        return not value.is_valid  # type: ignore[attr-defined]
+    if type(value).__name__ in ("datetime64", "timedelta64"):
+        return bool(value != value)
+    return value is None or type(value).__name__ in ("NAType", "NaTType", "MaskedConstant")
+
+
 def holds_raw_bytes(view: memoryview) -> bool:
     return view.format.lstrip("@=<>!") in ("B", "c")
 
@@ -34,8 +43,7 @@ def convert_key(value: Any) -> int | str | bytes | None:
     if is_instance(value, "pyarrow", "Scalar"):
         inner = value.as_py()
         return inner if isinstance(inner, int | str | bytes | None) else convert_key(inner)
-    # pandas marks a missing value with NaN or NA.
-    if (isinstance(value, float) and value != value) or type(value).__name__ == "NAType":
+    if is_null(value) or (isinstance(value, float) and value != value):
         return None
     if isinstance(value, float):
         way_out = "use int(key); in pandas, integers with gaps need the dtype 'Int64'"
@@ -47,4 +55,4 @@ def convert_key(value: Any) -> int | str | bytes | None:
 
 
 def pause() -> None:
-    """On entering any function, Python handles Ctrl-C and lets other threads run."""
+    """Does nothing. Calling it lets Python handle signals, and run other threads."""

@@ -10,9 +10,10 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ._batches import column_of, is_arrow
 from ._filter import BloomFilter
 from ._parquet_values import UNKNOWN, Encoder
-from ._support import BloomError
+from ._support import BloomError, is_null
 
 __all__ = ["row_groups"]
 
@@ -23,16 +24,19 @@ def row_groups(path: str | os.PathLike[str], column: str, values: Iterable[Any])
     A nested column is named by its path, such as "address.city". None stands for a null. A row
     group that has no Bloom filter for the column is always listed.
     """
-    if isinstance(values, str | bytes | bytearray):
-        raise TypeError("values is a list or an array, not one value")
+    wanted = _values_of(values)
     # One descriptor for the footer and the filters, in case the file is replaced meanwhile.
     with open(path, "rb") as file:
         metadata = pq.read_metadata(file)
         index = _find_column(metadata.schema, column)
         encoder = Encoder(metadata, index)
-        wanted = _as_list(values)
-        wants_null = any(value is None for value in wanted)
-        encodings = [key for value in wanted if value is not None for key in encoder.encode(value)]
+        wants_null = False
+        encodings = []
+        for value in wanted:
+            if is_null(value):
+                wants_null = True
+            else:
+                encodings += encoder.encode(value)
         if UNKNOWN in encodings:
             return list(range(metadata.num_row_groups))
         keys = pa.array(encodings, pa.large_binary())
@@ -54,23 +58,16 @@ def _find_column(schema: Any, column: str) -> int:
     return paths.index(column)
 
 
-def _as_list(values: Any) -> list[Any]:
-    """Columns give Arrow's scalars, which keep the nanoseconds that Python's objects would drop."""
-    kind = getattr(getattr(values, "dtype", None), "kind", None)
-    if kind == "S":
-        raise TypeError("NumPy's 'S' type drops trailing zero bytes: use a 'V' view or .tolist()")
-    # Arrow would refuse mixed objects, and turn pandas' NaN into a null.
-    if kind not in ("O", "f") and hasattr(values, "__arrow_c_stream__"):
-        values = pa.chunked_array(values)
-        if pa.types.is_struct(values.type) and values.type.num_fields == 1:  # a table
-            (values,) = values.flatten()
-    return [None if _is_null(value) else value for value in values]
-
-
-def _is_null(value: Any) -> bool:
-    if isinstance(value, pa.Scalar):
-        return not value.is_valid
-    return type(value).__name__ in ("NAType", "NaTType")  # of pandas
+def _values_of(batch: Any) -> Any:
+    """Columns give their own scalars, which keep the nanoseconds that Python's would drop."""
+    column = column_of(batch)
+    if not is_arrow(column):
+        return column
+    column = pa.chunked_array(
+        [pa.array(column)] if hasattr(column, "__arrow_c_array__") else column
+    )
+    is_table = pa.types.is_struct(column.type) and column.type.num_fields == 1
+    return column.flatten()[0] if is_table else column
 
 
 def _may_hold_null(chunk: Any) -> bool:

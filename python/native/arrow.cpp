@@ -4,8 +4,6 @@
 #include <cstring>
 #include <string_view>
 
-#include "guard.h"
-
 namespace bloomkit::python {
 namespace {
 

@@ -10,6 +10,8 @@ namespace {
 
 // Fewer rows take less time than getting the GIL back can.
 constexpr size_t kRowsWorthReleasingTheGil = 16384;
+// Ctrl-C waits for this many rows at most.
+constexpr size_t kRowsBetweenSignals = size_t{1} << 22;
 
 // The columns of a batch, in order, with the memory that they lie in.
 class Chunks {
@@ -77,14 +79,32 @@ class Chunks {
     return rows;
   }
 
-  bool is_one_call() const { return first_->column.rows() == rows() && first_->column.InPlace(); }
+  bool is_one_call() const {
+    const size_t count = first_->column.rows();
+    return count == rows() && count <= kRowsBetweenSignals && first_->column.InPlace(0, count);
+  }
 
-  BloomStatus Send(const BatchCall &call, Run &run, uint8_t *answers) const {
+  BloomStatus Send(const Turn &turn, const BatchCall &call, Run &run, uint8_t *answers) const {
+    const Chunk *chunk = first_.get();
+    size_t row = 0;
     BloomStatus worst = BLOOM_OK;
-    for (const Chunk *chunk = first_.get(); chunk != nullptr && !Failed(worst);
-         chunk = chunk->next.get()) {
-      worst = std::max(worst, chunk->column.Send(call, run, answers));
-      answers += chunk->column.rows() * call.answer_size;
+    const auto send_some = [&] {
+      for (size_t left = kRowsBetweenSignals; left > 0 && chunk != nullptr && !Failed(worst);) {
+        const size_t count = std::min(left, chunk->column.rows() - row);
+        worst = std::max(worst, chunk->column.Send(row, count, call, run, answers));
+        answers += count * call.answer_size;
+        left -= count;
+        row += count;
+        if (row == chunk->column.rows()) {
+          chunk = chunk->next.get();
+          row = 0;
+        }
+      }
+      return worst;
+    };
+    if (rows() < kRowsWorthReleasingTheGil) return send_some();
+    while (!Failed(turn.Compute(send_some)) && chunk != nullptr) {
+      if (PyErr_CheckSignals() != 0) return kRaised;
     }
     return worst;
   }
@@ -127,12 +147,13 @@ class Job {
   BloomStatus DoList(PyObject *list) {
     const auto rows = static_cast<size_t>(PyList_GET_SIZE(list));
     if (!MakeAnswers(rows)) return kRaised;
+    const Turn turn(batch_.call.object, batch_.access);
+    if (!turn) return kRaised;
     if (batch_.all_or_nothing) {
-      const BloomStatus status =
-          SendList(list, rows, Check(), batch_.guard, Access::kRead, *run_, nullptr);
+      const BloomStatus status = SendList(list, rows, Check(), *run_, nullptr);
       if (Failed(status)) return status;
     }
-    return SendList(list, rows, batch_.call, batch_.guard, batch_.access, *run_, answers());
+    return SendList(list, rows, batch_.call, *run_, answers());
   }
 
   BloomStatus DoArray(PyObject *source) {
@@ -157,17 +178,15 @@ class Job {
   }
 
   BloomStatus DoChunks(const Chunks &chunks) {
-    const size_t rows = chunks.rows();
-    if (!MakeAnswers(rows)) return kRaised;
-    const Length length = rows < kRowsWorthReleasingTheGil ? Length::kQuick : Length::kLong;
-    return batch_.guard.Run(batch_.access, length, [&] {
-      // The library checks the keys of each call itself.
-      if (batch_.all_or_nothing && batch_.check != nullptr && !chunks.is_one_call()) {
-        const BloomStatus status = chunks.Send(Check(), *run_, nullptr);
-        if (Failed(status)) return status;
-      }
-      return chunks.Send(batch_.call, *run_, answers());
-    });
+    if (!MakeAnswers(chunks.rows())) return kRaised;
+    const Turn turn(batch_.call.object, batch_.access);
+    if (!turn) return kRaised;
+    // The library checks the keys of each call itself.
+    if (batch_.all_or_nothing && batch_.check != nullptr && !chunks.is_one_call()) {
+      const BloomStatus status = chunks.Send(turn, Check(), *run_, nullptr);
+      if (Failed(status)) return status;
+    }
+    return chunks.Send(turn, batch_.call, *run_, answers());
   }
 
   BatchCall Check() const {

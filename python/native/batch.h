@@ -2,14 +2,13 @@
 // memoryview, the two capsules of an Arrow array, or the capsule of an Arrow stream.
 #pragma once
 
-#include "guard.h"
 #include "run.h"
+#include "turn.h"
 
 namespace bloomkit::python {
 
 struct Batch {
   BatchCall call;
-  Guard &guard;
   Access access;
   // Reads every key before it uses one. Otherwise a call without answers uses them as they come, so
   // that a stream may be larger than memory.

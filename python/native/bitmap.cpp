@@ -11,66 +11,52 @@ struct Bits {
   static constexpr char kNoun[] = "a Bitmap";
   static inline PyTypeObject *type;
 
-  // The index for rank and select is made when it is first needed, and dropped by any change.
-  Bitmap *Writable() {
-    if (ranks.impl != nullptr) BitmapRanksDestroy(&ranks);
-    return &handle;
-  }
+  // The index for rank and select is made when it is first needed.
   BloomStatus NeedRanks() {
     const BloomStatus status = ranks.impl == nullptr ? BitmapRanksInit(&ranks, &handle) : BLOOM_OK;
     return status == BLOOM_UNSUPPORTED ? kRanksOfShared : status;
   }
-  void Adopt(Bitmap made) {
-    BitmapDestroy(Writable());
-    handle = made;
+  void Changed() {}
+  void Destroy() {
+    BitmapRanksDestroy(&ranks);
+    BitmapDestroy(&handle);
   }
 
   PyObject base;
   Bitmap handle;
   BitmapRanks ranks;
-  Guard guard;
 };
 
 // ---- One value ----
 // A negative one is 2^63 or more here, and so past any capacity.
 
+// False with an exception set.
+bool ReadValue(PyObject *self, PyObject *object, Access access, Key &key) {
+  if (!key.Read(object) || !Turn::Await(self, access)) return false;
+  return key.kind != Key::kBytes || Report(kIntegersOnly);
+}
+
 int Contains(PyObject *self, PyObject *object) {
   Key key;
-  if (!key.Read(object)) return -1;
-  if (key.kind == Key::kNull) return 0;
-  Bits &bits = As<Bits>(self);
-  int found = 0;
-  const BloomStatus status = bits.guard.Run(Access::kRead, Length::kQuick, [&]() -> BloomStatus {
-    if (key.kind != Key::kInteger) return kIntegersOnly;
-    found = BitmapTest(&bits.handle, key.integer);
-    return BLOOM_OK;
-  });
-  return status == BLOOM_OK || Report(status) ? found : -1;
+  if (!ReadValue(self, object, Access::kRead, key)) return -1;
+  return key.kind == Key::kNull ? 0 : BitmapTest(&As<Bits>(self).handle, key.integer);
 }
 
-// Runs change(bitmap, value, &was_set), which makes a bit `kTo`, and says whether that changed it.
-template <int kTo, class Change>
-PyObject *ChangeOne(PyObject *self, PyObject *object, const Change &change) {
+PyObject *Add(PyObject *self, PyObject *object) {
   Key key;
-  if (!key.Read(object)) return nullptr;
-  if (key.kind != Key::kInteger) return Raise(kIntegersOnly);
-  Bits &bits = As<Bits>(self);
+  if (!ReadValue(self, object, Access::kWrite, key)) return nullptr;
+  if (key.kind == Key::kNull) return Raise(kNullRefused);
   int was_set = 0;
-  const BloomStatus status = bits.guard.Run(Access::kWrite, Length::kQuick, [&] {
-    return change(bits.Writable(), key.integer, &was_set);
-  });
-  return Failed(status) ? Raise(status) : ToPython(was_set != kTo);
+  const BloomStatus status = BitmapTestAndSet(&As<Bits>(self).handle, key.integer, &was_set);
+  return Failed(status) ? Raise(status) : ToPython(was_set == 0);
 }
 
-PyObject *Add(PyObject *self, PyObject *value) {
-  return ChangeOne<1>(self, value, BitmapTestAndSet);
-}
-
-PyObject *Discard(PyObject *self, PyObject *value) {
-  return ChangeOne<0>(self, value, [](Bitmap *bitmap, uint64_t index, int *was_set) {
-    *was_set = BitmapTest(bitmap, index);
-    return *was_set == 0 ? BLOOM_OK : BitmapUnset(bitmap, index);
-  });
+PyObject *Discard(PyObject *self, PyObject *object) {
+  Key key;
+  if (!ReadValue(self, object, Access::kWrite, key)) return nullptr;
+  Bits &bits = As<Bits>(self);
+  if (key.kind == Key::kNull || BitmapTest(&bits.handle, key.integer) == 0) return ToPython(false);
+  return Report(BitmapUnset(&bits.handle, key.integer)) ? ToPython(true) : nullptr;
 }
 
 // ---- Batches ----
@@ -85,12 +71,12 @@ BloomStatus CheckValues(Bits &bits, const Keys &keys, uint8_t * /*no_answers*/) 
 }
 
 BloomStatus SetValues(Bits &bits, const Keys &keys, uint8_t * /*no_answers*/) {
-  return BitmapSetMany(bits.Writable(), keys.integers(), keys.count);
+  return BitmapSetMany(&bits.handle, keys.integers(), keys.count);
 }
 
 BloomStatus SetNewValues(Bits &bits, const Keys &keys, uint8_t *is_new) {
   const size_t count = keys.count;
-  const BloomStatus status = BitmapTestAndSetMany(bits.Writable(), keys.integers(), count, is_new);
+  const BloomStatus status = BitmapTestAndSetMany(&bits.handle, keys.integers(), count, is_new);
   for (size_t i = 0; status == BLOOM_OK && i < count; ++i) is_new[i] ^= 1;
   return status;
 }
@@ -123,81 +109,42 @@ BloomStatus OnIntegers(PyObject *self, const Keys &keys, uint8_t *answers) {
 template <auto kFunction, size_t kAnswerSize, Access kAccess, bool kAllOrNothing = false>
 PyObject *OnBatch(PyObject *self, PyObject *arguments) {
   const BatchCall call{self, OnIntegers<kFunction>, kAnswerSize};
-  return RunBatch({call, As<Bits>(self).guard, kAccess, kAllOrNothing, OnIntegers<CheckValues>},
-                  arguments);
+  return RunBatch({call, kAccess, kAllOrNothing, OnIntegers<CheckValues>}, arguments);
 }
 
 // ---- The rest ----
 
-// Rank or select. Either may have to make the index, and so counts as a write.
-template <auto kAsk>
+template <auto kRankOrSelect>
 PyObject *AskRanks(PyObject *self, PyObject *object) {
   uint64_t number = 0;
-  if (!FromPython(object, number)) return nullptr;
+  if (!FromPython(object, number) || !Turn::Await(self, Access::kRead)) return nullptr;
   Bits &bits = As<Bits>(self);
-  const bool indexed = bits.guard.idle() && bits.ranks.impl != nullptr;
-  const auto ask = [&]() -> BloomStatus {
-    const BloomStatus status = bits.NeedRanks();
-    if (Failed(status)) return status;
-    number = kAsk(&bits.ranks, number);
-    return number == BITMAP_NONE ? kRankPastTheLast : BloomStatus{BLOOM_OK};
-  };
-  const BloomStatus status =
-      bits.guard.Run(Access::kWrite, indexed ? Length::kQuick : Length::kLong, ask);
-  return Failed(status) ? Raise(status) : ToPython(number);
-}
-
-// Takes (cursor, an array of uint64 to fill), and returns (the next cursor, how many it wrote).
-PyObject *Decode(PyObject *self, PyObject *arguments) {
-  unsigned long long start = 0;
-  Buffer values;
-  if (PyArg_ParseTuple(arguments, "Kw*", &start, static_cast<Py_buffer *>(&values)) == 0) {
-    return nullptr;
+  if (bits.ranks.impl == nullptr) {
+    const Turn turn(self, Access::kWrite);
+    if (!turn || !Report(turn.Compute([&] { return bits.NeedRanks(); }))) return nullptr;
   }
-  Bits &bits = As<Bits>(self);
-  uint64_t cursor = start;
-  size_t count = 0;
-  const BloomStatus status = bits.guard.Run(Access::kRead, Length::kLong, [&] {
-    return BitmapDecode(&bits.handle, &cursor, static_cast<uint64_t *>(values.buf),
-                        values.size() / sizeof(uint64_t), &count);
-  });
-  if (Failed(status)) return Raise(status);
-  return Py_BuildValue("Nn", ToPython(cursor), static_cast<Py_ssize_t>(count));
+  number = kRankOrSelect(&bits.ranks, number);
+  return number == BITMAP_NONE ? Raise(kRankPastTheLast) : ToPython(number);
 }
 
-PyObject *Init(PyObject *self, PyObject *object) {
-  uint64_t capacity = 0;
-  if (!FromPython(object, capacity)) return nullptr;
-  return Construct<Bits>(self, [&](Bitmap *made) { return BitmapInit(made, capacity); });
+// Fills the array with the values from `start` on, and says how many there were.
+BloomStatus Decode(const Bitmap *bitmap, uint64_t start, std::span<uint64_t> values,
+                   uint64_t *count) {
+  size_t written = 0;
+  const BloomStatus status = BitmapDecode(bitmap, &start, values.data(), values.size(), &written);
+  *count = written;
+  return status;
 }
 
-// Takes (path, capacity).
-PyObject *OpenShared(PyObject *self, PyObject *arguments) {
-  PyObject *name = nullptr;
-  unsigned long long capacity = 0;
-  Path path;
-  if (PyArg_ParseTuple(arguments, "OK", &name, &capacity) == 0 || !path.Read(name)) return nullptr;
-  const auto open = [&](Bitmap *made) { return BitmapOpenShared(made, path.c_str(), capacity); };
-  return Construct<Bits>(self, open, path.name());
-}
-
-// Takes (bytes, max_capacity).
 template <auto kParse>
-PyObject *FromRoaring(PyObject *self, PyObject *arguments) {
-  PyObject *bytes = nullptr;
-  unsigned long long max_capacity = 0;
-  if (PyArg_ParseTuple(arguments, "OK", &bytes, &max_capacity) == 0) return nullptr;
-  return ParseBytes<Bits, kParse>(self, bytes, max_capacity);
+BloomStatus FromRoaring(Bitmap *made, Bytes bytes, uint64_t max_capacity) {
+  const BloomStatus status = kParse(made, bytes.data(), bytes.size(), max_capacity);
+  return status == BLOOM_TOO_LARGE ? kPastMaxCapacity : status;
 }
 
 // As bool, since C's int would be taken for a status.
 bool IsSubset(const Bitmap *a, const Bitmap *b) { return BitmapIsSubset(a, b) != 0; }
 bool Intersects(const Bitmap *a, const Bitmap *b) { return BitmapIntersects(a, b) != 0; }
-
-// In one step, so that two threads cannot undo each other's growth.
-BloomStatus GrowTo(Bitmap *bitmap, uint64_t capacity) {
-  return capacity > BitmapCapacity(bitmap) ? BitmapResize(bitmap, capacity) : BLOOM_OK;
-}
 
 PyMethodDef methods[] = {
     {"add", Add, METH_O, "add($self, value, /)\n--\n\nAdds a value, and says whether it is new."},
@@ -215,24 +162,24 @@ PyMethodDef methods[] = {
     {"_contains", OnBatch<TestValues, 1, Access::kRead>, METH_VARARGS, nullptr},
     {"_rank_many", OnBatch<RankValues, 8, Access::kWrite>, METH_VARARGS, nullptr},
     {"_select_many", OnBatch<SelectValues, 8, Access::kWrite>, METH_VARARGS, nullptr},
-    {"_decode", Decode, METH_VARARGS, nullptr},
-
-    {"_init", Init, METH_O, nullptr},
-    {"_open_shared", OpenShared, METH_VARARGS, nullptr},
-    {"_copy_from", CopyFrom<Bits, BitmapCopy>, METH_O, nullptr},
-    {"_load", OpenFile<Bits, BitmapLoadWithOptions>, METH_VARARGS, nullptr},
-    {"_map", OpenFile<Bits, BitmapMap>, METH_VARARGS, nullptr},
-    {"_from_bytes", LoadBytes<Bits, BitmapLoadBuffer>, METH_O, nullptr},
-    {"_from_roaring", FromRoaring<BitmapFromRoaring>, METH_VARARGS, nullptr},
-    {"_from_roaring64", FromRoaring<BitmapFromRoaring64>, METH_VARARGS, nullptr},
-    {"_save", Save<Bits, BitmapSave>, METH_O, nullptr},
     {"_to_bytes", ToBytes<Bits, BitmapSavedSize, BitmapSaveBuffer>, METH_NOARGS, nullptr},
     {"_to_roaring", ToBytes<Bits, BitmapRoaringSize, BitmapToRoaring>, METH_NOARGS, nullptr},
     {"_to_roaring64", ToBytes<Bits, BitmapRoaringSize64, BitmapToRoaring64>, METH_NOARGS, nullptr},
 
-    Forwarded<Bits, BitmapCapacity, Length::kQuick>("_capacity"),
+    Forwarded<Bits, BitmapInit, Call::kMakes>("_init"),
+    Forwarded<Bits, BitmapOpenShared, Call::kMakes>("_open_shared"),
+    Forwarded<Bits, BitmapCopy, Call::kMakes>("_copy_from"),
+    Forwarded<Bits, BitmapLoadWithOptions, Call::kMakes>("_load"),
+    Forwarded<Bits, BitmapMap, Call::kMakes>("_map"),
+    Forwarded<Bits, LoadBytes<Bitmap, BitmapLoadBuffer>, Call::kMakes>("_from_bytes"),
+    Forwarded<Bits, FromRoaring<BitmapFromRoaring>, Call::kMakes>("_from_roaring"),
+    Forwarded<Bits, FromRoaring<BitmapFromRoaring64>, Call::kMakes>("_from_roaring64"),
+    Forwarded<Bits, Save<Bitmap, BitmapSave>>("_save"),
+    Forwarded<Bits, Decode>("_decode"),
+    Forwarded<Bits, BitmapGetLabel, Call::kQuick>("_label"),
+    Forwarded<Bits, BitmapSetLabel, Call::kQuick>("_set_label"),
+    Forwarded<Bits, BitmapCapacity, Call::kQuick>("_capacity"),
     Forwarded<Bits, BitmapResize>("_resize"),
-    Forwarded<Bits, GrowTo>("_grow_to"),
     Forwarded<Bits, BitmapSync>("_sync"),
     Forwarded<Bits, BitmapClear>("_clear"),
     Forwarded<Bits, BitmapNot>("_not"),
@@ -253,15 +200,10 @@ PyMethodDef methods[] = {
     Forwarded<Bits, Intersects>("_intersects"),
     {}};
 
-PyGetSetDef properties[] = {
-    {"label", GetLabel<Bits, BitmapGetLabel>, SetLabel<Bits, BitmapSetLabel>,
-     "A note that is saved with the bitmap: up to 31 characters of printable ASCII.", nullptr},
-    {}};
-
 }  // namespace
 
 bool AddBitmapType(PyObject *module) {
-  return AddType<Bits>(module, "bloomkit._native.Bits", methods, properties, Contains);
+  return AddType<Bits>(module, "bloomkit._native.Bits", methods, Contains);
 }
 
 }  // namespace bloomkit::python

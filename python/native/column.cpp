@@ -118,31 +118,30 @@ std::optional<Keys> GatherRun(const Column &column, size_t first, size_t count, 
 
 }  // namespace
 
-std::optional<Keys> Column::InPlace() const {
+std::optional<Keys> Column::InPlace(size_t first, size_t count) const {
   const size_t width = values.width;
   if (indexes || values.validity != nullptr || values.stride != static_cast<ptrdiff_t>(width)) {
     return {};
   }
-  if (values.layout == Array::kFixed) {
-    return Keys{Keys::kFixed, values.size, values.items, nullptr, width};
-  }
-  if (width == 0 || reinterpret_cast<uintptr_t>(values.items) % width != 0) return {};
+  const uint8_t *const items = values.items + first * width;
+  if (values.layout == Array::kFixed) return Keys{Keys::kFixed, count, items, nullptr, width};
+  if (width == 0 || reinterpret_cast<uintptr_t>(items) % width != 0) return {};
   if (values.layout == Array::kOffsets32 || values.layout == Array::kOffsets64) {
-    return Keys{width == 4 ? Keys::kOffsets32 : Keys::kOffsets64, values.size, values.heaps[0],
-                values.items};
+    return Keys{width == 4 ? Keys::kOffsets32 : Keys::kOffsets64, count, values.heaps[0], items};
   }
-  if (width == sizeof(uint64_t)) return Keys{Keys::kIntegers, values.size, values.items};
+  if (width == sizeof(uint64_t)) return Keys{Keys::kIntegers, count, items};
   return {};
 }
 
-BloomStatus Column::Send(const BatchCall &call, Run &run, uint8_t *answers) const {
-  if (const std::optional<Keys> keys = InPlace()) return call(*keys, answers);
+BloomStatus Column::Send(size_t first, size_t count, const BatchCall &call, Run &run,
+                         uint8_t *answers) const {
+  if (const std::optional<Keys> keys = InPlace(first, count)) return call(*keys, answers);
   BloomStatus worst = BLOOM_OK;
-  for (size_t first = 0; first < rows() && !Failed(worst); first += Run::kRows) {
-    const size_t count = std::min(Run::kRows, rows() - first);
-    const std::optional<Keys> keys = GatherRun(*this, first, count, run);
+  for (size_t done = 0; done < count && !Failed(worst); done += Run::kRows) {
+    const size_t rows = std::min(Run::kRows, count - done);
+    const std::optional<Keys> keys = GatherRun(*this, first + done, rows, run);
     if (!keys) return kBadDictionaryIndex;
-    worst = std::max(worst, run.Send(call, *keys, count, answers + first * call.answer_size));
+    worst = std::max(worst, run.Send(call, *keys, rows, answers + done * call.answer_size));
   }
   return worst;
 }

@@ -23,10 +23,11 @@ struct Array {
 struct Column {
   size_t rows() const { return indexes ? indexes->size : values.size; }
 
-  // The keys, if the C API can take them where they lie.
-  std::optional<Keys> InPlace() const;
+  // The keys of `count` rows from `first`, if the C API can take them where they lie.
+  std::optional<Keys> InPlace(size_t first, size_t count) const;
 
-  BloomStatus Send(const BatchCall &call, Run &run, uint8_t *answers) const;
+  BloomStatus Send(size_t first, size_t count, const BatchCall &call, Run &run,
+                   uint8_t *answers) const;
 
   Array values;
   std::optional<Array> indexes;  // into the values, if those are a dictionary

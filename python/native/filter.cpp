@@ -5,23 +5,40 @@
 #include "types.h"
 
 namespace bloomkit::python {
+
+// From None, or from _options() in _filter.py, which has checked the ranges.
+template <class Object>
+struct Parameter<Object, const BloomFilterOptions *> {
+  bool Read(PyObject *tuple) {
+    options.struct_size = sizeof options;
+    if (tuple == Py_None) return true;
+    PyObject *rate = nullptr;
+    int prefers_speed = 0;
+    if (PyArg_ParseTuple(tuple, "IKOKKIKp", &options.kind, &options.keys, &rate, &options.max_bytes,
+                         &options.seed, &options.threads, &options.window, &prefers_speed) == 0) {
+      return false;
+    }
+    if (prefers_speed != 0) options.flags = BLOOM_FLAG_PREFER_SPEED;
+    if (rate == Py_None) return true;
+    // C would take a rate of 0 for the default.
+    return FromPython(rate, options.rate) && (options.rate != 0 || Report(BLOOM_INVALID_RATE));
+  }
+  const BloomFilterOptions *get() { return &options; }
+  BloomFilterOptions options{};
+};
+
 namespace {
 
 struct Filter {
   static constexpr char kNoun[] = "a BloomFilter";
   static inline PyTypeObject *type;
 
-  BloomFilter *Writable() { return &handle; }
-  void Adopt(BloomFilter made) {
-    BloomFilterDestroy(&handle);
-    handle = made;
-    is_parquet = BloomFilterParquetSize(&handle) != 0;
-  }
+  void Changed() { is_parquet = BloomFilterParquetSize(&handle) != 0; }
+  void Destroy() { BloomFilterDestroy(&handle); }
 
   PyObject base;
   BloomFilter handle;
   bool is_parquet;
-  Guard guard;
 };
 
 // ---- One key ----
@@ -39,37 +56,28 @@ bool ParquetHolds(const BloomFilter *handle, uint64_t value) {
 
 int Contains(PyObject *self, PyObject *object) {
   Key key;
-  if (!key.Read(object)) return -1;
+  if (!key.Read(object) || !Turn::Await(self, Access::kRead)) return -1;
   if (key.kind == Key::kNull) return 0;
-  Filter &filter = As<Filter>(self);
-  int found = 0;
-  const BloomStatus status = filter.guard.Run(Access::kRead, Length::kQuick, [&] {
-    if (key.kind == Key::kBytes) {
-      found = BloomFilterIsExistBytes(&filter.handle, key.bytes.data, key.bytes.size);
-    } else if (filter.is_parquet) {
-      found = ParquetHolds(&filter.handle, key.integer) ? 1 : 0;
-    } else {
-      found = BloomFilterIsExistU64(&filter.handle, key.integer);
-    }
-    return BLOOM_OK;
-  });
-  return status == BLOOM_OK || Report(status) ? found : -1;
+  const Filter &filter = As<Filter>(self);
+  if (key.kind == Key::kBytes) {
+    return BloomFilterIsExistBytes(&filter.handle, key.bytes.data, key.bytes.size);
+  }
+  if (filter.is_parquet) return ParquetHolds(&filter.handle, key.integer) ? 1 : 0;
+  return BloomFilterIsExistU64(&filter.handle, key.integer);
 }
 
 // Calls whichever of two functions takes the key.
 template <auto kOnInteger, auto kOnBytes, class... Outputs>
 BloomStatus WithKey(PyObject *self, PyObject *object, Access access, Outputs... outputs) {
   Key key;
-  if (!key.Read(object)) return kRaised;
+  if (!key.Read(object) || !Turn::Await(self, access)) return kRaised;
   if (key.kind == Key::kNull) return kNullRefused;
   Filter &filter = As<Filter>(self);
-  return filter.guard.Run(access, Length::kQuick, [&]() -> BloomStatus {
-    if (key.kind == Key::kBytes) {
-      return kOnBytes(&filter.handle, key.bytes.data, key.bytes.size, outputs...);
-    }
-    return filter.is_parquet ? kIntegerIntoParquet
-                             : kOnInteger(&filter.handle, key.integer, outputs...);
-  });
+  if (key.kind == Key::kBytes) {
+    return kOnBytes(&filter.handle, key.bytes.data, key.bytes.size, outputs...);
+  }
+  if (filter.is_parquet) return kIntegerIntoParquet;
+  return kOnInteger(&filter.handle, key.integer, outputs...);
 }
 
 PyObject *Add(PyObject *self, PyObject *key) {
@@ -145,65 +153,22 @@ BloomStatus LookUpKeys(PyObject *self, const Keys &keys, uint8_t *found) {
 
 template <auto kFunction, size_t kAnswerSize, Access kAccess, bool kAllOrNothing>
 PyObject *OnBatch(PyObject *self, PyObject *arguments) {
-  return RunBatch({{self, kFunction, kAnswerSize}, As<Filter>(self).guard, kAccess, kAllOrNothing},
-                  arguments);
+  return RunBatch({{self, kFunction, kAnswerSize}, kAccess, kAllOrNothing}, arguments);
 }
 
 // ---- Making and inspecting ----
 
-// From _options() in _filter.py, which has checked the ranges.
-bool ReadOptions(PyObject *tuple, BloomFilterOptions &options) {
-  unsigned long long keys = 0;
-  unsigned long long max_bytes = 0;
-  unsigned long long seed = 0;
-  unsigned long long window = 0;
-  PyObject *rate = nullptr;
-  int prefers_speed = 0;
-  options = {};
-  if (PyArg_ParseTuple(tuple, "IKOKKIKp", &options.kind, &keys, &rate, &max_bytes, &seed,
-                       &options.threads, &window, &prefers_speed) == 0) {
-    return false;
-  }
-  options.struct_size = sizeof options;
-  options.keys = keys;
-  options.max_bytes = max_bytes;
-  options.seed = seed;
-  options.window = window;
-  if (prefers_speed != 0) options.flags = BLOOM_FLAG_PREFER_SPEED;
-  if (rate == Py_None) return true;
-  // C would take a rate of 0 for the default.
-  return FromPython(rate, options.rate) && (options.rate != 0 || Report(BLOOM_INVALID_RATE));
-}
-
-PyObject *Init(PyObject *self, PyObject *tuple) {
-  BloomFilterOptions options;
-  if (!ReadOptions(tuple, options)) return nullptr;
-  return Construct<Filter>(
-      self, [&](BloomFilter *made) { return BloomFilterInitWithOptions(made, &options); });
-}
-
-// Takes (path, options or None).
-PyObject *OpenShared(PyObject *self, PyObject *arguments) {
-  PyObject *name = nullptr;
-  PyObject *tuple = nullptr;
-  Path path;
-  BloomFilterOptions options;
-  if (PyArg_ParseTuple(arguments, "OO", &name, &tuple) == 0 || !path.Read(name) ||
-      (tuple != Py_None && !ReadOptions(tuple, options))) {
-    return nullptr;
-  }
-  const auto open = [&](BloomFilter *made) {
-    return BloomFilterOpenShared(made, path.c_str(), tuple == Py_None ? nullptr : &options);
-  };
-  return Construct<Filter>(self, open, path.name());
+BloomStatus FromParquet(BloomFilter *made, Bytes bytes) {
+  return BloomFilterFromParquet(made, bytes.data(), bytes.size());
 }
 
 PyObject *Stats(PyObject *self, PyObject * /*no_arguments*/) {
-  Filter &filter = As<Filter>(self);
+  const Turn turn(self, Access::kRead);
+  if (!turn) return nullptr;
   BloomFilterStats stats{};
   stats.struct_size = sizeof stats;
-  const BloomStatus status = filter.guard.Run(
-      Access::kRead, Length::kLong, [&] { return BloomFilterGetStats(&filter.handle, &stats); });
+  const BloomStatus status =
+      turn.Compute([&] { return BloomFilterGetStats(&As<Filter>(self).handle, &stats); });
   if (Failed(status)) return Raise(status);
   const auto has = [&](uint32_t flag) { return ToPython((stats.flags & flag) != 0); };
   return Py_BuildValue("INNddddNNNNNNN", stats.kind, ToPython(stats.byte_size),
@@ -229,22 +194,24 @@ PyMethodDef methods[] = {
     {"_remove_many", OnBatch<RemoveKeys, 1, Access::kWrite, true>, METH_VARARGS, nullptr},
     {"_contains", OnBatch<LookUpKeys, 1, Access::kRead, false>, METH_VARARGS, nullptr},
 
-    {"_init", Init, METH_O, nullptr},
-    {"_open_shared", OpenShared, METH_VARARGS, nullptr},
-    {"_copy_from", CopyFrom<Filter, BloomFilterCopy>, METH_O, nullptr},
-    {"_load", OpenFile<Filter, BloomFilterLoadWithOptions>, METH_VARARGS, nullptr},
-    {"_map", OpenFile<Filter, BloomFilterMap>, METH_VARARGS, nullptr},
-    {"_from_bytes", LoadBytes<Filter, BloomFilterLoadBuffer>, METH_O, nullptr},
-    {"_from_parquet", ParseBytes<Filter, BloomFilterFromParquet>, METH_O, nullptr},
-    {"_save", Save<Filter, BloomFilterSave>, METH_O, nullptr},
     {"_to_bytes", ToBytes<Filter, BloomFilterSavedSize, BloomFilterSaveBuffer>, METH_NOARGS,
      nullptr},
     {"_to_parquet", ToBytes<Filter, BloomFilterParquetSize, BloomFilterToParquet>, METH_NOARGS,
      nullptr},
     {"_stats", Stats, METH_NOARGS, nullptr},
 
-    Forwarded<Filter, BloomFilterByteSize, Length::kQuick>("_byte_size"),
-    Forwarded<Filter, BloomFilterAdvance, Length::kQuick>("_advance"),
+    Forwarded<Filter, BloomFilterInitWithOptions, Call::kMakes>("_init"),
+    Forwarded<Filter, BloomFilterOpenShared, Call::kMakes>("_open_shared"),
+    Forwarded<Filter, BloomFilterCopy, Call::kMakes>("_copy_from"),
+    Forwarded<Filter, BloomFilterLoadWithOptions, Call::kMakes>("_load"),
+    Forwarded<Filter, BloomFilterMap, Call::kMakes>("_map"),
+    Forwarded<Filter, LoadBytes<BloomFilter, BloomFilterLoadBuffer>, Call::kMakes>("_from_bytes"),
+    Forwarded<Filter, FromParquet, Call::kMakes>("_from_parquet"),
+    Forwarded<Filter, Save<BloomFilter, BloomFilterSave>>("_save"),
+    Forwarded<Filter, BloomFilterGetLabel, Call::kQuick>("_label"),
+    Forwarded<Filter, BloomFilterSetLabel, Call::kQuick>("_set_label"),
+    Forwarded<Filter, BloomFilterByteSize, Call::kQuick>("_byte_size"),
+    Forwarded<Filter, BloomFilterAdvance, Call::kQuick>("_advance"),
     Forwarded<Filter, BloomFilterClear>("_clear"),
     Forwarded<Filter, BloomFilterFreeze>("_freeze"),
     Forwarded<Filter, BloomFilterSync>("_sync"),
@@ -256,22 +223,17 @@ PyMethodDef methods[] = {
     Forwarded<Filter, BloomFilterEstimateIntersection>("_estimate_intersection"),
     {}};
 
-PyGetSetDef properties[] = {
-    {"label", GetLabel<Filter, BloomFilterGetLabel>, SetLabel<Filter, BloomFilterSetLabel>,
-     "A note that is saved with the filter: up to 31 characters of printable ASCII.", nullptr},
-    {}};
-
 }  // namespace
 
 bool AddFilterType(PyObject *module) {
-  return AddType<Filter>(module, "bloomkit._native.Filter", methods, properties, Contains);
+  return AddType<Filter>(module, "bloomkit._native.Filter", methods, Contains);
 }
 
 PyObject *Plan(PyObject * /*module*/, PyObject *tuple) {
-  BloomFilterOptions options;
+  Parameter<Filter, const BloomFilterOptions *> options;
   BloomFilterPlan plan{};
   plan.struct_size = sizeof plan;
-  if (!ReadOptions(tuple, options) || !Report(BloomFilterGetPlan(&options, &plan))) return nullptr;
+  if (!options.Read(tuple) || !Report(BloomFilterGetPlan(options.get(), &plan))) return nullptr;
   return Py_BuildValue("NNdI", ToPython(plan.byte_size), ToPython(plan.keys), plan.rate,
                        plan.probes);
 }

@@ -10,10 +10,6 @@ struct Exception {
 
 Exception ExceptionFor(BloomStatus status) {
   switch (status) {
-    case kForkedDuringWrite:
-      return {support.error,
-              "this process was forked while another thread was changing the object: fork before "
-              "starting threads, or use multiprocessing's 'spawn' method"};
     case kIntegersOnly: return {PyExc_TypeError, "a bitmap holds integers only"};
     case kNullRefused: return {PyExc_TypeError, "a null cannot be used here"};
     case kIntegerIntoParquet:
@@ -28,6 +24,8 @@ Exception ExceptionFor(BloomStatus status) {
     case kRankPastTheLast: return {PyExc_IndexError, "the bitmap holds no value of that rank"};
     case kSaveOntoLiveFile:
       return {support.error, "saving onto a live file would cut off the processes that share it"};
+    case kPastMaxCapacity:
+      return {support.error, "a value is max_capacity or more: pass a larger one, up to 2**40"};
     case BLOOM_OUT_OF_RANGE: return {PyExc_IndexError, BloomStatusMessage(status)};
     default: return {support.error, BloomStatusMessage(status)};
   }
@@ -49,7 +47,12 @@ bool ImportSupport() {
 PyObject *Raise(BloomStatus status, PyObject *path) {
   if (status == kRaised) return nullptr;
 #ifndef _WIN32
-  if (status == BLOOM_IO_ERROR) return PyErr_SetFromErrnoWithFilenameObject(PyExc_OSError, path);
+  if (status == BLOOM_IO_ERROR) {
+    const int reason = errno;
+    const Ref name(path == nullptr ? nullptr : PyOS_FSPath(path));
+    errno = reason;
+    return PyErr_SetFromErrnoWithFilenameObject(PyExc_OSError, name.get());
+  }
 #endif
   const auto [type, message] = ExceptionFor(status);
   return path == nullptr ? PyErr_Format(type, "%s", message)

@@ -17,11 +17,20 @@ struct Release {
 using Ref = std::unique_ptr<PyObject, Release>;
 
 // A T on the heap, or null with MemoryError set. There are no C++ exceptions here.
-template <class T>
-std::unique_ptr<T> Allocate() {
-  std::unique_ptr<T> made(new (std::nothrow) T);
+template <class T, class... Fields>
+std::unique_ptr<T> Allocate(Fields... fields) {
+  std::unique_ptr<T> made(new (std::nothrow) T{fields...});
   if (!made) PyErr_NoMemory();
   return made;
+}
+
+// Not a destructor's job: at exit, Python ends a daemon thread right where it asks for the GIL.
+template <class Work>
+auto WithoutGil(const Work &work) {
+  PyThreadState *const thread = PyEval_SaveThread();
+  const auto result = work();
+  PyEval_RestoreThread(thread);
+  return result;
 }
 
 // An object's memory, which cannot be freed or resized while this lives.
@@ -48,7 +57,6 @@ bool ImportSupport();
 // Failures of our own. They travel as statuses, since code without the GIL cannot raise.
 enum : BloomStatus {
   kRaised = 1000,  // the exception is already set
-  kForkedDuringWrite,
   kIntegersOnly,
   kNullRefused,
   kIntegerIntoParquet,
@@ -56,6 +64,7 @@ enum : BloomStatus {
   kRanksOfShared,
   kRankPastTheLast,
   kSaveOntoLiveFile,
+  kPastMaxCapacity,
 };
 
 inline bool Failed(BloomStatus status) { return status > BLOOM_OVERFULL; }
@@ -69,6 +78,7 @@ bool Report(BloomStatus status);
 inline PyObject *ToPython(bool value) { return Py_NewRef(value ? Py_True : Py_False); }
 inline PyObject *ToPython(uint64_t value) { return PyLong_FromUnsignedLongLong(value); }
 inline PyObject *ToPython(double value) { return PyFloat_FromDouble(value); }
+inline PyObject *ToPython(const char *text) { return PyUnicode_FromString(text); }
 
 // Each is false, with an exception set, if the object does not fit.
 bool FromPython(PyObject *object, uint64_t &value);

@@ -8,21 +8,12 @@ PyObject *PlainKey(PyObject *object) {
     return Py_NewRef(object);
   }
   const Ref held(Py_NewRef(object));  // the code below may take it out of its list
-  if (PyIndex_Check(object) != 0) {   // such as NumPy's integers, which are too common for Python
+  if (PyIndex_Check(object) != 0) {  // such as NumPy's integers, too common to leave to Python code
     PyObject *const integer = PyNumber_Index(object);
     if (integer != nullptr || PyErr_ExceptionMatches(PyExc_TypeError) == 0) return integer;
     PyErr_Clear();
   }
   return PyObject_CallOneArg(support.convert_key, object);
-}
-
-bool ReadInteger(PyObject *integer, uint64_t &value) {
-  int overflow = 0;
-  value = static_cast<uint64_t>(PyLong_AsLongLongAndOverflow(integer, &overflow));
-  if (overflow == 0 || (overflow > 0 && FromPython(integer, value))) return true;
-  PyErr_SetString(PyExc_OverflowError,
-                  "an integer key must be from -2**63 to 2**64 - 1: give larger ones as bytes");
-  return false;
 }
 
 bool Key::ReadAny(PyObject *object) {
@@ -31,7 +22,12 @@ bool Key::ReadAny(PyObject *object) {
   if (plain == nullptr) return false;
   if (ReadUsual(plain)) return true;
   kind = plain == Py_None ? kNull : PyLong_Check(plain) ? kInteger : kBytes;
-  if (kind != kBytes) return kind == kNull || ReadInteger(plain, integer);
+  if (kind == kNull || (kind == kInteger && ReadInteger(plain, integer))) return true;
+  if (kind == kInteger) {
+    PyErr_SetString(PyExc_OverflowError,
+                    "an integer key must be from -2**63 to 2**64 - 1: give larger ones as bytes");
+    return false;
+  }
 
   Py_ssize_t size = 0;
   if (PyBytes_Check(plain)) {

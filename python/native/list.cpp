@@ -6,7 +6,7 @@ namespace bloomkit::python {
 namespace {
 
 // Gathers one run: rows whose keys are all integers, or all bytes. It holds a reference to each of
-// the latter, as another thread may empty the list while this one waits for the guard.
+// the latter, as converting a later key runs Python code, which may empty the list.
 class RunReader {
  public:
   RunReader(PyObject *list, size_t first, size_t most, Run &run)
@@ -92,8 +92,8 @@ class RunReader {
 
 }  // namespace
 
-BloomStatus SendList(PyObject *list, size_t rows, const BatchCall &call, Guard &guard,
-                     Access access, Run &run, uint8_t *answers) {
+BloomStatus SendList(PyObject *list, size_t rows, const BatchCall &call, Run &run,
+                     uint8_t *answers) {
   BloomStatus worst = BLOOM_OK;
   for (size_t first = 0, last_pause = 0; first < rows && !Failed(worst);) {
     if (first - last_pause >= Run::kRows) {
@@ -102,10 +102,8 @@ BloomStatus SendList(PyObject *list, size_t rows, const BatchCall &call, Guard &
     }
     RunReader reader(list, first, std::min(Run::kRows, rows - first), run);
     const bool complete = reader.Read();
-    const auto send = [&] {
-      return run.Send(call, reader.keys(), reader.rows(), answers + first * call.answer_size);
-    };
-    worst = std::max(worst, guard.Run(access, Length::kQuick, send));
+    uint8_t *const run_answers = answers + first * call.answer_size;
+    worst = std::max(worst, run.Send(call, reader.keys(), reader.rows(), run_answers));
     if (!complete) return kRaised;
     first += reader.rows();
   }

@@ -1,5 +1,6 @@
 // The module bloomkit._native.
 #include "key.h"
+#include "turn.h"
 #include "types.h"
 
 namespace bloomkit::python {
@@ -19,27 +20,35 @@ PyObject *Redefine(PyObject * /*module*/, PyObject *arguments) {
   return PyDescr_NewMethod(type, method->d_method);
 }
 
+// Takes (call, object, whether it is changed, a tuple of others that are read).
+PyObject *InTurn(PyObject * /*module*/, PyObject *arguments) {
+  PyObject *call = nullptr;
+  PyObject *object = nullptr;
+  int writes = 0;
+  PyObject *others = nullptr;
+  if (PyArg_ParseTuple(arguments, "OOpO!", &call, &object, &writes, &PyTuple_Type, &others) == 0) {
+    return nullptr;
+  }
+  const Turn turn(object, writes != 0 ? Access::kWrite : Access::kRead, others);
+  return turn ? PyObject_CallNoArgs(call) : nullptr;
+}
+
 PyMethodDef functions[] = {
     {"plain_key", [](PyObject *, PyObject *key) { return PlainKey(key); }, METH_O, nullptr},
+    {"in_turn", InTurn, METH_VARARGS, nullptr},
     {"plan", Plan, METH_O, nullptr},
     {"redefine", Redefine, METH_VARARGS, nullptr},
     {}};
 
-PyModuleDef definition{PyModuleDef_HEAD_INIT,
-                       "bloomkit._native",
-                       nullptr,
-                       -1,
-                       functions,
-                       nullptr,
-                       nullptr,
-                       nullptr,
-                       nullptr};
+PyModuleDef definition{
+    PyModuleDef_HEAD_INIT, "bloomkit._native", {}, -1, functions, {}, {}, {}, {}};
 
 }  // namespace
 }  // namespace bloomkit::python
 
 PyMODINIT_FUNC PyInit__native() {  // NOLINT(bugprone-reserved-identifier): Python picks the name
   using namespace bloomkit::python;
+  Turn::WatchForks();
   Ref module(PyModule_Create(&definition));
   const bool ready =
       module && ImportSupport() && AddFilterType(module.get()) && AddBitmapType(module.get()) &&

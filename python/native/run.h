@@ -36,6 +36,8 @@ struct Run {
   // Enough to keep the library's prefetching busy, and few enough to stay in cache.
   static constexpr size_t kRows = 4096;
 
+  Run() {}  // so that the arrays are not zeroed
+
   Keys Gathered(Keys::Form form, size_t count) const {
     if (form == Keys::kIntegers) return {form, count, integers.data()};
     return {form, count, slices.data()};

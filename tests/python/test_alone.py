@@ -224,18 +224,24 @@ def test_repr_and_stats():
     assert "empty handle" in repr(BloomFilter.__new__(BloomFilter))
 
 
-def test_a_subclass_keeps_its_type_and_attributes():
-    bloom = Named("urls")
-    bloom.add(1)
-    twin = pickle.loads(pickle.dumps(bloom))
-    assert type(twin) is type(bloom | bloom) is Named and 1 in twin
-    assert twin.name == copy.copy(bloom).name == copy.deepcopy(bloom).name == "urls"
+def test_a_subclass_keeps_its_type_and_attributes(tmp_path):
+    bloom, shared = Named("urls"), Named.shared(tmp_path / "live", 100)
+    shared.name, shared.source = bloom.name, bloom.source
+    for original in bloom, shared:
+        original.add(1)
+        pickled, deep = pickle.loads(pickle.dumps(original)), copy.deepcopy(original)
+        for twin in pickled, deep, copy.copy(original), original | original:
+            assert type(twin) is Named and 1 in twin and not hasattr(twin, "unset")
+            assert (twin.name, twin.source) == ("urls", ["log"])
+        assert deep.source is not original.source
 
 
 class Named(BloomFilter):
+    __slots__ = "source", "unset"
+
     def __init__(self, name):
         super().__init__(100)
-        self.name = name
+        self.name, self.source = name, ["log"]
 
 
 def test_bad_arguments():

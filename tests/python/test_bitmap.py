@@ -96,6 +96,26 @@ def test_ranks_follow_every_change():
         assert before != bits.rank(5000) == len(bits) == bits.count_range(0, bits.capacity)
 
 
+def test_a_range_of_numpy_integers_does_not_wrap_around():
+    bits = Bitmap(2**32, [5, 20, 1000])
+    for backwards in (np.uint32(10), np.uint32(0)), (np.uint8(10), 0), (2**50, 0):
+        bits.discard_range(*backwards)
+        bits.add_range(*backwards)
+        assert bits.count_range(*backwards) == 0 and len(bits) == 3
+    assert bits.count_range(np.int8(6), 2000) == 2
+
+
+def test_a_pickle_is_in_proportion_to_the_values(tmp_path):
+    for capacity, values in (2**32, [7]), (2**34, [0, 2**34 - 1]), (100, []), (0, []):
+        bits = Bitmap(capacity, values)
+        bits.label = "ids"
+        twin = pickle.loads(pickled := pickle.dumps(bits))
+        assert len(pickled) < 300
+        assert (list(twin), twin.capacity, twin.label) == (values, capacity, "ids")
+    Bitmap.shared(tmp_path / "live", 100).add(3)
+    assert list(pickle.loads(pickle.dumps(Bitmap.map(tmp_path / "live")))) == [3]
+
+
 def test_bad_ranks():
     bits = Bitmap(10, [3])
     pytest.raises(IndexError, bits.select, 1)
@@ -128,6 +148,8 @@ def test_roaring_against_croaring(seed):
 def test_bad_roaring():
     data = Bitmap(100, [99]).to_roaring()
     pytest.raises(BloomError, Bitmap.from_roaring, data[:-1])
-    pytest.raises(BloomError, Bitmap.from_roaring, data, max_capacity=99)
+    pytest.raises(BloomError, Bitmap.from_roaring, data, max_capacity=99).match("max_capacity")
+    wide = Bitmap(2**32 + 1, [2**32]).to_roaring(bits=64)
+    pytest.raises(BloomError, Bitmap.from_roaring, wide, bits=64).match("max_capacity")
     pytest.raises(ValueError, Bitmap.from_roaring, data, bits=16)
     pytest.raises(BloomError, Bitmap(2**32 + 1, [2**32]).to_roaring)

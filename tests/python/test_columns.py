@@ -84,6 +84,7 @@ def test_arrow(arrow_type, pool, nulls):
 
 def test_arrow_oddities():
     check(pa.nulls(3), [None] * 3)
+    check(pa.scalar(["a", "b"]), ["a", "b"])
     check(pa.nulls(3, pa.float64()), [None] * 3)
     check(pa.array(["", ""]), ["", ""])
     check(pa.array([b"", b""], pa.binary(0)), ["", ""])
@@ -247,6 +248,14 @@ def test_columns_are_not_copied():
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         assert peak < 2 * len(batch)  # the answers take a byte each
+
+
+@pytest.mark.parametrize(
+    "key", [pa.array(["abc"])[0], pa.scalar(b"abc"), pa.scalar({"a": 1}), pa.py_buffer(b"abc")]
+)
+def test_one_arrow_value_is_no_batch(key):
+    for call in empty().insert, empty().update, empty().contains:
+        pytest.raises(TypeError, call, key).match("not one key")
 
 
 def test_a_ctypes_array_of_bytes_is_one_key():

@@ -1,3 +1,4 @@
+import time
 import uuid
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
@@ -126,6 +127,70 @@ def test_values_are_compared_as_values(tmp_path):
     assert row_groups(write(tmp_path, [True, False], name="other"), "key", [True]) == [0, 1]
 
 
+def test_it_takes_the_batches_that_a_filter_takes(tmp_path):
+    class Five:
+        def __index__(self):
+            return 5
+
+    path = write(tmp_path, pa.array([4, 5, None]))
+    frame = pd.DataFrame({"key": [4, 9, 5, 5]})
+    for five in [
+        frame[frame.key == 5],
+        frame.iloc[[2, 3, 1]],
+        pl.DataFrame({"key": [5]}),
+        pl.Series([5], dtype=pl.Object),
+        pa.table({"key": [5]}),
+        pa.record_batch({"key": [5]}),
+        duckdb.sql("SELECT 5"),
+        np.array([5], ">i4"),
+        iter([Five()]),
+    ]:
+        assert row_groups(path, "key", five) == [1]
+    assert row_groups(path, "key", np.ma.array([4, 5], mask=[True, False])) == [1, 2]
+
+    stamps = np.array([1, 2, "NaT"], "M8[ns]")
+    path = write(tmp_path, stamps)
+    for values in stamps[1:], pd.Series(stamps[1:]), [pd.Timestamp(2), pd.NaT]:
+        assert row_groups(path, "key", values) == [1, 2]
+    assert row_groups(path, "key", np.ma.array(stamps[:2], mask=[True, False])) == [1, 2]
+
+
+@pytest.mark.parametrize("arrow_type", [pa.uuid(), pa.binary(16), pa.binary(), pa.string()])
+def test_a_uuid_in_any_form(arrow_type, tmp_path):
+    ids = [uuid.UUID(int=4), uuid.UUID(int=5)]
+    stored = [str(each) if arrow_type == pa.string() else each.bytes for each in ids]
+    path = write(tmp_path, pa.array(stored, arrow_type))
+    for five in ids[1:], [str(ids[1])], pl.Series(ids[1:]):
+        assert row_groups(path, "key", five) == [1]
+
+
+def test_a_naive_time_in_an_int96_column_may_be_local(tmp_path, monkeypatch):
+    # New York's clocks showed 1:30 twice on that day.
+    hours = [datetime(2020, 11, 1, hour, 30, tzinfo=timezone.utc) for hour in (1, 3, 5, 6)]
+    path = write(tmp_path, hours, use_deprecated_int96_timestamps=True)
+    with monkeypatch.context() as patch:
+        patch.setenv("TZ", "EST5EDT,M3.2.0,M11.1.0")
+        time.tzset()
+        found = [row_groups(path, "key", [v]) for v in (datetime(2020, 11, 1, 1, 30), hours[0])]
+    time.tzset()
+    assert found == [[0, 2, 3], [0]]
+
+
+def test_a_time_past_the_year_9999(tmp_path):
+    stamps = np.array(["1970-01-01", "12000-01-01"], "M8[ms]")
+    path = write(tmp_path, stamps)
+    for values in stamps[1:], pd.Series(stamps[1:]), [pd.Timestamp(stamps[1])]:
+        assert row_groups(path, "key", values) == [1]
+
+
+def test_nested_durations(tmp_path):
+    spans = [timedelta(seconds=1), timedelta(seconds=2)]
+    path = write(tmp_path, [{"n": 1, "span": span} for span in spans], name="key.span")
+    assert row_groups(path, "key.span", spans[1:]) == [1]
+    path = write(tmp_path, [[span] for span in spans], name="key.list.element")
+    assert row_groups(path, "key.list.element", [pd.Timedelta(spans[1])]) == [1]
+
+
 def test_nested_columns(tmp_path):
     path = write(tmp_path, [{"city": "Oslo"}, {"city": "Lima"}], name="key.city")
     assert row_groups(path, "key.city", ["Lima"]) == [1]
@@ -134,7 +199,7 @@ def test_nested_columns(tmp_path):
 
 def test_bad_input(tmp_path):
     path = write(tmp_path, ["a", "b"])
-    for values in "a", [1], np.array([b"a"]):
+    for values in "a", [1], np.array([b"a"]), pa.scalar("a"):
         pytest.raises(TypeError, row_groups, path, "key", values)
     pytest.raises(FileNotFoundError, row_groups, tmp_path / "absent", "key", ["a"])
     offset = pq.read_metadata(path).row_group(0).column(0).bloom_filter_offset

@@ -1,5 +1,7 @@
 import os
 import pickle
+import queue
+import signal
 import subprocess
 import sys
 import threading
@@ -9,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from bloomkit import Bitmap, BloomError, BloomFilter
+from bloomkit import Bitmap, BloomFilter
 
 
 @pytest.fixture
@@ -77,6 +79,104 @@ def test_one_thread_is_told_that_a_key_is_new():
     assert (np.sum(masks, axis=0) == 1).all()
 
 
+@pytest.mark.parametrize("form", [list, set, iter, np.array, lambda keys: pa.chunked_array([keys])])
+@pytest.mark.parametrize("make", [lambda: BloomFilter(1e5, 1e-9), lambda: Bitmap(1e5)])
+def test_a_batch_is_one_step(make, form, switch_interval):
+    switch_interval(1e-5)
+    shared, keys = make(), list(range(40_000))
+    halves = keys[:20_000], keys[20_000:]
+
+    def write():
+        for _ in range(8):
+            shared.insert(form(keys))
+            shared.clear()
+            if form is not iter:
+                shared.update(*map(form, halves))
+                shared.clear()
+
+    def read():
+        assert shared.contains(form(keys)).sum() in (0, len(keys))
+
+    while_running(write, read)
+
+
+def test_an_iterator_may_wait_for_a_thread_that_uses_the_filter():
+    bloom, keys = BloomFilter(), queue.Queue(1)
+
+    def produce():
+        for key in range(5000):
+            bloom.add(-key)
+            keys.put(key)
+        keys.put(None)
+
+    run_together(produce, lambda: bloom.update(iter(keys.get, None)))
+    assert bloom.contains(range(-4999, 5000)).all()
+
+
+def test_an_array_of_a_bitmap_has_the_values_that_were_always_there(switch_interval):
+    switch_interval(1e-5)
+    bits = Bitmap(1e6, [999_999])
+
+    def read():
+        for _ in range(300):
+            assert bits.to_array()[-1] == 999_999
+
+    lower = iter(range(999_999))
+    while_running(read, lambda: bits.add(next(lower, 0)))
+
+
+def test_bitmaps_of_differing_capacities_combine_in_one_step(switch_interval):
+    switch_interval(1e-5)
+    total = Bitmap(1)
+
+    def add(first):
+        for value in range(first, 2000, 4):
+            other = Bitmap(value + 1, [value])
+            assert total.__ior__(other).intersection_count(other) == 1
+            total.update(other)
+
+    run_together(*(lambda first=first: add(first) for first in range(4)))
+    assert list(total) == list(range(2000))
+
+
+def test_a_bitmap_is_read_in_one_state(switch_interval):
+    switch_interval(1e-5)
+    bits, flip, two = Bitmap(9, [1]), Bitmap(9, [2, 3]), Bitmap(9, [1, 2])
+
+    def read():
+        for _ in range(500):
+            assert bits != two and two != bits
+            assert repr(bits) in ("<Bitmap: {1}, capacity 9>", "<Bitmap: {1, 2, 3}, capacity 9>")
+            assert not bits ^ bits and not bits < bits
+
+    while_running(read, lambda: bits.__ixor__(flip))
+
+
+def test_readers_do_not_starve_a_writer():
+    bloom, keys = BloomFilter(1e5), np.arange(200_000)
+
+    def write():
+        while_running(lambda: [bloom.add(key) for key in range(50)], lambda: bloom.contains(keys))
+
+    while_running(write, lambda: bloom.contains(keys))
+    assert bloom.contains(range(50)).all()
+
+
+@pytest.mark.parametrize("make", [BloomFilter, lambda: Bitmap(10)])
+def test_a_signal_stops_a_huge_batch_and_may_use_the_object(make):
+    shared, endless = make(), np.broadcast_to(np.int64(4), 10**15)
+
+    def interrupt(*_):
+        shared.add(5)
+        raise KeyboardInterrupt
+
+    before = signal.signal(signal.SIGALRM, interrupt)
+    signal.setitimer(signal.ITIMER_REAL, 0.05)
+    pytest.raises(KeyboardInterrupt, shared.update, endless)
+    signal.signal(signal.SIGALRM, before)
+    assert run_together(lambda: 5 in shared) == [True]
+
+
 def test_merges_in_both_directions_do_not_deadlock():
     a, b = BloomFilter(1e5), BloomFilter(1e5)
     a.add("a")
@@ -131,32 +231,39 @@ def test_other_threads_run_during_a_large_batch(form, switch_interval):
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 @pytest.mark.parametrize("method", ["contains", "insert"])
-def test_a_child_forked_during_a_batch_does_not_hang(method):
-    bloom, keys, outcomes = BloomFilter(1e6), np.arange(1_000_000), set()
+@pytest.mark.parametrize("is_live", [False, True])
+def test_a_child_that_is_forked_during_a_batch_can_use_the_filter(method, is_live, tmp_path):
+    bloom = BloomFilter.shared(tmp_path / "live", 1e6) if is_live else BloomFilter()
+    keys = np.arange(500_000)
 
     def fork():
-        for _ in range(8):
+        for _ in range(5):
             if (child := os.fork()) == 0:
+                works = False
                 try:
-                    os._exit(0 if bloom.add("child") else 1)
-                except BloomError:
-                    os._exit(2)
-            outcomes.add(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+                    bloom.add("child")
+                    works = "child" in bloom and bloom.copy().contains(keys[:1000]).all()
+                finally:
+                    os._exit(0 if works else 1)
+            assert os.waitpid(child, 0)[1] == 0
 
-    bloom.contains(keys)
+    bloom.insert(keys[:1000])
     while_running(fork, lambda: getattr(bloom, method)(keys))
-    assert outcomes <= ({0} if method == "contains" else {0, 2})
 
 
 def test_python_may_exit_during_a_daemon_threads_batch():
     program = """
-import array, threading, time, bloomkit
+import array, sys, threading, time, bloomkit
 bloom, keys = bloomkit.BloomFilter(1e5), array.array("q", range(100_000))
 def forever(call):
     while True:
         call()
 for call in lambda: bloom.insert(keys), lambda: bytes(bloom), lambda: bloom.update(list(keys)):
     threading.Thread(target=forever, args=[call], daemon=True).start()
+class UsesItLast:
+    def __del__(self, bloom=bloom):
+        bloom.add(1)
+sys.last = UsesItLast()
 time.sleep(0.05)
 """
     for _ in range(3):
