@@ -40,8 +40,8 @@ endif()
 
 file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
-     bitmap/*.cpp filter/*.cpp format/*.cpp hash/*.cpp kernels/*.cpp kinds/*.cpp platform/*.cpp
-     store/*.cpp)
+     bitmap/*.cpp calls/*.cpp filter/*.cpp format/*.cpp hash/*.cpp kernels/*.cpp key_types/*.cpp
+     kinds/*.cpp platform/*.cpp store/*.cpp)
 list(FILTER core_sources EXCLUDE REGEX "_${other_system}[.]cpp$")
 
 # No exceptions or type information, so no C++ runtime. No fused multiply-adds, so that sizing
@@ -126,7 +126,7 @@ endif()
 # Much of a file's compile time goes on its headers, so these builds compile a folder as one unit.
 # Kernels stay apart, as each sets its own instruction set. The fuzzers tell files apart by name.
 if(BLOOMKIT_SANITIZED AND NOT BLOOMKIT_FUZZ)
-  foreach(folder api bitmap filter format hash kinds platform store)
+  foreach(folder api bitmap filter format hash key_types kinds platform store)
     file(GLOB_RECURSE sources ${folder}/*.cpp)
     set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
   endforeach()
@@ -136,23 +136,25 @@ if(BLOOMKIT_SANITIZED AND NOT BLOOMKIT_FUZZ)
   endforeach()
 endif()
 
+file(GLOB_RECURSE avx512_sources CONFIGURE_DEPENDS *avx512.cpp)
+
 # From Clang 18, 512-bit vectors are a feature of their own, which Zig turns off. It brings no
 # instructions with it, so the file's other code still runs on any CPU.
 if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
   check_cxx_compiler_flag("-Werror -mevex512" BLOOMKIT_HAS_EVEX512)
 endif()
 if(BLOOMKIT_HAS_EVEX512)
-  set_property(SOURCE kernels/avx512.cpp APPEND PROPERTY COMPILE_OPTIONS -mevex512)
+  set_property(SOURCE ${avx512_sources} APPEND PROPERTY COMPILE_OPTIONS -mevex512)
 endif()
 
 # GCC 12 warns of uninitialised values inside its own AVX-512 intrinsics (GCC bug 105593).
-set_property(SOURCE kernels/avx512.cpp APPEND PROPERTY COMPILE_OPTIONS
+set_property(SOURCE ${avx512_sources} APPEND PROPERTY COMPILE_OPTIONS
   "$<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized;-Wno-maybe-uninitialized>")
 
 # GCC copies a digest's two words as one vector, through the stack. That load must wait for both
 # stores, which made single calls four times slower.
-file(GLOB digest_passers api/single_keys.cpp api/key_batches.cpp kinds/operations.cpp
-     kinds/*/*.cpp)
+file(GLOB digest_passers api/single_keys.cpp api/key_batches.cpp calls/*.cpp calls/*/*.cpp
+     kinds/operations.cpp kinds/*/*.cpp)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  set_source_files_properties(${digest_passers} PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
+  set_property(SOURCE ${digest_passers} APPEND PROPERTY COMPILE_OPTIONS -fno-tree-slp-vectorize)
 endif()

@@ -27,6 +27,7 @@
 #include "bloom_filter.h"
 #include "file.h"
 #include "hashes.h"
+#include "key_types.h"
 #include "keys.h"
 #include "library.h"
 #include "parquet.h"

@@ -80,6 +80,8 @@ typedef struct BloomFilterOptions {
   const BloomHash *string_hashes; /* a classic filter's functions; the array is copied */
   size_t string_hash_count;       /* 1 to BLOOM_MAX_STRING_HASHES */
   uint64_t window;                /* a window filter's: see BloomFilterInitWindow */
+  uint32_t key_type;              /* a BLOOM_KEYS, from key_types.h; not for a classic filter */
+  uint32_t reserved;              /* 0 */
 } BloomFilterOptions;
 
 /* ---- Life cycle ---- */
@@ -194,7 +196,11 @@ BLOOM_API uint64_t BloomFilterByteSize(const BloomFilter *bf);
  * Two filters must agree in kind, size, seed and hash, as they do when made from the same options;
  * else BLOOM_INCOMPATIBLE. Growing filters merge whatever their sizes, but a low rate takes a wider
  * hash, so give them the same rate. They take none of the other calls on two filters, and window
- * and static filters take none at all: BLOOM_UNSUPPORTED, or BLOOM_READ_ONLY once frozen. */
+ * and static filters take none at all: BLOOM_UNSUPPORTED, or BLOOM_READ_ONLY once frozen.
+ *
+ * Two different key types are BLOOM_INCOMPATIBLE too. A filter with a type combines with an untyped
+ * one, and `into` keeps its label. But `text` becomes untyped, since the other may hold integers as
+ * their bytes; a shared filter, whose label is fixed, refuses that. */
 
 /* Adds the keys of `from` to `into`. A filter of fixed size then answers as if it had been given
  * both sets, and counts add up. BLOOM_OVERFULL if the result has lost its rate. The present rates

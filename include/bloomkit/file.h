@@ -66,12 +66,14 @@ typedef struct BloomFileInfo {
 BLOOM_API BloomStatus BloomFileGetInfo(const char *path, BloomFileInfo *info);
 
 /* ---- Labels ----
- * A label is a note of your own, such as how the keys were made: up to BLOOM_MAX_LABEL_BYTES
- * characters of printable ASCII, or else BLOOM_INVALID_LABEL. It is copied and saved with the
- * object, and the library gives it no meaning. A shared object (see shared.h) takes none, and gives
- * BLOOM_UNSUPPORTED. Get returns "" for none, and for a NULL or empty handle; the text belongs to
- * the object. */
-
+ * A label is a note of your own: up to BLOOM_MAX_LABEL_BYTES characters of printable ASCII, or else
+ * BLOOM_INVALID_LABEL. It is copied and saved with the object. A frozen filter takes one too; that
+ * of a shared object (see shared.h) is fixed when it is made, and Set gives BLOOM_UNSUPPORTED. Get
+ * returns "" for none, and for a NULL or empty handle; the text belongs to the object.
+ *
+ * In a filter's label, the word "keys=NAME" is its key type (see key_types.h). Giving it to an
+ * untyped filter says that the keys which it holds were made that way. A type then stays: its word
+ * is put before a new label that has none, and another type is BLOOM_INCOMPATIBLE. */
 BLOOM_API BloomStatus BloomFilterSetLabel(BloomFilter *bf, const char *label);
 BLOOM_API const char *BloomFilterGetLabel(const BloomFilter *bf);
 BLOOM_API BloomStatus BitmapSetLabel(Bitmap *bm, const char *label);

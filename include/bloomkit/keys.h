@@ -1,13 +1,15 @@
 /* Putting keys into a filter, looking them up and removing them. Conventions: see bloom.h.
  *
- * A key is a run of bytes, and gives the same answer in whichever form it comes:
+ * A key is a run of bytes, and gives the same answer in whichever form it comes. A filter with a
+ * key type first makes those bytes from text or an integer, as key_types.h says.
  *
  *   one key      a batch       the key
- *   (no suffix)  ManyStrings   a C string, without its NUL
+ *   (no suffix)  ManyStrings   text: a C string, without its NUL
+ *                ManyTexts     text, with its size
  *   Bytes        ManySlices    `size` bytes; the pointer may be NULL when there are none
  *                ManyBytes     data[offsets[i] .. offsets[i + 1]), from count + 1 offsets, as in
- *                ManyBytes32   Arrow's large and plain string arrays
- *                ManyFixed     `count` keys of `width` bytes each, end to end, such as UUIDs
+ *                ManyBytes32   Arrow's large and plain binary arrays
+ *                ManyFixed     `count` keys of `width` bytes each, end to end
  *   U64          ManyU64       the integer's eight little-endian bytes
  *   Digest       ManyDigests   a hash that you already have, standing in for the key
  *
@@ -40,8 +42,9 @@ typedef struct BloomDigest {
   uint64_t high;
 } BloomDigest;
 
-/* The digest that this filter takes for a key. Filters made from the same options share it, so one
- * digest can probe them all. BLOOM_UNSUPPORTED for a classic filter. */
+/* The digest that this filter takes for a key. It is good only for filters made from the same
+ * options, as even the number of keys can change the hash: to ask others about one key, call
+ * BloomFilterIsExistInEach. BLOOM_UNSUPPORTED for a classic filter. */
 BLOOM_API BloomStatus BloomFilterGetDigestBytes(const BloomFilter *bf, const void *key, size_t size,
                                                 BloomDigest *digest);
 
@@ -58,6 +61,8 @@ BLOOM_API BloomStatus BloomFilterInsertDigest(BloomFilter *bf, const BloomDigest
 
 BLOOM_API BloomStatus BloomFilterInsertManyStrings(BloomFilter *bf, const char *const *strs,
                                                    size_t count);
+BLOOM_API BloomStatus BloomFilterInsertManyTexts(BloomFilter *bf, const BloomSlice *texts,
+                                                 size_t count);
 BLOOM_API BloomStatus BloomFilterInsertManyBytes(BloomFilter *bf, const void *data,
                                                  const uint64_t *offsets, size_t count);
 BLOOM_API BloomStatus BloomFilterInsertManyBytes32(BloomFilter *bf, const void *data,
@@ -79,6 +84,8 @@ BLOOM_API int BloomFilterIsExistDigest(const BloomFilter *bf, const BloomDigest 
 
 BLOOM_API BloomStatus BloomFilterIsExistManyStrings(const BloomFilter *bf, const char *const *strs,
                                                     size_t count, uint8_t *results);
+BLOOM_API BloomStatus BloomFilterIsExistManyTexts(const BloomFilter *bf, const BloomSlice *texts,
+                                                  size_t count, uint8_t *results);
 BLOOM_API BloomStatus BloomFilterIsExistManyBytes(const BloomFilter *bf, const void *data,
                                                   const uint64_t *offsets, size_t count,
                                                   uint8_t *results);
@@ -94,6 +101,24 @@ BLOOM_API BloomStatus BloomFilterIsExistManyU64(const BloomFilter *bf, const uin
 BLOOM_API BloomStatus BloomFilterIsExistManyDigests(const BloomFilter *bf,
                                                     const BloomDigest *digests, size_t count,
                                                     uint8_t *results);
+
+/* Starts to fetch the memory that a look-up of the key will read, and changes nothing. In a filter
+ * that is larger than the caches, call it about 16 keys before the look-up or the InsertIsNew.
+ * Plain inserts do not need it. For threads it counts as a look-up, and it ignores a NULL. */
+BLOOM_API void BloomFilterPrefetch(const BloomFilter *bf, const char *str);
+BLOOM_API void BloomFilterPrefetchBytes(const BloomFilter *bf, const void *key, size_t size);
+BLOOM_API void BloomFilterPrefetchU64(const BloomFilter *bf, uint64_t key);
+BLOOM_API void BloomFilterPrefetchDigest(const BloomFilter *bf, const BloomDigest *digest);
+
+/* One key against an array of filters of any kinds, sizes, seeds and key types: results[i] is what
+ * the look-up in filters[i] gives. Filters that hash alike share one digest, and their waits for
+ * memory overlap. The array may hold copies of handles. */
+BLOOM_API BloomStatus BloomFilterIsExistInEach(const BloomFilter *filters, size_t count,
+                                               const char *str, uint8_t *results);
+BLOOM_API BloomStatus BloomFilterIsExistInEachBytes(const BloomFilter *filters, size_t count,
+                                                    const void *key, size_t size, uint8_t *results);
+BLOOM_API BloomStatus BloomFilterIsExistInEachU64(const BloomFilter *filters, size_t count,
+                                                  uint64_t key, uint8_t *results);
 
 /* ---- Insert, and say whether the key was new ----
  * Inserts as above. New means that it tested absent just before, so a key that a batch repeats is
@@ -111,6 +136,8 @@ BLOOM_API BloomStatus BloomFilterInsertIsNewDigest(BloomFilter *bf, const BloomD
 
 BLOOM_API BloomStatus BloomFilterInsertIsNewManyStrings(BloomFilter *bf, const char *const *strs,
                                                         size_t count, uint8_t *is_new);
+BLOOM_API BloomStatus BloomFilterInsertIsNewManyTexts(BloomFilter *bf, const BloomSlice *texts,
+                                                      size_t count, uint8_t *is_new);
 BLOOM_API BloomStatus BloomFilterInsertIsNewManyBytes(BloomFilter *bf, const void *data,
                                                       const uint64_t *offsets, size_t count,
                                                       uint8_t *is_new);
@@ -143,6 +170,8 @@ BLOOM_API BloomStatus BloomFilterRemoveDigest(BloomFilter *bf, const BloomDigest
 
 BLOOM_API BloomStatus BloomFilterRemoveManyStrings(BloomFilter *bf, const char *const *strs,
                                                    size_t count, uint8_t *removed);
+BLOOM_API BloomStatus BloomFilterRemoveManyTexts(BloomFilter *bf, const BloomSlice *texts,
+                                                 size_t count, uint8_t *removed);
 BLOOM_API BloomStatus BloomFilterRemoveManyBytes(BloomFilter *bf, const void *data,
                                                  const uint64_t *offsets, size_t count,
                                                  uint8_t *removed);

@@ -1,4 +1,4 @@
-/* The library itself: its version, its limit and its vector kernels. */
+/* The library itself: its version, its limit, its kinds and its vector kernels. */
 #ifndef BLOOMKIT_LIBRARY_H
 #define BLOOMKIT_LIBRARY_H
 
@@ -21,6 +21,9 @@ BLOOM_BEGIN_DECLS
 /* The running library's version, as BLOOM_VERSION_NUMBER counts it and as "1.2.3". */
 BLOOM_API uint32_t BloomVersionNumber(void);
 BLOOM_API const char *BloomVersionString(void);
+
+/* A BLOOM_KIND's name, as files have it, such as "blocked". NULL past the last kind. */
+BLOOM_API const char *BloomKindName(uint32_t kind);
 
 /* The kernel in use: "avx512", "avx2", "neon" or "portable". All give the same bits. */
 BLOOM_API const char *BloomKernelName(void);

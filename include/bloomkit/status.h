@@ -24,11 +24,11 @@ enum {
   BLOOM_INVALID_RATE = 7,      /* not from BLOOM_MIN_RATE up to, but excluding, 1 */
   BLOOM_RATE_UNREACHABLE = 8,  /* a valid rate that this memory, hash or content cannot give */
   BLOOM_INVALID_OFFSETS = 9,   /* a batch's offsets decrease */
-  BLOOM_INVALID_KEY = 10,      /* a key with a NUL byte, for C-string hash functions */
+  BLOOM_INVALID_KEY = 10,      /* text not of the key type, or a NUL in a classic filter's key */
   BLOOM_INVALID_OPTIONS = 11,  /* a bad struct_size, an unknown value or fields that conflict */
   BLOOM_NO_MEMORY = 12,        /* allocation failed */
   BLOOM_UNSUPPORTED = 13,      /* this kind of filter, or this CPU, cannot do that */
-  BLOOM_INCOMPATIBLE = 14,     /* two objects differ in size, seed, hash or kind */
+  BLOOM_INCOMPATIBLE = 14,     /* two objects differ in size, seed, hash, kind or key type */
   BLOOM_READ_ONLY = 15,        /* a write to a mapping, a view or a frozen filter */
   BLOOM_BUFFER_TOO_SMALL = 16, /* the output does not fit */
 

@@ -45,7 +45,7 @@ tidy_jobs() {
   local file single=()
   for file; do
     case $file in
-      src/kernels/*.cpp | *windows*.cpp) echo "run_tidy $file" ;; # each has a target of its own
+      src/kernels/*.cpp | src/calls/*.cpp | *windows*.cpp) echo "run_tidy $file" ;; # each has a target of its own
       src/*.cpp | tests/bench/*.cpp)
         units[$(cut -d/ -f1,2 <<<"$file")]+=" $file"
         single+=("tidy_alone $file")

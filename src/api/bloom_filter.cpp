@@ -1,25 +1,28 @@
 // bloom_filter.h and parquet.h.
 #include "api/options.h"
 #include "format/parquet.h"
+#include "kinds/blocked/blocked.h"
 #include "kinds/operations.h"
 
 using namespace bloomkit::core;
 
 namespace {
 
-BloomStatus PlanFrom(const BloomFilterOptions *given, Settings &settings, Blueprint &blueprint) {
-  BloomFilterOptions options;
+BloomStatus PlanFrom(const BloomFilterOptions *given, BloomFilterOptions &options,
+                     Settings &settings, Blueprint &blueprint) {
   BLOOMKIT_TRY(ReadStruct(given, options));
   BLOOMKIT_TRY(ReadSettings(options, kFilterFlags, settings));
   return Plan(options, settings, blueprint);
 }
 
-BloomStatus Init(BloomFilter *bf, const BloomFilterOptions *options) {
+BloomStatus Init(BloomFilter *bf, const BloomFilterOptions *given) {
   return Construct(bf, [&](Filter *&made) {
+    BloomFilterOptions options;
     Settings settings;
     Blueprint blueprint;
-    BLOOMKIT_TRY(PlanFrom(options, settings, blueprint));
-    return MakeEmpty(blueprint, settings, made);
+    BLOOMKIT_TRY(PlanFrom(given, options, settings, blueprint));
+    BLOOMKIT_TRY(MakeEmpty(blueprint, settings, made));
+    return AddKeyType(static_cast<KeyType>(options.key_type), made->label);
   });
 }
 
@@ -43,6 +46,22 @@ BloomStatus WithPair(Handle *a, const BloomFilter *b, const Action &action) {
   const Filter *const other = Unwrap(b);
   BLOOMKIT_TRY(Require(other));
   return With(a, [&](auto &filter) { return action(filter, *other); });
+}
+
+// Merges or intersects. `text` would hide the integers that an untyped filter holds as their bytes.
+BloomStatus Combine(BloomStatus (*combine)(Filter &, const Filter &), BloomFilter *into,
+                    const BloomFilter *from) {
+  return WithPair(into, from, [&](Filter &filter, const Filter &other) -> BloomStatus {
+    const bool loses_type =
+        filter.key_type == KeyType::kText && other.key_type == KeyType::kUntyped;
+    if (loses_type && IsShared(filter)) return BLOOM_INCOMPATIBLE;
+    const BloomStatus status = combine(filter, other);
+    if (loses_type && (status == BLOOM_OK || status == BLOOM_OVERFULL)) {
+      DropKeyType(filter.label);
+      ChooseRoute(filter);
+    }
+    return status;
+  });
 }
 
 BloomStatus Estimate(BloomStatus (*estimate)(const Filter &, const Filter &, double &),
@@ -135,9 +154,10 @@ BloomStatus BloomFilterFill(BloomFilter *bf) { return With(bf, Fill); }
 
 BloomStatus BloomFilterGetPlan(const BloomFilterOptions *options, BloomFilterPlan *plan) {
   return WriteStruct(plan, [&](BloomFilterPlan &ours) -> BloomStatus {
+    BloomFilterOptions read;
     Settings settings;
     Blueprint blueprint;
-    BLOOMKIT_TRY(PlanFrom(options, settings, blueprint));
+    BLOOMKIT_TRY(PlanFrom(options, read, settings, blueprint));
     return Summarize(blueprint, ours);
   });
 }
@@ -151,7 +171,7 @@ BloomStatus BloomFilterGetStats(const BloomFilter *bf, BloomFilterStats *stats) 
 uint64_t BloomFilterByteSize(const BloomFilter *bf) { return Get<uint64_t>(bf, ByteSize); }
 
 BloomStatus BloomFilterMerge(BloomFilter *into, const BloomFilter *from) {
-  return WithPair(into, from, Merge);
+  return Combine(Merge, into, from);
 }
 
 BloomStatus BloomFilterSetRate(BloomFilter *bf, double rate) {
@@ -159,7 +179,7 @@ BloomStatus BloomFilterSetRate(BloomFilter *bf, double rate) {
 }
 
 BloomStatus BloomFilterIntersect(BloomFilter *into, const BloomFilter *from) {
-  return WithPair(into, from, Intersect);
+  return Combine(Intersect, into, from);
 }
 
 BloomStatus BloomFilterEstimateUnion(const BloomFilter *a, const BloomFilter *b, double *keys) {

@@ -2,7 +2,6 @@
 #include "api/options.h"
 #include "format/reader.h"
 #include "format/writer.h"
-#include "kinds/blocked/blocked.h"
 #include "kinds/operations.h"
 
 using namespace bloomkit::core;
@@ -97,10 +96,11 @@ BloomStatus BloomFileGetInfo(const char *path, BloomFileInfo *info) {
 }
 
 BloomStatus BloomFilterSetLabel(BloomFilter *bf, const char *label) {
-  BLOOMKIT_TRY(Require(label));
-  return With(bf, [&](Filter &filter) -> BloomStatus {
-    return IsShared(filter) ? BLOOM_UNSUPPORTED : filter.label.Set(label);
-  });
+  Filter *const filter = Unwrap(bf);
+  BLOOMKIT_TRY(Require(filter, label));
+  BLOOMKIT_TRY(SetLabel(*filter, label));
+  ChooseRoute(*filter);
+  return BLOOM_OK;
 }
 
 const char *BloomFilterGetLabel(const BloomFilter *bf) {

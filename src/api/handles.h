@@ -3,18 +3,26 @@
 
 #include <bloomkit/bloom.h>
 
-#include "filter/filter.h"
+#include "calls/each_filter.h"
+#include "calls/insert_queue.h"
 #include "format/stored_bitmap.h"
 
 namespace bloomkit::core {
 
-// Null for a NULL or empty handle. A BloomFilterImpl is a Filter under its C name.
+// Null for a NULL or empty handle.
 inline Bits *Unwrap(Bitmap *bm) {
   return bm == nullptr || bm->impl == nullptr ? nullptr : &bm->impl->bits;
 }
 inline const Bits *Unwrap(const Bitmap *bm) { return Unwrap(const_cast<Bitmap *>(bm)); }
+// Only for calls that go through the filter's route, which sees to its queue of inserts.
+BLOOMKIT_INLINE Filter *UnwrapForRoute(const BloomFilter *bf) {
+  return bf == nullptr ? nullptr : FilterIn(*bf);
+}
+// Every other call gets its filter here, and so finds no insert waiting.
 inline Filter *Unwrap(BloomFilter *bf) {
-  return bf == nullptr ? nullptr : reinterpret_cast<Filter *>(bf->impl);
+  Filter *const filter = UnwrapForRoute(bf);
+  if (filter != nullptr) CloseQueue(*filter);
+  return filter;
 }
 inline const Filter *Unwrap(const BloomFilter *bf) { return Unwrap(const_cast<BloomFilter *>(bf)); }
 
@@ -30,6 +38,13 @@ BLOOMKIT_INLINE BloomStatus Require(Pointers... pointers) {
 // An array may be NULL when it is empty.
 inline BloomStatus RequireArray(const void *array, uint64_t count) {
   return count == 0 ? BLOOM_OK : Require(array);
+}
+
+inline BloomStatus RequireSlices(const BloomSlice *slices, size_t count) {
+  BLOOMKIT_TRY(RequireArray(slices, count));
+  for (const BloomSlice slice : std::span(slices, count))
+    BLOOMKIT_TRY(RequireArray(slice.data, slice.size));
+  return BLOOM_OK;
 }
 
 // Runs `action` on the object behind a handle: to read, or to write if the handle is not const.
@@ -71,6 +86,7 @@ BloomStatus Construct(BloomFilter *bf, const Make &make) {
   bf->impl = nullptr;
   Filter *made = nullptr;
   BLOOMKIT_TRY(make(made));
+  ChooseRoute(*made);
   bf->impl = reinterpret_cast<BloomFilterImpl *>(made);
   return BLOOM_OK;
 }

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "api/handles.h"
-#include "kinds/one_key.h"
+#include "calls/batches.h"
 
 using namespace bloomkit::core;
 
@@ -37,12 +37,7 @@ BloomStatus Check(ArrowKeys<Offset> keys, size_t count) {
   return RequireArray(keys.data, end);
 }
 
-BloomStatus Check(SliceKeys keys, size_t count) {
-  BLOOMKIT_TRY(Require(keys.slices));
-  for (const BloomSlice key : std::span(keys.slices, count))
-    BLOOMKIT_TRY(RequireArray(key.data, key.size));
-  return BLOOM_OK;
-}
+BloomStatus Check(SliceKeys keys, size_t count) { return RequireSlices(keys.slices, count); }
 
 BloomStatus Check(FixedKeys keys, size_t count) {
   return keys.width > PTRDIFF_MAX / count ? BLOOM_TOO_LARGE : RequireArray(keys.data, keys.width);
@@ -60,170 +55,193 @@ BLOOMKIT_INLINE BloomStatus WithBatch(Handle *bf, Form keys, size_t count, const
   });
 }
 
-template <class Form>
+template <Given kGiven, class Form>
 BloomStatus InsertMany(BloomFilter *bf, Form keys, size_t count) {
   return WithBatch(bf, keys, count,
-                   [&](Filter &filter) { return InsertBatch(filter, keys, count); });
+                   [&](Filter &filter) { return InsertBatch<kGiven>(filter, keys, count); });
 }
 
-template <class Form>
+template <Given kGiven, class Form>
 BloomStatus InsertIsNewMany(BloomFilter *bf, Form keys, size_t count, uint8_t *is_new) {
   BLOOMKIT_TRY(RequireArray(is_new, count));
-  return WithBatch(bf, keys, count,
-                   [&](Filter &filter) { return InsertIsNewBatch(filter, keys, count, is_new); });
+  return WithBatch(bf, keys, count, [&](Filter &filter) {
+    return InsertIsNewBatch<kGiven>(filter, keys, count, is_new);
+  });
 }
 
-template <class Form>
+template <Given kGiven, class Form>
 BloomStatus IsExistMany(const BloomFilter *bf, Form keys, size_t count, uint8_t *results) {
   BLOOMKIT_TRY(RequireArray(results, count));
-  return WithBatch(bf, keys, count,
-                   [&](const Filter &filter) { return TestBatch(filter, keys, count, results); });
+  return WithBatch(bf, keys, count, [&](const Filter &filter) {
+    return TestBatch<kGiven>(filter, keys, count, results);
+  });
 }
 
-template <class Form>
+template <Given kGiven, class Form>
 BloomStatus RemoveMany(BloomFilter *bf, Form keys, size_t count, uint8_t *removed) {
   return WithBatch(bf, keys, count, [&](Filter &filter) {
-    return RemoveMany(filter, {keys, filter.hasher, count}, removed);
+    return RemoveBatch<kGiven>(filter, keys, count, removed);
   });
 }
 
 }  // namespace
 
 BloomStatus BloomFilterInsertManyStrings(BloomFilter *bf, const char *const *strs, size_t count) {
-  return InsertMany(bf, StringKeys{strs}, count);
+  return InsertMany<Given::kText>(bf, StringKeys{strs}, count);
+}
+
+BloomStatus BloomFilterInsertManyTexts(BloomFilter *bf, const BloomSlice *texts, size_t count) {
+  return InsertMany<Given::kText>(bf, SliceKeys{texts}, count);
 }
 
 BloomStatus BloomFilterInsertManyBytes(BloomFilter *bf, const void *data, const uint64_t *offsets,
                                        size_t count) {
-  return InsertMany(bf, ArrowKeys<uint64_t>{data, offsets, count}, count);
+  return InsertMany<Given::kBytes>(bf, ArrowKeys<uint64_t>{data, offsets, count}, count);
 }
 
 BloomStatus BloomFilterInsertManyBytes32(BloomFilter *bf, const void *data, const uint32_t *offsets,
                                          size_t count) {
-  return InsertMany(bf, ArrowKeys<uint32_t>{data, offsets, count}, count);
+  return InsertMany<Given::kBytes>(bf, ArrowKeys<uint32_t>{data, offsets, count}, count);
 }
 
 BloomStatus BloomFilterInsertManySlices(BloomFilter *bf, const BloomSlice *keys, size_t count) {
-  return InsertMany(bf, SliceKeys{keys}, count);
+  return InsertMany<Given::kBytes>(bf, SliceKeys{keys}, count);
 }
 
 BloomStatus BloomFilterInsertManyFixed(BloomFilter *bf, const void *data, size_t width,
                                        size_t count) {
-  return InsertMany(bf, FixedKeys{data, width}, count);
+  return InsertMany<Given::kBytes>(bf, FixedKeys{data, width}, count);
 }
 
 BloomStatus BloomFilterInsertManyU64(BloomFilter *bf, const uint64_t *keys, size_t count) {
-  return InsertMany(bf, IntegerKeys{keys}, count);
+  return InsertMany<Given::kInteger>(bf, IntegerKeys{keys}, count);
 }
 
 BloomStatus BloomFilterInsertManyDigests(BloomFilter *bf, const BloomDigest *digests,
                                          size_t count) {
-  return InsertMany(bf, DigestKeys{digests}, count);
+  return InsertMany<Given::kDigest>(bf, DigestKeys{digests}, count);
 }
 
 BloomStatus BloomFilterIsExistManyStrings(const BloomFilter *bf, const char *const *strs,
                                           size_t count, uint8_t *results) {
-  return IsExistMany(bf, StringKeys{strs}, count, results);
+  return IsExistMany<Given::kText>(bf, StringKeys{strs}, count, results);
+}
+
+BloomStatus BloomFilterIsExistManyTexts(const BloomFilter *bf, const BloomSlice *texts,
+                                        size_t count, uint8_t *results) {
+  return IsExistMany<Given::kText>(bf, SliceKeys{texts}, count, results);
 }
 
 BloomStatus BloomFilterIsExistManyBytes(const BloomFilter *bf, const void *data,
                                         const uint64_t *offsets, size_t count, uint8_t *results) {
-  return IsExistMany(bf, ArrowKeys<uint64_t>{data, offsets, count}, count, results);
+  return IsExistMany<Given::kBytes>(bf, ArrowKeys<uint64_t>{data, offsets, count}, count, results);
 }
 
 BloomStatus BloomFilterIsExistManyBytes32(const BloomFilter *bf, const void *data,
                                           const uint32_t *offsets, size_t count, uint8_t *results) {
-  return IsExistMany(bf, ArrowKeys<uint32_t>{data, offsets, count}, count, results);
+  return IsExistMany<Given::kBytes>(bf, ArrowKeys<uint32_t>{data, offsets, count}, count, results);
 }
 
 BloomStatus BloomFilterIsExistManySlices(const BloomFilter *bf, const BloomSlice *keys,
                                          size_t count, uint8_t *results) {
-  return IsExistMany(bf, SliceKeys{keys}, count, results);
+  return IsExistMany<Given::kBytes>(bf, SliceKeys{keys}, count, results);
 }
 
 BloomStatus BloomFilterIsExistManyFixed(const BloomFilter *bf, const void *data, size_t width,
                                         size_t count, uint8_t *results) {
-  return IsExistMany(bf, FixedKeys{data, width}, count, results);
+  return IsExistMany<Given::kBytes>(bf, FixedKeys{data, width}, count, results);
 }
 
 BloomStatus BloomFilterIsExistManyU64(const BloomFilter *bf, const uint64_t *keys, size_t count,
                                       uint8_t *results) {
-  return IsExistMany(bf, IntegerKeys{keys}, count, results);
+  return IsExistMany<Given::kInteger>(bf, IntegerKeys{keys}, count, results);
 }
 
 BloomStatus BloomFilterIsExistManyDigests(const BloomFilter *bf, const BloomDigest *digests,
                                           size_t count, uint8_t *results) {
-  return IsExistMany(bf, DigestKeys{digests}, count, results);
+  return IsExistMany<Given::kDigest>(bf, DigestKeys{digests}, count, results);
 }
 
 BloomStatus BloomFilterInsertIsNewManyStrings(BloomFilter *bf, const char *const *strs,
                                               size_t count, uint8_t *is_new) {
-  return InsertIsNewMany(bf, StringKeys{strs}, count, is_new);
+  return InsertIsNewMany<Given::kText>(bf, StringKeys{strs}, count, is_new);
+}
+
+BloomStatus BloomFilterInsertIsNewManyTexts(BloomFilter *bf, const BloomSlice *texts, size_t count,
+                                            uint8_t *is_new) {
+  return InsertIsNewMany<Given::kText>(bf, SliceKeys{texts}, count, is_new);
 }
 
 BloomStatus BloomFilterInsertIsNewManyBytes(BloomFilter *bf, const void *data,
                                             const uint64_t *offsets, size_t count,
                                             uint8_t *is_new) {
-  return InsertIsNewMany(bf, ArrowKeys<uint64_t>{data, offsets, count}, count, is_new);
+  return InsertIsNewMany<Given::kBytes>(bf, ArrowKeys<uint64_t>{data, offsets, count}, count,
+                                        is_new);
 }
 
 BloomStatus BloomFilterInsertIsNewManyBytes32(BloomFilter *bf, const void *data,
                                               const uint32_t *offsets, size_t count,
                                               uint8_t *is_new) {
-  return InsertIsNewMany(bf, ArrowKeys<uint32_t>{data, offsets, count}, count, is_new);
+  return InsertIsNewMany<Given::kBytes>(bf, ArrowKeys<uint32_t>{data, offsets, count}, count,
+                                        is_new);
 }
 
 BloomStatus BloomFilterInsertIsNewManySlices(BloomFilter *bf, const BloomSlice *keys, size_t count,
                                              uint8_t *is_new) {
-  return InsertIsNewMany(bf, SliceKeys{keys}, count, is_new);
+  return InsertIsNewMany<Given::kBytes>(bf, SliceKeys{keys}, count, is_new);
 }
 
 BloomStatus BloomFilterInsertIsNewManyFixed(BloomFilter *bf, const void *data, size_t width,
                                             size_t count, uint8_t *is_new) {
-  return InsertIsNewMany(bf, FixedKeys{data, width}, count, is_new);
+  return InsertIsNewMany<Given::kBytes>(bf, FixedKeys{data, width}, count, is_new);
 }
 
 BloomStatus BloomFilterInsertIsNewManyU64(BloomFilter *bf, const uint64_t *keys, size_t count,
                                           uint8_t *is_new) {
-  return InsertIsNewMany(bf, IntegerKeys{keys}, count, is_new);
+  return InsertIsNewMany<Given::kInteger>(bf, IntegerKeys{keys}, count, is_new);
 }
 
 BloomStatus BloomFilterInsertIsNewManyDigests(BloomFilter *bf, const BloomDigest *digests,
                                               size_t count, uint8_t *is_new) {
-  return InsertIsNewMany(bf, DigestKeys{digests}, count, is_new);
+  return InsertIsNewMany<Given::kDigest>(bf, DigestKeys{digests}, count, is_new);
 }
 
 BloomStatus BloomFilterRemoveManyStrings(BloomFilter *bf, const char *const *strs, size_t count,
                                          uint8_t *removed) {
-  return RemoveMany(bf, StringKeys{strs}, count, removed);
+  return RemoveMany<Given::kText>(bf, StringKeys{strs}, count, removed);
+}
+
+BloomStatus BloomFilterRemoveManyTexts(BloomFilter *bf, const BloomSlice *texts, size_t count,
+                                       uint8_t *removed) {
+  return RemoveMany<Given::kText>(bf, SliceKeys{texts}, count, removed);
 }
 
 BloomStatus BloomFilterRemoveManyBytes(BloomFilter *bf, const void *data, const uint64_t *offsets,
                                        size_t count, uint8_t *removed) {
-  return RemoveMany(bf, ArrowKeys<uint64_t>{data, offsets, count}, count, removed);
+  return RemoveMany<Given::kBytes>(bf, ArrowKeys<uint64_t>{data, offsets, count}, count, removed);
 }
 
 BloomStatus BloomFilterRemoveManyBytes32(BloomFilter *bf, const void *data, const uint32_t *offsets,
                                          size_t count, uint8_t *removed) {
-  return RemoveMany(bf, ArrowKeys<uint32_t>{data, offsets, count}, count, removed);
+  return RemoveMany<Given::kBytes>(bf, ArrowKeys<uint32_t>{data, offsets, count}, count, removed);
 }
 
 BloomStatus BloomFilterRemoveManySlices(BloomFilter *bf, const BloomSlice *keys, size_t count,
                                         uint8_t *removed) {
-  return RemoveMany(bf, SliceKeys{keys}, count, removed);
+  return RemoveMany<Given::kBytes>(bf, SliceKeys{keys}, count, removed);
 }
 
 BloomStatus BloomFilterRemoveManyFixed(BloomFilter *bf, const void *data, size_t width,
                                        size_t count, uint8_t *removed) {
-  return RemoveMany(bf, FixedKeys{data, width}, count, removed);
+  return RemoveMany<Given::kBytes>(bf, FixedKeys{data, width}, count, removed);
 }
 
 BloomStatus BloomFilterRemoveManyU64(BloomFilter *bf, const uint64_t *keys, size_t count,
                                      uint8_t *removed) {
-  return RemoveMany(bf, IntegerKeys{keys}, count, removed);
+  return RemoveMany<Given::kInteger>(bf, IntegerKeys{keys}, count, removed);
 }
 
 BloomStatus BloomFilterRemoveManyDigests(BloomFilter *bf, const BloomDigest *digests, size_t count,
                                          uint8_t *removed) {
-  return RemoveMany(bf, DigestKeys{digests}, count, removed);
+  return RemoveMany<Given::kDigest>(bf, DigestKeys{digests}, count, removed);
 }

@@ -5,11 +5,16 @@
 
 #include "hash/string_hashes.h"
 #include "kernels/kernel.h"
+#include "kinds/operations.h"
 
 using namespace bloomkit::core;
 
 uint32_t BloomVersionNumber() { return BLOOM_VERSION_NUMBER; }
 const char *BloomVersionString() { return BLOOMKIT_VERSION; }
+
+const char *BloomKindName(uint32_t kind) {
+  return kind > UINT8_MAX ? nullptr : NameOf(static_cast<Kind>(kind)).data();
+}
 
 const char *BloomKernelName() { return ActiveKernel().name; }
 
@@ -45,11 +50,12 @@ const char *BloomStatusMessage(BloomStatus status) {
     case BLOOM_INVALID_RATE: return "the rate must be at least 1e-18 and less than 1";
     case BLOOM_RATE_UNREACHABLE: return "the rate cannot be met with this memory, hash or content";
     case BLOOM_INVALID_OFFSETS: return "the offsets decrease";
-    case BLOOM_INVALID_KEY: return "a key for C-string hash functions holds a NUL byte";
+    case BLOOM_INVALID_KEY:
+      return "the text is not of the key type, or a classic filter's key holds a NUL byte";
     case BLOOM_INVALID_OPTIONS: return "the options are unknown, malformed or in conflict";
     case BLOOM_NO_MEMORY: return "out of memory";
     case BLOOM_UNSUPPORTED: return "not supported by this kind of filter or this CPU";
-    case BLOOM_INCOMPATIBLE: return "the two differ in size, seed, hash or kind";
+    case BLOOM_INCOMPATIBLE: return "the two differ in size, seed, hash, kind or key type";
     case BLOOM_READ_ONLY: return "a mapping, a view or a frozen filter is read-only";
     case BLOOM_BUFFER_TOO_SMALL: return "the buffer is too small";
     case BLOOM_IO_ERROR: return "input or output failed";

@@ -26,6 +26,7 @@ BloomStatus ReadRequest(const BloomFilterOptions *given, Request &request) {
   const BloomStatus planned = Plan(options, request.settings, blueprint);
   if (planned == BLOOM_INVALID_OPTIONS) return planned;
   if (options.kind != BLOOM_KIND_BLOCKED) return BLOOM_UNSUPPORTED;
+  BLOOMKIT_TRY(AddKeyType(static_cast<KeyType>(options.key_type), request.preamble.label));
   request.makes =
       options.keys != 0 || options.rate != 0 || options.max_bytes != 0 || options.seed != 0;
   return request.makes ? planned : BLOOM_OK;
@@ -42,6 +43,8 @@ BloomStatus CheckAgainst(const Request &request, const Preamble &found) {
   const Blueprint *const filter = found.filter();
   if ((filter == nullptr) != (request.preamble.filter() == nullptr)) return BLOOM_WRONG_KIND;
   if (filter != nullptr) BLOOMKIT_TRY(CheckSettings(*filter, request.settings));
+  const KeyType type = KeyTypeIn(request.preamble.label);
+  if (type != KeyType::kUntyped && type != KeyTypeIn(found.label)) return BLOOM_INCOMPATIBLE;
   return !request.makes || Agree(request.preamble, found) ? BLOOM_OK : BLOOM_INCOMPATIBLE;
 }
 
@@ -50,6 +53,7 @@ BloomStatus Adopt(Live &live, const Settings &settings, Filter *&made) {
   auto *const filter = New<BlockedFilter>(blueprint, settings);
   if (filter == nullptr) return BLOOM_NO_MEMORY;
   filter->Share(blueprint, live.table(), live.tally(), std::move(live.file));
+  filter->label = live.preamble.label;
   filter->mapping = std::move(live.mapping);
   made = filter;
   return BLOOM_OK;

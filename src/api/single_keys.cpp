@@ -1,60 +1,117 @@
 // keys.h: the calls that take one key.
-#include <optional>
+#include <algorithm>
 
 #include "api/handles.h"
-#include "kinds/one_key.h"
+#include "kinds/operations.h"
 
 using namespace bloomkit::core;
 
 namespace {
 
-// Each form of key, or nothing where a pointer is missing.
-BLOOMKIT_INLINE std::optional<BloomSlice> KeyOf(const void *key, size_t size) {
-  if (key == nullptr && size > 0) return {};
-  return BloomSlice{key, size};
-}
+// Each form of key, as the caller gave it. Get is for one that is there.
+struct Text {
+  static constexpr Given kGiven = Given::kText;
+  const char *str;
+  bool IsMissing() const { return str == nullptr; }
+  BloomSlice Get() const { return {str, std::strlen(str)}; }
+};
 
-BLOOMKIT_INLINE std::optional<BloomSlice> KeyOf(const char *str) {
-  return str == nullptr ? std::nullopt : KeyOf(str, std::strlen(str));
-}
+struct Bytes {
+  static constexpr Given kGiven = Given::kBytes;
+  const void *data;
+  size_t size;
+  bool IsMissing() const { return data == nullptr && size > 0; }
+  BloomSlice Get() const { return {data, size}; }
+};
 
-BLOOMKIT_INLINE std::optional<uint64_t> KeyOf(uint64_t key) { return key; }
+struct Integer {
+  static constexpr Given kGiven = Given::kInteger;
+  uint64_t value;
+  static bool IsMissing() { return false; }
+  uint64_t Get() const { return value; }
+};
 
-BLOOMKIT_INLINE std::optional<BloomDigest> KeyOf(const BloomDigest *digest) {
-  return digest == nullptr ? std::nullopt : std::optional(*digest);
+struct Hashed {
+  static constexpr Given kGiven = Given::kDigest;
+  const BloomDigest *digest;
+  bool IsMissing() const { return digest == nullptr; }
+  BloomDigest Get() const { return *digest; }
+};
+
+template <class Key>
+BLOOMKIT_INLINE int IsExist(const BloomFilter *bf, Key key) {
+  const Filter *const filter = UnwrapForRoute(bf);
+  if (filter == nullptr || key.IsMissing()) [[unlikely]]
+    return 0;
+  const auto routed = AsRouted(*filter, key.Get());
+  return CallsFor<Key::kGiven>(*filter).test(*filter, routed);
 }
 
 template <class Key>
-BLOOMKIT_INLINE int IsExist(const BloomFilter *bf, std::optional<Key> key) {
-  const Filter *const filter = Unwrap(bf);
-  return filter == nullptr || !key ? 0 : TestOne(*filter, *key);
+BLOOMKIT_INLINE void PrefetchFor(const BloomFilter *bf, Key key) {
+  const Filter *const filter = UnwrapForRoute(bf);
+  if (filter == nullptr || key.IsMissing()) [[unlikely]]
+    return;
+  const auto routed = AsRouted(*filter, key.Get());
+  CallsFor<Key::kGiven>(*filter).prefetch(*filter, routed);
 }
 
 template <class Key>
-BLOOMKIT_INLINE BloomStatus Insert(BloomFilter *bf, std::optional<Key> key) {
-  if (!key) return BLOOM_NULL_ARGUMENT;
-  return With(bf, [&](Filter &filter) { return InsertOne(filter, *key); });
+BLOOMKIT_INLINE BloomStatus Insert(BloomFilter *bf, Key key) {
+  Filter *const filter = UnwrapForRoute(bf);
+  if (filter == nullptr || key.IsMissing()) [[unlikely]]
+    return BLOOM_NULL_ARGUMENT;
+  if (!filter->writable) [[unlikely]]
+    return BLOOM_READ_ONLY;
+  const auto routed = AsRouted(*filter, key.Get());
+  return CallsFor<Key::kGiven>(*filter).insert(*filter, routed);
 }
 
 template <class Key>
-BLOOMKIT_INLINE BloomStatus InsertIsNew(BloomFilter *bf, std::optional<Key> key, int *is_new) {
-  if (!key || is_new == nullptr) return BLOOM_NULL_ARGUMENT;
-  return With(bf, [&](Filter &filter) { return InsertOneIsNew(filter, *key, is_new); });
+BLOOMKIT_INLINE BloomStatus InsertIsNew(BloomFilter *bf, Key key, int *is_new) {
+  Filter *const filter = UnwrapForRoute(bf);
+  if (filter == nullptr || key.IsMissing() || is_new == nullptr) [[unlikely]]
+    return BLOOM_NULL_ARGUMENT;
+  if (!filter->writable) [[unlikely]]
+    return BLOOM_READ_ONLY;
+  const auto routed = AsRouted(*filter, key.Get());
+  return CallsFor<Key::kGiven>(*filter).insert_is_new(*filter, routed, *is_new);
 }
 
 template <class Key>
-BloomStatus Remove(BloomFilter *bf, std::optional<Key> key) {
-  if (!key) return BLOOM_NULL_ARGUMENT;
-  return With(bf,
-              [&](Filter &filter) { return Remove(filter, [&] { return filter.hasher(*key); }); });
+BloomStatus IsExistInEach(const BloomFilter *filters, size_t count, Key key, uint8_t *results) {
+  BLOOMKIT_TRY(RequireArray(filters, count));
+  BLOOMKIT_TRY(RequireArray(results, count));
+  const auto is_empty = [](const BloomFilter &handle) { return handle.impl == nullptr; };
+  if (key.IsMissing() || std::any_of(filters, filters + count, is_empty))
+    return BLOOM_NULL_ARGUMENT;
+  TestInEach<Key::kGiven>({filters, count}, key.Get(), results);
+  return BLOOM_OK;
 }
 
 template <class Key>
-BloomStatus Occurrences(const BloomFilter *bf, std::optional<Key> key, uint64_t *at_most) {
-  if (!key || at_most == nullptr) return BLOOM_NULL_ARGUMENT;
-  return With(bf, [&](const Filter &filter) {
-    return Occurrences(
-        filter, [&] { return filter.hasher(*key); }, *at_most);
+BloomStatus Remove(BloomFilter *bf, Key key) {
+  if (key.IsMissing()) return BLOOM_NULL_ARGUMENT;
+  return With(bf, [&](Filter &filter) -> BloomStatus {
+    if (!Can(filter, kRemove)) return BLOOM_UNSUPPORTED;
+    Digest digest{};
+    const BloomStatus status = DigestOf<Key::kGiven>(filter, key.Get(), digest);
+    if (status == BLOOM_INVALID_KEY) return BLOOM_NOT_FOUND;
+    return status == BLOOM_OK ? Remove(filter, digest) : status;
+  });
+}
+
+template <class Key>
+BloomStatus Occurrences(const BloomFilter *bf, Key key, uint64_t *at_most) {
+  if (key.IsMissing() || at_most == nullptr) return BLOOM_NULL_ARGUMENT;
+  return With(bf, [&](const Filter &filter) -> BloomStatus {
+    if (!Can(filter, kRemove)) return BLOOM_UNSUPPORTED;
+    Digest digest{};
+    const BloomStatus status = DigestOf<Key::kGiven>(filter, key.Get(), digest);
+    if (status == BLOOM_OK) return Occurrences(filter, digest, *at_most);
+    if (status != BLOOM_INVALID_KEY) return status;
+    *at_most = 0;
+    return BLOOM_OK;
   });
 }
 
@@ -63,80 +120,110 @@ BloomStatus Occurrences(const BloomFilter *bf, std::optional<Key> key, uint64_t 
 BloomStatus BloomFilterGetDigestBytes(const BloomFilter *bf, const void *key, size_t size,
                                       BloomDigest *digest) {
   BLOOMKIT_TRY(RequireArray(key, size));
-  BLOOMKIT_TRY(Require(Unwrap(bf), digest));
-  if (!Unwrap(bf)->hasher.makes_digests()) return BLOOM_UNSUPPORTED;
-  const auto [low, high] = Unwrap(bf)->hasher(BloomSlice{key, size});
-  *digest = {low, high};
-  return BLOOM_OK;
+  BLOOMKIT_TRY(Require(digest));
+  return With(bf, [&](const Filter &filter) -> BloomStatus {
+    if (!filter.hasher.makes_digests()) return BLOOM_UNSUPPORTED;
+    Digest made{};
+    BLOOMKIT_TRY(DigestOf<Given::kBytes>(filter, BloomSlice{key, size}, made));
+    *digest = {made.low, made.high};
+    return BLOOM_OK;
+  });
 }
 
-BloomStatus BloomFilterInsert(BloomFilter *bf, const char *str) { return Insert(bf, KeyOf(str)); }
+BloomStatus BloomFilterInsert(BloomFilter *bf, const char *str) { return Insert(bf, Text{str}); }
 
 BloomStatus BloomFilterInsertBytes(BloomFilter *bf, const void *key, size_t size) {
-  return Insert(bf, KeyOf(key, size));
+  return Insert(bf, Bytes{key, size});
 }
 
-BloomStatus BloomFilterInsertU64(BloomFilter *bf, uint64_t key) { return Insert(bf, KeyOf(key)); }
+BloomStatus BloomFilterInsertU64(BloomFilter *bf, uint64_t key) { return Insert(bf, Integer{key}); }
 
 BloomStatus BloomFilterInsertDigest(BloomFilter *bf, const BloomDigest *digest) {
-  return Insert(bf, KeyOf(digest));
+  return Insert(bf, Hashed{digest});
 }
 
-int BloomFilterIsExist(const BloomFilter *bf, const char *str) { return IsExist(bf, KeyOf(str)); }
+int BloomFilterIsExist(const BloomFilter *bf, const char *str) { return IsExist(bf, Text{str}); }
 
 int BloomFilterIsExistBytes(const BloomFilter *bf, const void *key, size_t size) {
-  return IsExist(bf, KeyOf(key, size));
+  return IsExist(bf, Bytes{key, size});
 }
 
-int BloomFilterIsExistU64(const BloomFilter *bf, uint64_t key) { return IsExist(bf, KeyOf(key)); }
+int BloomFilterIsExistU64(const BloomFilter *bf, uint64_t key) { return IsExist(bf, Integer{key}); }
 
 int BloomFilterIsExistDigest(const BloomFilter *bf, const BloomDigest *digest) {
-  return IsExist(bf, KeyOf(digest));
+  return IsExist(bf, Hashed{digest});
+}
+
+void BloomFilterPrefetch(const BloomFilter *bf, const char *str) { PrefetchFor(bf, Text{str}); }
+
+void BloomFilterPrefetchBytes(const BloomFilter *bf, const void *key, size_t size) {
+  PrefetchFor(bf, Bytes{key, size});
+}
+
+void BloomFilterPrefetchU64(const BloomFilter *bf, uint64_t key) { PrefetchFor(bf, Integer{key}); }
+
+void BloomFilterPrefetchDigest(const BloomFilter *bf, const BloomDigest *digest) {
+  PrefetchFor(bf, Hashed{digest});
+}
+
+BloomStatus BloomFilterIsExistInEach(const BloomFilter *filters, size_t count, const char *str,
+                                     uint8_t *results) {
+  return IsExistInEach(filters, count, Text{str}, results);
+}
+
+BloomStatus BloomFilterIsExistInEachBytes(const BloomFilter *filters, size_t count, const void *key,
+                                          size_t size, uint8_t *results) {
+  return IsExistInEach(filters, count, Bytes{key, size}, results);
+}
+
+BloomStatus BloomFilterIsExistInEachU64(const BloomFilter *filters, size_t count, uint64_t key,
+                                        uint8_t *results) {
+  return IsExistInEach(filters, count, Integer{key}, results);
 }
 
 BloomStatus BloomFilterInsertIsNew(BloomFilter *bf, const char *str, int *is_new) {
-  return InsertIsNew(bf, KeyOf(str), is_new);
+  return InsertIsNew(bf, Text{str}, is_new);
 }
 
 BloomStatus BloomFilterInsertIsNewBytes(BloomFilter *bf, const void *key, size_t size,
                                         int *is_new) {
-  return InsertIsNew(bf, KeyOf(key, size), is_new);
+  return InsertIsNew(bf, Bytes{key, size}, is_new);
 }
 
 BloomStatus BloomFilterInsertIsNewU64(BloomFilter *bf, uint64_t key, int *is_new) {
-  return InsertIsNew(bf, KeyOf(key), is_new);
+  return InsertIsNew(bf, Integer{key}, is_new);
 }
 
 BloomStatus BloomFilterInsertIsNewDigest(BloomFilter *bf, const BloomDigest *digest, int *is_new) {
-  return InsertIsNew(bf, KeyOf(digest), is_new);
+  return InsertIsNew(bf, Hashed{digest}, is_new);
 }
 
-BloomStatus BloomFilterRemove(BloomFilter *bf, const char *str) { return Remove(bf, KeyOf(str)); }
+BloomStatus BloomFilterRemove(BloomFilter *bf, const char *str) { return Remove(bf, Text{str}); }
 
 BloomStatus BloomFilterRemoveBytes(BloomFilter *bf, const void *key, size_t size) {
-  return Remove(bf, KeyOf(key, size));
+  return Remove(bf, Bytes{key, size});
 }
 
-BloomStatus BloomFilterRemoveU64(BloomFilter *bf, uint64_t key) { return Remove(bf, KeyOf(key)); }
+BloomStatus BloomFilterRemoveU64(BloomFilter *bf, uint64_t key) { return Remove(bf, Integer{key}); }
 
 BloomStatus BloomFilterRemoveDigest(BloomFilter *bf, const BloomDigest *digest) {
-  return Remove(bf, KeyOf(digest));
+  return Remove(bf, Hashed{digest});
 }
 
 BloomStatus BloomFilterOccurrences(const BloomFilter *bf, const char *str, uint64_t *at_most) {
-  return Occurrences(bf, KeyOf(str), at_most);
+  return Occurrences(bf, Text{str}, at_most);
 }
 
 BloomStatus BloomFilterOccurrencesBytes(const BloomFilter *bf, const void *key, size_t size,
                                         uint64_t *at_most) {
-  return Occurrences(bf, KeyOf(key, size), at_most);
+  return Occurrences(bf, Bytes{key, size}, at_most);
 }
 
 BloomStatus BloomFilterOccurrencesU64(const BloomFilter *bf, uint64_t key, uint64_t *at_most) {
-  return Occurrences(bf, KeyOf(key), at_most);
+  return Occurrences(bf, Integer{key}, at_most);
 }
 
 BloomStatus BloomFilterOccurrencesDigest(const BloomFilter *bf, const BloomDigest *digest,
                                          uint64_t *at_most) {
-  return Occurrences(bf, KeyOf(digest), at_most);
+  return Occurrences(bf, Hashed{digest}, at_most);
 }

@@ -1,31 +1,14 @@
-// What all kinds of filter have in common. Each has a class of its own in filter/kinds, and they
-// are told apart by `kind`, not by virtual functions, so that single calls can be inlined.
-//
-// A kind's class must have:
-//   kTraits
-//   static Plan(options, Blueprint &)     adds the tables, and may change the hash and the rate
-//   static Summarize(blueprint, BloomFilterPlan &)
-//   static IsSound(blueprint)             for a stored one; no table is over kMaxBits
-//   Init(blueprint), Read(blueprint, TableSource &), CopyFrom(other)
-//                                         one of these follows the constructor
-//   Describe(Directory &), Write(TableSink &)
-//   ByteSize(), Survey(BloomFilterStats &), Clear()
-//   TestMany(keys, results), InsertMany(keys), InsertIsNewMany(keys, is_new)
-//   Test(digest), Insert(digest), InsertIsNew(digest, int &is_new)
-//                                         unless its hash makes no digests
-//
-// It can do these if it has them, and otherwise they give BLOOM_UNSUPPORTED:
-//   Remove(digest), RemoveMany(keys, removed or null), Occurrences(digest)
-//   Matches(other), with any of Merge(other), Intersect(other) and EstimateUnion(other)
-//   Fill(), Shrink(rate), SetRate(rate), Advance(now), Freeze()
-//
-// operations.cpp makes every one of these calls, and so shows their types.
+// What all kinds of filter have in common. Each has a class of its own in src/kinds, with the
+// members that kinds/concepts.h asks for. They are told apart by `kind`, so that calls can be
+// inlined.
 #pragma once
 
 #include <string_view>
 
 #include "filter/blueprint.h"
+#include "filter/route.h"
 #include "hash/keys.h"
+#include "key_types/key_type.h"
 #include "store/label.h"
 #include "store/tables.h"
 
@@ -33,7 +16,7 @@ namespace bloomkit::core {
 
 // The fields of BloomFilterOptions that only some kinds take.
 enum OptionBit : uint32_t {
-  kTakesKeysAndRate = 1,
+  kTakesKeysAndRate = 1,  // and `key_type`
   kTakesMaxBytes = 2,
   kTakesSeedAndHash = 4,
   kTakesStringHashes = 8,  // and `bits`
@@ -55,6 +38,8 @@ enum Ability : uint32_t {
   kQueueInserts = 512,  // see calls/insert_queue.h
 };
 
+constexpr uint32_t BitIf(bool set, uint32_t bit) { return set ? bit : 0; }
+
 struct Traits {
   std::string_view name;  // in files
   uint32_t options;
@@ -67,17 +52,23 @@ struct Filter {
   Filter(const Blueprint &blueprint, const Settings &settings)
       : kind(blueprint.kind),
         concurrent(settings.concurrent),
-        threads(settings.threads),
+        threads(static_cast<uint8_t>(settings.threads)),
         hasher{blueprint.hash, blueprint.seed, settings.hash, settings.hash_context},
         hash_check(blueprint.hash_check),
         rate(blueprint.rate) {}
 
+  const Route &route() const { return *current_route.load(std::memory_order_acquire); }
+
+  std::atomic<const Route *> current_route = nullptr;  // see ChooseRoute
+  InsertQueue queue;
   Kind kind;
+  KeyType key_type = KeyType::kUntyped;  // as the label says
   bool writable = true;
+  bool borrows = false;  // whether its tables are a mapping's or the caller's
   bool concurrent;
   // A batch of fewer keys goes through the single calls, which take less time to start.
   uint8_t least_batch = 24;
-  uint32_t threads;
+  uint8_t threads;
   KeyHasher hasher;
   uint64_t hash_check;
   double rate;

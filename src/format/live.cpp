@@ -111,7 +111,10 @@ Bits Live::table() const {
   return {Storage::Share(bytes + preamble.size(), static_cast<size_t>(Bits::BytesFor(size))), size};
 }
 
-bool Agree(const Preamble &a, const Preamble &b) { return WordsOf(a) == WordsOf(b); }
+bool Agree(Preamble a, const Preamble &b) {
+  a.label = b.label;
+  return WordsOf(a) == WordsOf(b);
+}
 
 bool IsLiveFile(const char *path) {
   const File file = File::OpenIfRegular(path);

@@ -25,8 +25,8 @@ struct Live {
   uint8_t *tally() const { return bytes + preamble.FileSize() - kChecksumBytes; }
 };
 
-// Whether two preambles of one table each are the same.
-bool Agree(const Preamble &a, const Preamble &b);
+// Whether two preambles of one table each are the same, labels aside.
+bool Agree(Preamble a, const Preamble &b);
 
 // False too if it cannot be read.
 bool IsLiveFile(const char *path);

@@ -37,6 +37,8 @@ struct KeyHasher {
   BloomKeyHash caller_hash = nullptr;
   void *caller_context = nullptr;
 
+  bool operator==(const KeyHasher &) const = default;
+
   bool wide() const { return function == HashFunction::kXxh3Wide; }
   bool makes_digests() const { return function != HashFunction::kStrings; }
   bool is_callers() const { return function == HashFunction::kCaller || !makes_digests(); }
@@ -74,7 +76,6 @@ struct KeyHasher {
 
   // For single keys, if the function is kXxh3.
   uint64_t Xxh3(BloomSlice key) const;
-  static uint64_t Xxh3(BloomDigest key) { return key.low; }
   BLOOMKIT_FLATTEN uint64_t Xxh3(uint64_t key) const { return As<HashFunction::kXxh3>(key).low; }
 
  private:

@@ -1,10 +1,9 @@
 // The one list of kinds.
 #pragma once
 
-#include <type_traits>
-
 #include "kinds/blocked/blocked.h"
 #include "kinds/classic/classic.h"
+#include "kinds/concepts.h"
 #include "kinds/counting/counting.h"
 #include "kinds/cuckoo/cuckoo.h"
 #include "kinds/growing/growing.h"
@@ -18,8 +17,8 @@
 
 namespace bloomkit::core {
 
-template <class Class>
-using Tag = std::type_identity<Class>;
+template <FilterKind Class>
+struct Tag {};
 
 // Calls visit(Tag<the kind's class>). For a number that is no kind, returns an empty result.
 template <class Visitor>

@@ -17,10 +17,8 @@ Traits TraitsOf(uint32_t kind) {
 
 Traits TraitsOf(Kind kind) { return TraitsOf(static_cast<uint32_t>(kind)); }
 
-constexpr uint32_t BitIf(bool set, uint32_t bit) { return set ? bit : 0; }
-
 uint32_t OptionsGiven(const BloomFilterOptions &options) {
-  return BitIf(options.keys != 0 || options.rate != 0, kTakesKeysAndRate) |
+  return BitIf(options.keys != 0 || options.rate != 0 || options.key_type != 0, kTakesKeysAndRate) |
          BitIf(options.max_bytes != 0, kTakesMaxBytes) |
          BitIf(options.seed != 0 || options.hash != nullptr, kTakesSeedAndHash) |
          BitIf(options.bits != 0 || options.string_hash_count != 0, kTakesStringHashes) |
@@ -49,24 +47,39 @@ BloomStatus Make(const Blueprint &blueprint, const Settings &settings, Filter *&
   });
 }
 
-// Calls `act` with both as their kind's class, if the same key has the same place in both.
-template <class Class, class Action>
-BloomStatus IfMatching(Class &a, const Filter &b, const Action &act) {
-  const auto &other = As<std::remove_const_t<Class>>(b);
-  const bool same_hash = a.hasher.function == b.hasher.function && a.hasher.seed == b.hasher.seed &&
-                         a.hash_check == b.hash_check;
-  return same_hash && a.Matches(other) ? act(other) : BloomStatus{BLOOM_INCOMPATIBLE};
+// Calls `act` with the filter as its kind's class, if that has the ability.
+template <Ability kAbility, class Base, class Action>
+BloomStatus IfAble(Base &filter, const Action &act) {
+  return Visit(filter, [&]<class Class>(Class &kind) -> BloomStatus {
+    if constexpr ((Class::kTraits.abilities & kAbility) == 0) {
+      return BLOOM_UNSUPPORTED;
+    } else if constexpr (std::is_void_v<decltype(act(kind))>) {
+      act(kind);
+      return BLOOM_OK;
+    } else {
+      return act(kind);
+    }
+  });
+}
+
+bool MakeSameDigests(const Filter &a, const Filter &b) {
+  const bool both_typed = a.key_type != KeyType::kUntyped && b.key_type != KeyType::kUntyped;
+  return a.hasher.function == b.hasher.function && a.hasher.seed == b.hasher.seed &&
+         a.hash_check == b.hash_check && (!both_typed || a.key_type == b.key_type);
+}
+
+// Likewise with two filters, if the same key has the same place in both.
+template <Ability kAbility, class Base, class Action>
+BloomStatus IfAbleAndAlike(Base &a, const Filter &b, const Action &act) {
+  if (a.kind != b.kind) return BLOOM_INCOMPATIBLE;
+  return IfAble<kAbility>(a, [&]<class Class>(Class &kind) -> BloomStatus {
+    const auto &other = As<std::remove_const_t<Class>>(b);
+    return MakeSameDigests(a, b) && kind.Matches(other) ? act(kind, other)
+                                                        : BloomStatus{BLOOM_INCOMPATIBLE};
+  });
 }
 
 }  // namespace
-
-// The body of a visitor whose parameter is `Class &kind`: the expression, if Class has `member`.
-#define BLOOMKIT_IF_KIND_HAS(member, ...)       \
-  if constexpr (requires { &Class::member; }) { \
-    return __VA_ARGS__;                         \
-  } else {                                      \
-    return BLOOM_UNSUPPORTED;                   \
-  }
 
 std::string_view NameOf(Kind kind) { return TraitsOf(kind).name; }
 
@@ -77,10 +90,16 @@ std::optional<Kind> KindNamed(std::string_view name) {
   return {};
 }
 
+bool Can(const Filter &filter, Ability ability) {
+  return (TraitsOf(filter.kind).abilities & ability) != 0;
+}
+
 BloomStatus Plan(const BloomFilterOptions &options, const Settings &settings,
                  Blueprint &blueprint) {
   const Traits traits = TraitsOf(options.kind);
-  if (traits.name.empty()) return BLOOM_INVALID_OPTIONS;
+  if (traits.name.empty() || options.key_type >= kKeyTypeNames.size() || options.reserved != 0) {
+    return BLOOM_INVALID_OPTIONS;
+  }
   blueprint.kind = static_cast<Kind>(options.kind);
   blueprint.hash = options.hash == nullptr ? HashFunction::kXxh3 : HashFunction::kCaller;
   blueprint.seed = options.seed;
@@ -117,7 +136,8 @@ BloomStatus MakeEmpty(const Blueprint &blueprint, const Settings &settings, Filt
 BloomStatus MakeStored(const Blueprint &blueprint, const Settings &settings, TableSource &source,
                        Filter *&filter) {
   return Make(blueprint, settings, filter, [&](auto &made) {
-    made.writable = !source.borrows();
+    made.borrows = source.borrows();
+    made.writable = !made.borrows;
     return made.Read(blueprint, source);
   });
 }
@@ -171,34 +191,10 @@ BloomFilterStats Statistics(const Filter &filter) {
   return stats;
 }
 
-int TestDigest(const Filter &filter, Digest digest) {
-  return Visit(filter, [=]<class Class>(const Class &kind) -> int {
-    if constexpr (Class::kTraits.options & kTakesStringHashes) {
-      return 0;
-    } else {
-      return kind.Test(digest);
-    }
-  });
-}
-
-BloomStatus InsertDigest(Filter &filter, Digest digest) {
-  return Visit(filter, [=]<class Class>(Class &kind) -> BloomStatus {
-    if constexpr (Class::kTraits.options & kTakesStringHashes) {
-      return BLOOM_UNSUPPORTED;
-    } else {
-      return kind.Insert(digest);
-    }
-  });
-}
-
-BloomStatus InsertDigestIsNew(Filter &filter, Digest digest, int &is_new) {
-  return Visit(filter, [&]<class Class>(Class &kind) -> BloomStatus {
-    if constexpr (Class::kTraits.options & kTakesStringHashes) {
-      return BLOOM_UNSUPPORTED;
-    } else {
-      return kind.InsertIsNew(digest, is_new);
-    }
-  });
+uint64_t SafeInserts(const Filter &filter) {
+  uint64_t inserts = 0;
+  IfAble<kQueueInserts>(filter, [&](const auto &kind) { inserts = kind.SafeInserts(); });
+  return inserts;
 }
 
 BloomStatus TestMany(const Filter &filter, const Keys &keys, uint8_t *results) {
@@ -213,22 +209,27 @@ BloomStatus InsertIsNewMany(Filter &filter, const Keys &keys, uint8_t *is_new) {
   return Visit(filter, [&](auto &kind) { return kind.InsertIsNewMany(keys, is_new); });
 }
 
-BloomStatus Remove(Filter &filter, FunctionRef<Digest()> hash_key) {
-  return Visit(filter, [&]<class Class>(Class &kind) -> BloomStatus {
-    BLOOMKIT_IF_KIND_HAS(Remove, kind.Remove(hash_key()))
-  });
+BloomStatus Remove(Filter &filter, Digest digest) {
+  return IfAble<kRemove>(filter, [=](auto &kind) { return kind.Remove(digest); });
 }
 
-BloomStatus Occurrences(const Filter &filter, FunctionRef<Digest()> hash_key, uint64_t &at_most) {
-  return Visit(filter, [&]<class Class>(const Class &kind) -> BloomStatus {
-    BLOOMKIT_IF_KIND_HAS(Occurrences, at_most = kind.Occurrences(hash_key()), BLOOM_OK)
-  });
+BloomStatus Occurrences(const Filter &filter, Digest digest, uint64_t &at_most) {
+  return IfAble<kRemove>(filter, [&](const auto &kind) { at_most = kind.Occurrences(digest); });
 }
 
 BloomStatus RemoveMany(Filter &filter, const Keys &keys, uint8_t *removed) {
-  return Visit(filter, [&]<class Class>(Class &kind) -> BloomStatus {
-    BLOOMKIT_IF_KIND_HAS(Remove, kind.RemoveMany(keys, removed))
-  });
+  return IfAble<kRemove>(filter, [&](auto &kind) { return kind.RemoveMany(keys, removed); });
+}
+
+BloomStatus SetLabel(Filter &filter, std::string_view text) {
+  const bool frozen = Can(filter, kFreeze) && !filter.borrows;  // read-only in its keys alone
+  if (!filter.writable && !frozen) return BLOOM_READ_ONLY;
+  if (IsShared(filter)) return BLOOM_UNSUPPORTED;
+  Label label;
+  BLOOMKIT_TRY(label.Set(text));
+  BLOOMKIT_TRY(AddKeyType(filter.key_type, label));
+  filter.label = label;
+  return BLOOM_OK;
 }
 
 BloomStatus Clear(Filter &filter) {
@@ -238,60 +239,47 @@ BloomStatus Clear(Filter &filter) {
 }
 
 BloomStatus Fill(Filter &filter) {
-  return Visit(filter, []<class Class>(Class &kind) -> BloomStatus {
-    BLOOMKIT_IF_KIND_HAS(Fill, kind.Fill(), BLOOM_OK)
-  });
+  return IfAble<kFill>(filter, [](auto &kind) { kind.Fill(); });
 }
 
 BloomStatus Shrink(Filter &filter, double rate) {
-  return Visit(filter, [=]<class Class>(Class &kind) -> BloomStatus {
-    BLOOMKIT_IF_KIND_HAS(Shrink, IsValidRate(rate) ? kind.Shrink(rate) : BLOOM_INVALID_RATE)
+  return IfAble<kShrink>(filter, [=](auto &kind) -> BloomStatus {
+    return IsValidRate(rate) ? kind.Shrink(rate) : BloomStatus{BLOOM_INVALID_RATE};
   });
 }
 
 BloomStatus SetRate(Filter &filter, double rate) {
-  return Visit(filter, [=]<class Class>(Class &kind) -> BloomStatus {
-    BLOOMKIT_IF_KIND_HAS(SetRate, IsValidRate(rate) ? kind.SetRate(rate) : BLOOM_INVALID_RATE)
+  return IfAble<kSetRate>(filter, [=](auto &kind) -> BloomStatus {
+    return IsValidRate(rate) ? kind.SetRate(rate) : BloomStatus{BLOOM_INVALID_RATE};
   });
 }
 
 BloomStatus Advance(Filter &filter, uint64_t now) {
-  return Visit(filter, [=]<class Class>(Class &kind) -> BloomStatus {
-    BLOOMKIT_IF_KIND_HAS(Advance, kind.Advance(now))
-  });
+  return IfAble<kAdvance>(filter, [=](auto &kind) { return kind.Advance(now); });
 }
 
 BloomStatus Freeze(Filter &filter) {
-  return Visit(filter, []<class Class>(Class &kind) -> BloomStatus {
-    BLOOMKIT_IF_KIND_HAS(Freeze, kind.writable ? kind.Freeze() : BLOOM_OK)
+  return IfAble<kFreeze>(filter, [](auto &kind) -> BloomStatus {
+    return kind.writable ? kind.Freeze() : BloomStatus{BLOOM_OK};
   });
 }
 
 BloomStatus Merge(Filter &into, const Filter &from) {
-  if (into.kind != from.kind) return BLOOM_INCOMPATIBLE;
-  return Visit(into, [&]<class Class>(Class &kind) -> BloomStatus {
-    BLOOMKIT_IF_KIND_HAS(
-        Merge, IfMatching(kind, from, [&](const Class &other) { return kind.Merge(other); }))
-  });
+  return IfAbleAndAlike<kMerge>(into, from,
+                                [](auto &kind, const auto &other) { return kind.Merge(other); });
 }
 
 BloomStatus Intersect(Filter &into, const Filter &from) {
-  if (into.kind != from.kind) return BLOOM_INCOMPATIBLE;
-  return Visit(into, [&]<class Class>(Class &kind) -> BloomStatus {
-    BLOOMKIT_IF_KIND_HAS(Intersect, IfMatching(kind, from, [&](const Class &other) {
-                           return kind.Intersect(other);
-                         }))
-  });
+  return IfAbleAndAlike<kIntersect>(
+      into, from, [](auto &kind, const auto &other) { return kind.Intersect(other); });
 }
 
 BloomStatus EstimateUnion(const Filter &a, const Filter &b, double &keys) {
-  if (a.kind != b.kind) return BLOOM_INCOMPATIBLE;
-  return Visit(a, [&]<class Class>(const Class &kind) -> BloomStatus {
-    BLOOMKIT_IF_KIND_HAS(EstimateUnion, IfMatching(kind, b, [&](const Class &other) -> BloomStatus {
-                           keys = kind.EstimateUnion(other);
-                           return BLOOM_OK;
-                         }))
-  });
+  return IfAbleAndAlike<kEstimateUnion>(a, b,
+                                        [&](const auto &kind, const auto &other) -> BloomStatus {
+                                          keys = kind.EstimateUnion(other);
+                                          return BLOOM_OK;
+                                        });
 }
 
 // By inclusion and exclusion: the AND of the tables would also count bits that only coincide.

@@ -1,4 +1,4 @@
-// What can be done to a filter of any kind. Calls on one key are in one_key.h.
+// What can be done to a filter of any kind. Inserts and look-ups of one key are in src/calls.
 #pragma once
 
 #include <optional>
@@ -11,6 +11,7 @@ namespace bloomkit::core {
 
 std::string_view NameOf(Kind kind);
 std::optional<Kind> KindNamed(std::string_view name);
+bool Can(const Filter &filter, Ability ability);
 
 [[nodiscard]] BloomStatus Plan(const BloomFilterOptions &options, const Settings &settings,
                                Blueprint &blueprint);
@@ -43,21 +44,20 @@ BloomFilterStats Statistics(const Filter &filter);
 
 // ---- Keys ----
 
-int TestDigest(const Filter &filter, Digest digest);
-BloomStatus InsertDigest(Filter &filter, Digest digest);
-BloomStatus InsertDigestIsNew(Filter &filter, Digest digest, int &is_new);
+// How many more inserts are sure to give BLOOM_OK, for a kind that has kQueueInserts.
+uint64_t SafeInserts(const Filter &filter);
 
 BloomStatus TestMany(const Filter &filter, const Keys &keys, uint8_t *results);
 BloomStatus InsertMany(Filter &filter, const Keys &keys);
 BloomStatus InsertIsNewMany(Filter &filter, const Keys &keys, uint8_t *is_new);
 
-// These take one key, and hash it only if the kind has the operation.
-BloomStatus Remove(Filter &filter, FunctionRef<Digest()> hash_key);
-BloomStatus Occurrences(const Filter &filter, FunctionRef<Digest()> hash_key, uint64_t &at_most);
+BloomStatus Remove(Filter &filter, Digest digest);
+BloomStatus Occurrences(const Filter &filter, Digest digest, uint64_t &at_most);
 BloomStatus RemoveMany(Filter &filter, const Keys &keys, uint8_t *removed);
 
 // ---- The whole filter ----
 
+BloomStatus SetLabel(Filter &filter, std::string_view text);
 BloomStatus Clear(Filter &filter);
 BloomStatus Fill(Filter &filter);
 BloomStatus Shrink(Filter &filter, double rate);

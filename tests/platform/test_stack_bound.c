@@ -57,6 +57,7 @@ static int64_t ReadOn(void *buffer, size_t size, void *cursor) {
 
 #define METER_BATCHES(Verb, ...)                                                                \
   METER(BloomFilter##Verb##ManyStrings, bf, strs, count __VA_ARGS__);                           \
+  METER(BloomFilter##Verb##ManyTexts, bf, keys->slices, count __VA_ARGS__);                     \
   METER(BloomFilter##Verb##ManyBytes, bf, keys->data, keys->offsets, count __VA_ARGS__);        \
   METER(BloomFilter##Verb##ManyBytes32, bf, keys->data, keys->offsets32, count __VA_ARGS__);    \
   METER(BloomFilter##Verb##ManySlices, bf, keys->slices, count __VA_ARGS__);                    \
@@ -74,6 +75,14 @@ static void MeterKeys(BloomFilter *bf, const Keys *keys, size_t count) {
   METER_BATCHES(Insert, );
   METER_SINGLES(IsExist, );
   METER_BATCHES(IsExist, , results);
+  METER_VOID(BloomFilterPrefetch, bf, strs[0]);
+  METER_VOID(BloomFilterPrefetchBytes, bf, keys->data, 8);
+  METER_VOID(BloomFilterPrefetchU64, bf, 1);
+  METER_VOID(BloomFilterPrefetchDigest, bf, keys->digests);
+  METER(BloomFilterIsExistInEach, bf, 1, strs[0], results);
+  METER(BloomFilterIsExistInEachBytes, bf, 1, keys->data, 8, results);
+  METER(BloomFilterIsExistInEachU64, bf, 1, 1, results);
+  METER(BloomFilterGetKeyType, bf);
   METER_SINGLES(Occurrences, , &(uint64_t){0});
   METER_SINGLES(Remove, );
   METER_BATCHES(Remove, , results);
@@ -143,9 +152,27 @@ TEST(EveryKindOfFilter) {
     }
   }
   MeterFilter(OPTIONS(.keys = kKeys, .hash = OwnHash));
+  MeterFilter(OPTIONS(.keys = kKeys, .rate = 1e-15, .key_type = BLOOM_KEYS_CASEFOLD));
   MeterFilter(OPTIONS(.kind = BLOOM_KIND_PARQUET, .keys = kKeys));
   MeterFilter(OPTIONS(.kind = BLOOM_KIND_CLASSIC, .bits = 99991, .string_hashes = kClassicHashes,
                       .string_hash_count = 3));
+}
+
+/* Another call then inserts the keys that wait, on top of its own work. */
+TEST(CallsAfterARunOfInserts) {
+  FOR_EACH(BloomFilterOptions, kind, kKinds) {
+    BloomFilterOptions options = *kind;
+    options.struct_size = sizeof options;
+    options.keys = 200000;
+    options.key_type = BLOOM_KEYS_CASEFOLD;
+    BloomFilter bf = MakeFilter(&options);
+    for (uint64_t key = 0; key < 1200; ++key) {
+      METER(BloomFilterInsertU64, &bf, key);
+      if (key == 400) METER(BloomFilterIsExistInEach, &bf, 1, "key", results);
+      if (key == 800) METER(BloomFilterSave, &bf, kPath);
+    }
+    METER_VOID(BloomFilterDestroy, &bf);
+  }
 }
 
 /* The calling thread does a part of the work, on top of starting the others. */
@@ -312,6 +339,11 @@ TEST(TheLibraryItself) {
       METER_VOID(BloomStatusMessage, BLOOM_OK);
   METER_VOID(BloomKernelName, ), METER_VOID(BloomKernelAvailable, 0),
       METER(BloomKernelSelect, "none");
+  const BloomSlice texts[] = {{"1", 1}, {"2", 1}};
+  METER_VOID(BloomKindName, 0), METER_VOID(BloomKeyTypeName, 0);
+  METER(BloomParseKeys, BLOOM_KEYS_U64, texts, 2, NULL, &(size_t){0});
+  METER(BloomConvertKey, BLOOM_KEYS_CASEFOLD, "Key", 3, results, 9, &(size_t){0});
+  METER(BloomJoinFields, texts, 2, results, 9, &(size_t){0});
   METER(BKDRHash, "key"), METER(SDBMHash, "key"), METER(RSHash, "key");
 }
 
@@ -331,10 +363,15 @@ TEST(NoExportWasLeftOut) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(EveryKindOfFilter), cmocka_unit_test(LargeBatchesWithThreads),
-      cmocka_unit_test(Constructors),      cmocka_unit_test(Bitmaps),
-      cmocka_unit_test(SharedFilters),     cmocka_unit_test(SharedBitmaps),
-      cmocka_unit_test(TheLibraryItself),  cmocka_unit_test(NoExportWasLeftOut),
+      cmocka_unit_test(EveryKindOfFilter),
+      cmocka_unit_test(LargeBatchesWithThreads),
+      cmocka_unit_test(CallsAfterARunOfInserts),
+      cmocka_unit_test(Constructors),
+      cmocka_unit_test(Bitmaps),
+      cmocka_unit_test(SharedFilters),
+      cmocka_unit_test(SharedBitmaps),
+      cmocka_unit_test(TheLibraryItself),
+      cmocka_unit_test(NoExportWasLeftOut),
   };
   return RUN_ON_EACH_KERNEL(tests);
 }

@@ -1,0 +1,13 @@
+// One key of several fields, as docs/format.md specifies it.
+#pragma once
+
+#include <bloomkit/keys.h>
+
+#include <span>
+
+namespace bloomkit::core {
+
+// Writes the key if it fits in the buffer, and returns its size either way.
+uint64_t JoinFields(std::span<const BloomSlice> fields, std::span<uint8_t> buffer);
+
+}  // namespace bloomkit::core

@@ -1,0 +1,140 @@
+/* How a filter gets its key type, keeps it, and combines with others. */
+#include "kinds.h"
+#include "shared/live.h"
+
+TEST(TypesAndKindsHaveTheirNames) {
+  static const char *const kTypes[] = {"", "text", "casefold", "hex", "u64", "ipv4"};
+  for (uint32_t type = 0; type < COUNT_OF(kTypes); ++type)
+    assert_string_equal(BloomKeyTypeName(type), kTypes[type]);
+  assert_null(BloomKeyTypeName(COUNT_OF(kTypes)));
+  assert_string_equal(BloomKindName(BLOOM_KIND_BLOCKED), "blocked");
+  assert_string_equal(BloomKindName(BLOOM_KIND_CUCKOO), "cuckoo");
+  assert_null(BloomKindName(BLOOM_KIND_CUCKOO + 1));
+  assert_null(BloomKindName(256));
+}
+
+TEST(OptionsGiveTheLabel) {
+  BloomFilter bf = FILTER(.keys = 10, .key_type = BLOOM_KEYS_IPV4);
+  assert_string_equal(BloomFilterGetLabel(&bf), "keys=ipv4");
+  assert_int_equal(BloomFilterGetKeyType(&bf), BLOOM_KEYS_IPV4);
+  BloomFilterDestroy(&bf);
+  assert_int_equal(BloomFilterGetKeyType(&bf), BLOOM_KEYS_UNTYPED);
+  assert_status(BloomFilterInitWithOptions(&bf, OPTIONS(.keys = 10, .key_type = 6)),
+                BLOOM_INVALID_OPTIONS);
+  assert_status(BloomFilterInitWithOptions(&bf, OPTIONS(.keys = 10, .reserved = 1)),
+                BLOOM_INVALID_OPTIONS);
+}
+
+TEST(AClassicFilterHasNoType) {
+  BloomFilterOptions options = *OPTIONS(.kind = BLOOM_KIND_CLASSIC, .bits = 1000,
+                                        .string_hashes = kClassicHashes, .string_hash_count = 3);
+  BloomFilter bf = MakeFilter(&options);
+  assert_ok(BloomFilterSetLabel(&bf, "keys=u64"));
+  assert_int_equal(BloomFilterGetKeyType(&bf), BLOOM_KEYS_UNTYPED);
+  assert_ok(BloomFilterInsert(&bf, "word"));
+  BloomFilterDestroy(&bf);
+  options.key_type = BLOOM_KEYS_TEXT;
+  assert_status(BloomFilterInitWithOptions(&bf, &options), BLOOM_INVALID_OPTIONS);
+}
+
+TEST(ATypeOutlastsOtherLabels) {
+  BloomFilter bf = FILTER(.keys = 10);
+  static const char *const kNoTypes[] = {"monkeys=text", "keys=emails", "keys=", "keys=textual"};
+  for (size_t i = 0; i < COUNT_OF(kNoTypes); ++i) {
+    assert_ok(BloomFilterSetLabel(&bf, kNoTypes[i]));
+    assert_int_equal(BloomFilterGetKeyType(&bf), BLOOM_KEYS_UNTYPED);
+  }
+  assert_ok(BloomFilterSetLabel(&bf, "mine keys=casefold"));
+  assert_ok(BloomFilterInsert(&bf, "Ann"));
+  assert_ok(BloomFilterSetLabel(&bf, ""));
+  assert_string_equal(BloomFilterGetLabel(&bf), "keys=casefold");
+  assert_ok(BloomFilterSetLabel(&bf, "of March"));
+  assert_status(BloomFilterSetLabel(&bf, "keys=text"), BLOOM_INCOMPATIBLE);
+  assert_status(BloomFilterSetLabel(&bf, "too long beside it"), BLOOM_INVALID_LABEL);
+  assert_string_equal(BloomFilterGetLabel(&bf), "keys=casefold of March");
+  assert_true(BloomFilterIsExist(&bf, "ANN"));
+  BloomFilterDestroy(&bf);
+}
+
+TEST(AFrozenFilterTakesALabelUnlessItIsAView) {
+  BloomFilter bf = FILTER(.kind = BLOOM_KIND_STATIC);
+  assert_ok(BloomFilterFreeze(&bf));
+  assert_ok(BloomFilterSetLabel(&bf, "frozen"));
+  BloomFilter loaded = Reopened(&bf);
+  assert_string_equal(BloomFilterGetLabel(&loaded), "frozen");
+  assert_ok(BloomFilterSetLabel(&loaded, "loaded"));
+  uint8_t *bytes = SavedBytes(&bf);
+  BloomFilter view;
+  assert_ok(BloomFilterView(&view, bytes, (size_t)BloomFilterSavedSize(&bf), NULL));
+  assert_status(BloomFilterSetLabel(&view, "viewed"), BLOOM_READ_ONLY);
+  BloomFilterDestroy(&view);
+  free(bytes);
+  BloomFilterDestroy(&loaded);
+  BloomFilterDestroy(&bf);
+}
+
+static void CheckCombining(const char *into_label, const char *from_label, BloomStatus status,
+                           const char *result) {
+  for (int merges = 0; merges < 2; ++merges) {
+    BloomFilter into = FILTER(.keys = 10, .rate = 1e-6);
+    BloomFilter from = CopyOf(&into);
+    assert_ok(BloomFilterSetLabel(&into, into_label));
+    assert_ok(BloomFilterSetLabel(&from, from_label));
+    assert_ok(BloomFilterInsertU64(&from, 5));
+    double keys = 0;
+    assert_status(BloomFilterEstimateUnion(&into, &from, &keys), status);
+    assert_status((merges ? BloomFilterMerge : BloomFilterIntersect)(&into, &from), status);
+    assert_string_equal(BloomFilterGetLabel(&into), result);
+    if (merges) assert_int_equal(BloomFilterIsExistU64(&into, 5), status == BLOOM_OK);
+    BloomFilterDestroy(&from);
+    BloomFilterDestroy(&into);
+  }
+}
+
+TEST(TypesCombineOnlyWithTheirOwnOrNone) {
+  CheckCombining("keys=hex", "keys=hex", BLOOM_OK, "keys=hex");
+  CheckCombining("keys=text", "keys=casefold", BLOOM_INCOMPATIBLE, "keys=text");
+  CheckCombining("keys=u64", "", BLOOM_OK, "keys=u64");
+  CheckCombining("note", "keys=u64", BLOOM_OK, "note");
+  CheckCombining("keys=text", "", BLOOM_OK, "");
+  CheckCombining("a keys=text b", "", BLOOM_OK, "a b");
+  CheckCombining("a keys=text", "", BLOOM_OK, "a");
+}
+
+TEST(ALiveFileKeepsTheTypeThatItWasMadeWith) {
+  const char *path = Fresh("typed.live");
+  BloomFilter maker = OpenFilter(path, OPTIONS(.keys = 100, .key_type = BLOOM_KEYS_CASEFOLD));
+  assert_ok(BloomFilterInsert(&maker, "Ann@Example.com"));
+  BloomFilter users[5] = {OpenFilter(path, NULL), OpenFilter(path, OPTIONS(.keys = 100)),
+                          OpenFilter(path, OPTIONS(.key_type = BLOOM_KEYS_CASEFOLD)),
+                          Reopened(&maker)};
+  assert_ok(BloomFilterMap(&users[4], path, NULL));
+  for (size_t i = 0; i < COUNT_OF(users); ++i) {
+    assert_true(BloomFilterIsExist(&users[i], "ANN@example.com"));
+    BloomFilterDestroy(&users[i]);
+  }
+  assert_status(BloomFilterOpenShared(users, path, OPTIONS(.key_type = BLOOM_KEYS_TEXT)),
+                BLOOM_INCOMPATIBLE);
+  assert_status(BloomFilterSetLabel(&maker, "keys=casefold note"), BLOOM_UNSUPPORTED);
+  BloomFilterDestroy(&maker);
+
+  maker = OpenFilter(Fresh(path), OPTIONS(.keys = 100, .key_type = BLOOM_KEYS_TEXT));
+  BloomFilter untyped = FILTER(.keys = 100);
+  assert_status(BloomFilterMerge(&maker, &untyped), BLOOM_INCOMPATIBLE);
+  BloomFilterDestroy(&untyped);
+  BloomFilterDestroy(&maker);
+  assert_int_equal(remove(path), 0);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(TypesAndKindsHaveTheirNames),
+      cmocka_unit_test(OptionsGiveTheLabel),
+      cmocka_unit_test(AClassicFilterHasNoType),
+      cmocka_unit_test(ATypeOutlastsOtherLabels),
+      cmocka_unit_test(AFrozenFilterTakesALabelUnlessItIsAView),
+      cmocka_unit_test(TypesCombineOnlyWithTheirOwnOrNone),
+      cmocka_unit_test(ALiveFileKeepsTheTypeThatItWasMadeWith),
+  };
+  return RUN_ONCE(tests);
+}

@@ -1,0 +1,65 @@
+/* The memory that the queue of inserts and key types take, and what happens without it. */
+#include "core/fixtures/faults.h"
+#include "kinds.h"
+
+static size_t RequestsToInsert(const BloomFilterOptions *options, bool tests_first) {
+  BloomFilter bf = MakeFilter(options);
+  FailRequests(NO_REQUEST, NO_REQUEST);
+  for (uint64_t key = 0; key < 5000; ++key) {
+    if (!tests_first || !BloomFilterIsExistU64(&bf, key)) BloomFilterInsertU64(&bf, key);
+  }
+  const size_t requests = StopFailing().requests;
+  BloomFilterDestroy(&bf);
+  return requests;
+}
+
+TEST(OnlyARunOfInsertsIntoALargeTableMakesAQueue) {
+  static const uint32_t kKinds[] = {BLOOM_KIND_BLOCKED, BLOOM_KIND_GROWING, BLOOM_KIND_COUNTING,
+                                    BLOOM_KIND_CUCKOO, BLOOM_KIND_PARQUET};
+  FOR_EACH(uint32_t, kind, kKinds) {
+    assert_int_equal(RequestsToInsert(OPTIONS(.kind = *kind, .keys = 1000000), false), 1);
+    assert_int_equal(RequestsToInsert(OPTIONS(.kind = *kind, .keys = 1000000), true), 0);
+    assert_int_equal(RequestsToInsert(OPTIONS(.kind = *kind, .keys = 6000), false), 0);
+  }
+  assert_int_equal(
+      RequestsToInsert(OPTIONS(.keys = 1000000, .flags = BLOOM_FLAG_CONCURRENT), false), 0);
+}
+
+TEST(WithoutMemoryForAQueueInsertsGoStraightIn) {
+  const size_t before = Outstanding();
+  BloomFilter bf = FILTER(.keys = 1000000);
+  FailRequests(0, 1);
+  for (uint64_t i = 0; i < 5000; ++i) assert_ok(BloomFilterInsertU64(&bf, KeyNumber(i)));
+  assert_int_equal(StopFailing().refusals, 2);
+  assert_holds(&bf, 0, 5000);
+  BloomFilterDestroy(&bf);
+  assert_int_equal(Outstanding(), before);
+}
+
+TEST(WithoutMemoryToConvertNothingChangesAndNothingIsMissed) {
+  static char long_key[20000];
+  memset(long_key, 'A', sizeof long_key - 1);
+  const BloomSlice texts[] = {SliceOf("short"), SliceOf(long_key)};
+  BloomFilter bf = FILTER(.keys = 100, .key_type = BLOOM_KEYS_CASEFOLD);
+  for (size_t first = 0; first < 2; ++first) {
+    uint8_t found[2] = {0};
+    FailRequests(first, NO_REQUEST);
+    assert_status(BloomFilterInsertManyTexts(&bf, texts, 2), BLOOM_NO_MEMORY);
+    assert_status(BloomFilterInsert(&bf, long_key), BLOOM_NO_MEMORY);
+    assert_true(BloomFilterIsExist(&bf, long_key));
+    assert_status(BloomFilterIsExistManyTexts(&bf, texts, 2, found), BLOOM_NO_MEMORY);
+    StopFailing();
+    assert_memory_equal(found, "\1\1", 2);
+    assert_true(StatsOf(&bf).fill == 0);
+  }
+  BloomFilterDestroy(&bf);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(OnlyARunOfInsertsIntoALargeTableMakesAQueue),
+      cmocka_unit_test(WithoutMemoryForAQueueInsertsGoStraightIn),
+      cmocka_unit_test(WithoutMemoryToConvertNothingChangesAndNothingIsMissed),
+  };
+  return RUN_ONCE(tests);
+}
