@@ -1,5 +1,3 @@
-#include <atomic>
-
 #include "kernels/kernel.h"
 
 #ifdef BLOOMKIT_X86_KERNELS
@@ -60,8 +58,6 @@ constexpr std::array kCandidates{
     Candidate{&kPortableKernel, Always},
 };
 
-constinit std::atomic<const Kernel *> active_kernel{nullptr};
-
 }  // namespace
 
 const Kernel *AvailableKernel(size_t index) {
@@ -71,14 +67,11 @@ const Kernel *AvailableKernel(size_t index) {
   return nullptr;
 }
 
-const Kernel &ActiveKernel() {
-  if (const Kernel *kernel = active_kernel.load(std::memory_order_relaxed)) return *kernel;
+const Kernel &SelectBestKernel() {
   const Kernel &best = *AvailableKernel(0);
   SelectKernel(best);
   return best;
 }
-
-void SelectKernel(const Kernel &kernel) { active_kernel.store(&kernel, std::memory_order_relaxed); }
 
 const BlockLoops &LoopsFor(BlockLayout layout) {
   switch (layout) {

@@ -12,11 +12,11 @@ constexpr BlockLoops MakeBlockLoops() {
   return {
       .one_round = {InsertOne<Probe, true>, InsertOneIsNew<Probe, true>, TestOne<Probe, true>},
       .any_rounds = {InsertOne<Probe, false>, InsertOneIsNew<Probe, false>, TestOne<Probe, false>},
-      .insert = RunBatch<Isa, Probe, Insert<Probe>>,
-      .insert_is_new = RunBatch<Isa, Probe, InsertIsNew<Probe>>,
-      .test = TestBatch<Isa, Probe>,
+      .batches = {MakeBatchLoops<Isa, Probe, BlockOp::kInsert>(),
+                  MakeBatchLoops<Isa, Probe, BlockOp::kInsertIsNew>(),
+                  MakeBatchLoops<Isa, Probe, BlockOp::kTest>()},
       .pass_rate = PassRate<Probe>,
-      .remove = nullptr};
+      .count_each = CountEach<Probe>};
 }
 
 // `Multiplier` is the Isa for 64-bit multiplication, which NEON is slower at than plain code.
@@ -35,7 +35,7 @@ constexpr Kernel MakeKernel(const char *name) {
                 .bits = MakeBlockLoops<Multiplier, BitProber<Isa, BitLayout<Isa>>>(),
                 .counters = MakeBlockLoops<Multiplier, Counters>(),
                 .parquet = MakeBlockLoops<Multiplier, BitProber<Isa, ParquetLayout<Isa>>>()};
-  kernel.counters.remove = RunBatch<Multiplier, Counters, Remove<Counters>>;
+  kernel.counters.batches.back() = MakeBatchLoops<Multiplier, Counters, BlockOp::kRemove>();
   return kernel;
 }
 

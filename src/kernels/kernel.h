@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -69,8 +70,18 @@ extern const Kernel kNeonKernel;
 // The kernels that this CPU runs, best first; null past the last.
 const Kernel *AvailableKernel(size_t index);
 
-const Kernel &ActiveKernel();
-void SelectKernel(const Kernel &kernel);
+inline constinit std::atomic<const Kernel *> active_kernel{nullptr};
+
+inline void SelectKernel(const Kernel &kernel) {
+  active_kernel.store(&kernel, std::memory_order_relaxed);
+}
+const Kernel &SelectBestKernel();
+
+inline const Kernel &ActiveKernel() {
+  const Kernel *const kernel = active_kernel.load(std::memory_order_relaxed);
+  return kernel != nullptr ? *kernel : SelectBestKernel();
+}
+
 const BlockLoops &LoopsFor(BlockLayout layout);
 
 // The active kernel's version of a family of loops that has a folder of its own here. The family's

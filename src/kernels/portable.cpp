@@ -32,8 +32,8 @@ struct AtomicProber : BitProber<Scalar, BitLayout<Scalar>> {
 
 constinit const Kernel kPortableKernel = MakeKernel<Scalar>("portable");
 constinit const AtomicInserts kAtomicInserts{
-    .one_key = InsertOneIsNew<AtomicProber, false>,
-    .insert = RunBatch<Scalar, AtomicProber, Insert<AtomicProber>>,
-    .insert_is_new = RunBatch<Scalar, AtomicProber, InsertIsNew<AtomicProber>>};
+    .one_key = {InsertOne<AtomicProber, false>, InsertOneIsNew<AtomicProber, false>, nullptr},
+    .batches = {{{RunBatch<Scalar, AtomicProber, BlockOp::kInsert, 0, DigestSource>},
+                 {RunBatch<Scalar, AtomicProber, BlockOp::kInsertIsNew, 0, DigestSource>}}}};
 
 }  // namespace bloomkit::core

@@ -54,19 +54,19 @@ uint64_t Count(WordOp op, const uint8_t *a, const uint8_t *b, size_t words) {
   return WithConstant(op, [=]<WordOp kOp>(Constant<kOp>) {
     using Words = typename Isa::Words;
     constexpr size_t kWidth = kWordsIn<Words>;
-    std::array<Words, 4> sums{};  // several, so that the additions need not wait for each other
+    const auto count_at = [=](size_t i) { return Isa::PopCount(Apply<kOp, Words>(a, b, i)); };
+    Words sum{};
     size_t i = 0;
-    while (i + sums.size() * kWidth <= words) {
-      BLOOMKIT_UNROLL
-      for (Words &sum : sums) {
-        sum += Isa::PopCount(Apply<kOp, Words>(a, b, i));
-        i += kWidth;
-      }
+    for (; i + 4 * kWidth <= words; i += 4 * kWidth) {
+      // In pairs, so that the additions need not wait for each other.
+      sum += (count_at(i) + count_at(i + kWidth)) +
+             (count_at(i + 2 * kWidth) + count_at(i + 3 * kWidth));
     }
     std::array<uint64_t, kWidth> lanes{};
-    Store(lanes.data(), sums[0] + sums[1] + sums[2] + sums[3]);
+    Store(lanes.data(), sum);
     uint64_t total = 0;
     for (const uint64_t lane : lanes) total += lane;
+    BLOOMKIT_NO_UNROLL
     for (; i < words; ++i) total += Scalar::PopCount(Apply<kOp, uint64_t>(a, b, i));
     return total;
   });

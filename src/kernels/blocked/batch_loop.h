@@ -1,8 +1,8 @@
 // The batch loop, for any Prober. Part of generic.h.
 //
-// Keys go through a ring in groups of eight. Each step begins to hash one group, finishes and
-// locates the one before, prefetches the blocks of an earlier one and works on one that is earlier
-// still. So arithmetic and memory are both kept busy all the time.
+// Keys go through a ring in groups of eight. Each step takes in one group, finds the blocks of the
+// one before, prefetches those of an earlier one and probes one that is earlier still. So
+// arithmetic and memory are both kept busy all the time.
 #pragma once
 
 #include "kernels/blocked/one_key.h"
@@ -26,228 +26,221 @@ struct Row {
 
 using Ring = std::array<Row, 64>;
 
-struct Group {
-  Ring &ring;
-  size_t first_row;
-  size_t first_key;
-  size_t keys;
-  size_t rounds;
-  const HighCounters *high_counters;
-
-  BLOOMKIT_INLINE Row &row(size_t round) const { return ring[(first_row + round) % ring.size()]; }
-
-  // Calls one of a Prober's functions for one round of one key.
-  template <auto kProbe>
-  BLOOMKIT_INLINE auto Apply(size_t round, size_t key) const {
-    if constexpr (std::is_invocable_v<decltype(kProbe), uint8_t *, uint64_t>) {
-      return kProbe(row(round).block(key), row(round).hashes[key]);
-    } else {
-      return kProbe(row(round).block(key), row(round).hashes[key], high_counters);
-    }
-  }
-
-  template <auto kProbe>
-  BLOOMKIT_INLINE bool AnyUnused(size_t key) const {
-    uint8_t unused = Apply<kProbe>(0, key);
-    for (size_t round = 1; round < rounds; ++round) unused |= Apply<kProbe>(round, key);
-    return unused != 0;
-  }
+struct LastGroup {
+  std::array<uint64_t, kGroupKeys> lows, highs;
 };
 
-// ---- What is done to a group. Answers that depend on the order of the keys go key by key. ----
-
-template <class Probe>
-BLOOMKIT_INLINE void Insert(const Group &group, uint8_t * /*results*/) {
-  for (size_t round = 0; round < group.rounds; ++round) {
+// Unrolling pays only where `visit` is a few instructions.
+template <bool kUnrolls, class Visit>
+BLOOMKIT_INLINE void ForEachIndex(size_t count, size_t stride, const Visit &visit) {
+  if constexpr (kUnrolls) {
     BLOOMKIT_UNROLL
-    for (size_t key = 0; key < group.keys; ++key) group.Apply<Probe::Insert>(round, key);
+    for (size_t i = 0; i < count; i += stride) visit(i);
+  } else {
+    BLOOMKIT_NO_UNROLL
+    for (size_t i = 0; i < count; i += stride) visit(i);
   }
 }
 
-// Writes 0 for the keys that are present.
-template <class Probe>
-BLOOMKIT_INLINE void FindUnused(const Group &group, uint8_t *results) {
-  results += group.first_key;
-  BLOOMKIT_UNROLL
-  for (size_t key = 0; key < group.keys; ++key) {
-    uint8_t unused = group.Apply<Probe::Test>(0, key);
-    if (group.rounds > 1) unused |= group.Apply<Probe::Test>(1, key);
-    results[key] = unused;
-  }
-  for (size_t round = 2; round < group.rounds; ++round) {
-    BLOOMKIT_UNROLL
-    for (size_t key = 0; key < group.keys; ++key) {
-      results[key] |= group.Apply<Probe::Test>(round, key);
-    }
-  }
-}
-
-template <class Probe>
-BLOOMKIT_INLINE void InsertIsNew(const Group &group, uint8_t *results) {
-  for (size_t key = 0; key < group.keys; ++key) {
-    results[group.first_key + key] = group.AnyUnused<Probe::Insert>(key) ? 1 : 0;
-  }
-}
-
-template <class Probe>
-BLOOMKIT_INLINE void Remove(const Group &group, uint8_t *results) {
-  for (size_t key = 0; key < group.keys; ++key) {
-    const bool present = !group.AnyUnused<Probe::Test>(key);
-    for (size_t round = 0; present && round < group.rounds; ++round) {
-      group.Apply<Probe::Remove>(round, key);
-    }
-    results[group.first_key + key] = present ? 1 : 0;
-  }
-}
-
-// ---- The loop ----
-
-// kRounds is the table's rounds, or 0 for any number.
-template <class Isa, class Probe, auto kWork, uint32_t kRounds>
-class Loop {
+// kRounds is the table's rounds, or 0 for any number. The Source is a DigestSource or Integers.
+template <class Isa, class Probe, BlockOp kOp, uint32_t kRounds, class Source>
+class BatchRun {
  public:
-  BLOOMKIT_INLINE Loop(const Batch &batch, DigestSource source, Ring &ring)
-      : batch_(batch), source_(source), ring_(ring) {
-    if constexpr (kRounds > 0) batch_.blocks.rounds = kRounds;
-  }
-
-  BLOOMKIT_INLINE void Run() {
-    // Steps until a group's hashes are ready, so that nothing queues behind them.
-    constexpr size_t kSettlingRows = 4;
-    // The ring holds the look-ahead, under a group for rounding it up, the group at work, those
-    // settling, and one row of the group that is begun.
-    static_assert(Batch::kMaxLookahead / kGroupKeys + 2 * kMaxRounds <= std::tuple_size_v<Ring> &&
-                  3 * kSettlingRows <= 2 * kMaxRounds);
-    const size_t rounds = batch_.blocks.rounds;
-    const size_t groups = (batch_.keys + kGroupKeys - 1) / kGroupKeys;
-    const size_t settling = std::min(groups - 1, kSettlingRows / rounds);
-    const size_t lag =
-        settling + std::min(groups - 1, (batch_.lookahead / kGroupKeys + rounds - 1) / rounds);
-    if (batch_.integers != nullptr) With<&Loop::BeginHashes>(0);
-    for (size_t step = 0; step < groups + lag;) {
-      // The call is kept out of the inner loop, whose constants can then stay in registers.
-      size_t end = groups + lag;
-      if (const size_t first = step * kGroupKeys; batch_.integers == nullptr) {
-        digests_ = source_(first, std::min(Batch::kKeysAtOnce, batch_.keys - first));
-        if (first + Batch::kKeysAtOnce < batch_.keys) end = step + Batch::kKeysAtOnce / kGroupKeys;
-      } else if (kRounds > 0 && step < lag) {
-        end = lag;
-      } else if (kRounds > 0) {
-        step = RunSteadily(step, settling, lag);
-      }
-      for (; step < end; ++step) {  // the early steps' numbers wrap, and so name no group
-        if (batch_.integers != nullptr) With<&Loop::BeginHashes>(step + 1);
-        With<&Loop::Locate<false>>(step);
-        if (batch_.lookahead > 0) With<&Loop::PrefetchBlocks>(step - settling);
-        With<&Loop::Work>(step - lag);
-      }
-    }
+  static BLOOMKIT_NOINLINE BLOOMKIT_FLATTEN void Start(const Batch &batch, Source source) {
+    alignas(kCacheLine) Ring ring;
+    BatchRun(batch, source, ring).Run();
   }
 
  private:
-  // The same steps for integers, as long as every stage has a whole group. They take so little time
-  // that checking for the other cases would add a tenth. Returns the next step.
-  BLOOMKIT_INLINE size_t RunSteadily(size_t step, size_t settling, size_t lag) {
-    for (; step + 1 < batch_.keys / kGroupKeys; ++step) {
-      BeginHashes(GroupAt(step + 1, kGroupKeys));
-      Work(GroupAt(step - lag, kGroupKeys));  // between the two long chains, to fill their waits
-      Locate<true>(GroupAt(step, kGroupKeys));
-      if (batch_.lookahead > 0) PrefetchBlocks(GroupAt(step - settling, kGroupKeys));
+  using Words = typename Isa::Words;
+  static constexpr bool kHashes = std::is_same_v<Source, Integers>;
+  static constexpr bool kHasVectors = !std::is_integral_v<typename Probe::Part>;
+
+  BLOOMKIT_INLINE BatchRun(const Batch &batch, Source source, Ring &ring)
+      : batch_(batch), source_(source), ring_(ring), stride_(std::bit_ceil(rounds())) {}
+
+  BLOOMKIT_INLINE void Run() {
+    const size_t whole = batch_.keys / kGroupKeys;
+    const size_t groups = (batch_.keys + kGroupKeys - 1) / kGroupKeys;
+    const size_t prefetched = batch_.lookahead > 0 ? groups : 0;
+    // How many steps after a group enters its blocks are prefetched, and probed. A prefetch lets a
+    // few rows pass, so that nothing queues up behind the making of its address.
+    const size_t prefetch_lag = 1 + std::min(groups, (rounds() + 3) / rounds());
+    const size_t ahead = (batch_.lookahead / kGroupKeys + rounds() - 1) / rounds();
+    const size_t probe_lag =
+        std::min(prefetch_lag + std::min(groups, ahead), ring_.size() / stride_ - 1);
+
+    LastGroup last;
+    for (size_t step = 0; step < groups + probe_lag;) {
+      // The source is called outside the inner loop, whose constants can then stay in registers.
+      const size_t first = step * kGroupKeys;
+      size_t end = kHashes ? whole : std::min(whole, step + Batch::kKeysAtOnce / kGroupKeys);
+      Digests input{};
+      if (step < whole) {
+        input = Fetch(first, end * kGroupKeys - first);
+      } else if (step < groups) {
+        input = Pad(Fetch(first, batch_.keys - first), batch_.keys - first, last);
+      }
+      if (end == groups || step >= whole) end = groups + probe_lag;
+      for (size_t at = 0; step < end; ++step, at += kGroupKeys) {
+        // In the early steps these differences wrap, and so name no group.
+        if (step < groups) [[likely]]
+          Enter(step, input.From(at));
+        if (step - probe_lag < whole) [[likely]]
+          ProbeGroup<true>(step - probe_lag, kGroupKeys);
+        if (step - 1 < groups) [[likely]]
+          Locate(step - 1);
+        if (step - prefetch_lag < prefetched) PrefetchBlocks(step - prefetch_lag);
+      }
     }
-    return step;
+    ProbeGroup<false>(whole, batch_.keys % kGroupKeys);
   }
 
-  BLOOMKIT_INLINE Group GroupAt(size_t number, size_t keys) const {
-    const size_t rounds = batch_.blocks.rounds;
-    return {ring_, number * rounds, number * kGroupKeys, keys, rounds, batch_.blocks.high_counters};
+  BLOOMKIT_INLINE size_t rounds() const { return kRounds > 0 ? kRounds : batch_.blocks.rounds; }
+  BLOOMKIT_INLINE Row &row(size_t group, size_t round) const {
+    return ring_[group * stride_ % ring_.size() + round];
   }
 
-  // A whole group gets code of its own, in which its size is a constant.
-  template <auto kStage>
-  BLOOMKIT_INLINE void With(size_t number) {
-    if (number < batch_.keys / kGroupKeys) [[likely]] {
-      (this->*kStage)(GroupAt(number, kGroupKeys));
-    } else if (number == batch_.keys / kGroupKeys && batch_.keys % kGroupKeys > 0) {
-      (this->*kStage)(GroupAt(number, batch_.keys % kGroupKeys));
+  // Digests, or in `lows` integers that are yet to be hashed.
+  BLOOMKIT_INLINE Digests Fetch(size_t first, size_t count) const {
+    if constexpr (kHashes) {
+      return {source_.values + first, nullptr};
+    } else {
+      return source_(first, count);
     }
   }
 
-  template <class Words>
+  // Makes a whole group of the last few keys. The extra ones are located, but never probed.
+  static BLOOMKIT_NOINLINE Digests Pad(Digests few, size_t count, LastGroup &group) {
+    group = {};
+    std::copy_n(few.lows, count, group.lows.data());
+    if (few.highs != nullptr) std::copy_n(few.highs, count, group.highs.data());
+    return {group.lows.data(), group.highs.data()};
+  }
+
+  // Leaves the first probes, or half-made hashes, in the first row, and `highs` in the second.
+  BLOOMKIT_INLINE void Enter(size_t group, Digests input) const {
+    if constexpr (kHashes) {
+      PrefetchPast(input.lows, kKeyBytesAhead);
+      ForEachIndex<kHasVectors>(kGroupKeys, kWordsIn<Words>, [&](size_t i) {
+        Store(&row(group, 0).hashes[i], BeginIntegers<Isa>(input.lows + i, source_.seed));
+      });
+    } else {
+      for (size_t i = 0; i < kGroupKeys; i += kWordsIn<Words>) {
+        Store(&row(group, 0).hashes[i], Load<Words>(input.lows + i));
+        if (rounds() == 1) continue;
+        Store(&row(group, 1).hashes[i],
+              input.highs == nullptr ? Words{} : Load<Words>(input.highs + i));
+      }
+    }
+  }
+
+  BLOOMKIT_INLINE void Locate(size_t group) const {
+    ForEachIndex<kHasVectors>(kGroupKeys, kWordsIn<Words>, [&](size_t i) {
+      auto hash = Load<Words>(&row(group, 0).hashes[i]);
+      Words high{};
+      if constexpr (kHashes) {
+        hash = FinishIntegers<Isa>(hash);
+        if (source_.remixed) hash = NextHash(hash, high);
+      } else if (rounds() > 1) {
+        high = Load<Words>(&row(group, 1).hashes[i]);
+      }
+      for (size_t round = 0;; hash = NextHash(hash, high)) {
+        Store(&row(group, round).hashes[i], hash);
+        Store(&row(group, round).addresses[i], AddressesOf(hash));
+        if (++round == rounds()) break;
+      }
+    });
+  }
+
   BLOOMKIT_INLINE Words AddressesOf(Words hashes) const {
     const Words offsets = OffsetsOf<Isa, Probe>(batch_.blocks.count, hashes);
     const Words addresses = offsets + reinterpret_cast<uintptr_t>(batch_.blocks.bytes);
     const Share &share = batch_.share;
-    if (share.spare == nullptr) [[likely]]
+    if (kOp != BlockOp::kInsert || share.is_whole_table()) [[likely]]
       return addresses;
     const Words spares = offsets % Share::kSpareBytes + reinterpret_cast<uintptr_t>(share.spare);
     return offsets - share.begin < share.size ? addresses : spares;
   }
 
-  BLOOMKIT_INLINE void BeginHashes(const Group &group) {
-    const uint64_t *const keys = batch_.integers + group.first_key;
-    PrefetchPast(keys, kKeyBytesAhead);
-    ForEachVector<Isa>(group.keys, [&]<class Step>(Step, size_t i) {
-      Store(&group.row(0).hashes[i], BeginIntegers<Step>(keys + i, batch_.seed));
+  BLOOMKIT_INLINE void PrefetchBlocks(size_t group) const {
+    ForEachIndex<kRounds != 0>(rounds(), 1, [&](size_t round) {
+      ForEachIndex<true>(kGroupKeys, 1,
+                         [&](size_t key) { Prefetch(row(group, round).block(key)); });
     });
   }
 
-  template <bool kKnownIntegers>
-  BLOOMKIT_INLINE void Locate(const Group &group) {
-    const size_t at = group.first_key % Batch::kKeysAtOnce;
-    ForEachVector<Isa>(group.keys, [&]<class Step>(Step, size_t i) {
-      using Words = typename Step::Words;
-      Words hash;
-      if (kKnownIntegers || batch_.integers != nullptr) {
-        hash = FinishIntegers<Step>(Load<Words>(&group.row(0).hashes[i]));
-        if (batch_.remixes) hash = NextHash(hash, Words{});
-      } else {
-        hash = Load<Words>(digests_.lows + at + i);
-      }
-      for (size_t round = 0;;) {
-        Store(&group.row(round).hashes[i], hash);
-        Store(&group.row(round).addresses[i], AddressesOf(hash));
-        if (++round == group.rounds) break;
-        const bool wide = !kKnownIntegers && digests_.highs != nullptr;
-        hash = NextHash(hash, wide ? Load<Words>(digests_.highs + at + i) : Words{});
-      }
-    });
-  }
-
-  BLOOMKIT_INLINE void PrefetchBlocks(const Group &group) const {
-    for (size_t round = 0; round < group.rounds; ++round) {
-      BLOOMKIT_UNROLL
-      for (size_t key = 0; key < group.keys; ++key) {
-        Prefetch(group.row(round).block(key));
-      }
+  // Each key has all its rounds before the next, since it may change that one's answer.
+  template <bool kWhole>
+  BLOOMKIT_INLINE void ProbeGroup(size_t group, size_t keys) const {
+    if constexpr (kOp == BlockOp::kInsert && kRounds == 0 && kWhole) {  // in any order
+      return ForEachIndex<false>(rounds(), 1, [&](size_t round) {
+        const Row &probes = row(group, round);
+        ForEachIndex<Probe::kIsShort>(keys, 1, [&](size_t key) {
+          Probe::Insert(probes.block(key), probes.hashes[key], batch_.blocks.high_counters);
+        });
+      });
     }
+    ForEachIndex<kWhole && Probe::kIsShort && kRounds != 0>(keys, 1, [&](size_t key) {
+      uint8_t unused = 0;
+      ForEachRound(group, key, [&](uint8_t *block, uint64_t hash) {
+        unused |= Inserts(kOp) ? Probe::Insert(block, hash, batch_.blocks.high_counters)
+                               : Probe::Test(block, hash);
+      });
+      if constexpr (kOp == BlockOp::kRemove) {
+        if (unused == 0) {
+          ForEachRound(group, key, [&](uint8_t *block, uint64_t hash) {
+            Probe::Remove(block, hash, batch_.blocks.high_counters);
+          });
+        }
+      }
+      if (kOp != BlockOp::kInsert) batch_.results[group * kGroupKeys + key] = unused;
+    });
   }
 
-  BLOOMKIT_INLINE void Work(const Group &group) const { kWork(group, batch_.results); }
+  template <class Visit>
+  BLOOMKIT_INLINE void ForEachRound(size_t group, size_t key, const Visit &visit) const {
+    ForEachIndex<kRounds != 0>(rounds(), 1, [&](size_t round) {
+      visit(row(group, round).block(key), row(group, round).hashes[key]);
+    });
+  }
 
-  Batch batch_;  // a copy, which no store to the table can change
-  DigestSource source_;
+  const Batch batch_;  // a copy, which no store to the table can change
+  const Source source_;
   Ring &ring_;
-  Digests digests_{};
+  const size_t stride_;  // in rows; a power of two, so that no group wraps around the ring
 };
 
-template <class Isa, class Probe, auto kWork>
-BLOOMKIT_FLATTEN void RunBatch(const Batch &batch, DigestSource source) {
-  alignas(kCacheLine) Ring ring;
-  if (batch.keys == 0) return;
-  if (batch.blocks.rounds == 1) return Loop<Isa, Probe, kWork, 1>(batch, source, ring).Run();
-  // Two serve every rate from about 1e-4 to 1e-7.
-  if constexpr (Probe::kLayout == BlockLayout::kBits) {
-    if (batch.blocks.rounds == 2) return Loop<Isa, Probe, kWork, 2>(batch, source, ring).Run();
-  }
-  if constexpr (MostRounds(Probe::kLayout) > 1)
-    Loop<Isa, Probe, kWork, 0>(batch, source, ring).Run();
+// The loop leaves 0 for each key whose cells were all in use. Making answers of that in vectors
+// afterwards is cheaper than one at a time.
+BLOOMKIT_NOINLINE inline void MakeAnswers(std::span<uint8_t> results, bool answer_if_used) {
+  for (uint8_t &result : results) result = (result == 0) == answer_if_used ? 1 : 0;
 }
 
-// Comparing the results in vectors afterwards is cheaper than each as it is made.
-template <class Isa, class Probe>
-void TestBatch(const Batch &batch, DigestSource source) {
-  RunBatch<Isa, Probe, FindUnused<Probe>>(batch, source);
-  for (uint8_t &result : std::span(batch.results, batch.keys)) result = result == 0 ? 1 : 0;
+// Picks a loop that has the number of rounds as a constant, where that pays.
+template <class Isa, class Probe, BlockOp kOp, uint32_t kOtherRounds, class Source>
+void RunBatch(const Batch &batch, Source source) {
+  batch.blocks.rounds == 1 ? BatchRun<Isa, Probe, kOp, 1, Source>::Start(batch, source)
+                           : BatchRun<Isa, Probe, kOp, kOtherRounds, Source>::Start(batch, source);
+  if (kOp != BlockOp::kInsert)
+    MakeAnswers({batch.results, batch.keys}, kOp != BlockOp::kInsertIsNew);
+}
+
+// Each loop is a few kB of code. Hashing inside one gains up to a quarter where a key takes little
+// else: one round, or for bits two, which serve down to a rate of about 1e-7.
+template <class Isa, class Probe, BlockOp kOp>
+constexpr BatchLoops MakeBatchLoops() {
+  if constexpr (Probe::kLayout == BlockLayout::kParquet) {  // which has another hash
+    return {.of_digests = RunBatch<Isa, Probe, kOp, 1, DigestSource>};
+  } else if constexpr (Probe::kLayout == BlockLayout::kCounters &&
+                       std::is_integral_v<typename Probe::Part>) {
+    return {.of_digests = RunBatch<Isa, Probe, kOp, 0, DigestSource>};
+  } else {
+    constexpr uint32_t kRounds = Probe::kLayout == BlockLayout::kBits ? 2 : 1;
+    return {.of_digests = RunBatch<Isa, Probe, kOp, 0, DigestSource>,
+            .of_integers = RunBatch<Isa, Probe, kOp, kRounds, Integers>,
+            .integer_rounds = kRounds};
+  }
 }
 
 }  // namespace

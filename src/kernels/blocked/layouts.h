@@ -106,10 +106,11 @@ struct ParquetLayout {
 };
 
 // A Prober makes one probe of one block. Test and Insert return 0 if all its cells were in use
-// already.
+// already. One that kIsShort takes so few instructions that its loops are worth unrolling.
 template <class Isa, class Layout>
 struct BitProber : Layout {
   using Part = typename Layout::Part;
+  static constexpr bool kIsShort = 2 * sizeof(Part) >= Layout::kBytes;
 
   static BLOOMKIT_INLINE Part Cells(uint64_t hash, size_t at) {
     // Without vectors, a load is cheaper than a shift by a variable.
@@ -145,6 +146,7 @@ template <class Isa>
 struct CounterProber : CounterLayout<Isa> {
   using Layout = CounterLayout<Isa>;
   using Part = typename Layout::Part;
+  static constexpr bool kIsShort = false;
 
   static BLOOMKIT_INLINE uint8_t Test(const uint8_t *block, uint64_t hash) {
     Part unused{};

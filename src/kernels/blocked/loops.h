@@ -1,8 +1,8 @@
 // A table of blocks, and the loops that each kernel has for one.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
+#include <array>
+#include <span>
 
 #include "kernels/hash/digest.h"
 #include "platform/function_ref.h"
@@ -54,10 +54,17 @@ struct Blocks {
 struct Share {
   static constexpr size_t kSpareBytes = 4096;
 
-  uint64_t begin;
-  uint64_t size;
-  uint8_t *spare;  // null for the whole table
+  bool is_whole_table() const { return size == UINT64_MAX; }
+
+  uint64_t begin = 0;
+  uint64_t size = UINT64_MAX;
+  uint8_t *spare = nullptr;
 };
+
+// What a batch does with each key. All but the first answer for it.
+enum class BlockOp : uint8_t { kInsert, kInsertIsNew, kTest, kRemove };
+
+constexpr bool Inserts(BlockOp op) { return op <= BlockOp::kInsertIsNew; }
 
 // The work for one run of a kernel's loop.
 struct Batch {
@@ -69,17 +76,24 @@ struct Batch {
   size_t keys;
   size_t lookahead;  // how many probes before its turn a block is prefetched; 0 for never
   uint8_t *results;  // 0 or 1 for each key
-
-  // If not null, the loop hashes these itself, with XXH3-64, in the time that it waits for memory.
-  const uint64_t *integers;
-  uint64_t seed;
-  bool remixes;  // whether their hashes then go through NextHash
 };
 
-// Gives the digests of keys that are not such integers. It is asked in order, kKeysAtOnce at a
-// time.
+// Gives a batch's digests. It is asked in order, for at most kKeysAtOnce at a time.
 using DigestSource = FunctionRef<Digests(size_t first, size_t count)>;
-using BatchLoop = void (*)(const Batch &, DigestSource);
+
+// Keys that a loop hashes itself, with XXH3-64, while it waits for memory.
+struct Integers {
+  const uint64_t *values;
+  uint64_t seed;
+  bool remixed;  // whether their hashes then go through NextHash
+};
+
+// The loops for one BlockOp.
+struct BatchLoops {
+  void (*of_digests)(const Batch &, DigestSource);
+  void (*of_integers)(const Batch &, Integers) = nullptr;
+  uint32_t integer_rounds = 0;  // the most that a table may have for of_integers
+};
 
 // They answer 0 or 1 in an int, as the C API does, so that it can jump to them and need not return.
 struct OneKeyCalls {
@@ -93,21 +107,18 @@ struct BlockLoops {
   OneKeyCalls one_round;
   OneKeyCalls any_rounds;
 
-  BatchLoop insert;  // writes no results
-  BatchLoop insert_is_new;
-  BatchLoop test;
+  std::array<BatchLoops, 4> batches;  // by BlockOp; only counters have kRemove
 
   // The chance that a random probe passes.
   double (*pass_rate)(const Blocks &);
-
-  BatchLoop remove;  // for counters only
+  // How many cells are in use in each of the blocks from `first`.
+  void (*count_each)(const uint8_t *first, std::span<uint16_t> used_cells);
 };
 
 // Inserts into the layout kBits that need no lock, and are the same on every kernel.
 struct AtomicInserts {
-  int (*one_key)(const Blocks &, Digest);  // whether it is new
-  BatchLoop insert;
-  BatchLoop insert_is_new;
+  OneKeyCalls one_key;  // but for `test`
+  std::array<BatchLoops, 2> batches;
 };
 extern const AtomicInserts kAtomicInserts;
 

@@ -73,5 +73,18 @@ double PassRate(const Blocks &blocks) {
   return sum / blocks.count;
 }
 
+template <class Probe>
+void CountEach(const uint8_t *block, std::span<uint16_t> used_cells) {
+  for (uint16_t &used : used_cells) {
+    int sum = 0;
+    for (size_t at = 0; at < Probe::kBytes; at += 8, block += 8) {
+      const uint64_t word = LoadLittle(block);
+      sum += std::popcount(
+          Probe::kLayout == BlockLayout::kCounters ? CountersUsed(word) & kCounterLowBits : word);
+    }
+    used = static_cast<uint16_t>(sum);
+  }
+}
+
 }  // namespace
 }  // namespace bloomkit::core

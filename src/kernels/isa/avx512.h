@@ -32,6 +32,10 @@ struct Avx512 {
     return _mm256_test_epi32_mask(__m256i(halves), __m256i(halves));
   }
 
+  static BLOOMKIT_INLINE uint8_t AnyEven(Words words) {
+    return _mm512_testn_epi64_mask(__m512i(words), __m512i(Words{} + 1));
+  }
+
   static BLOOMKIT_INLINE uint8_t NonZeroLanes(Words words) { return AnySet(words); }
 
   struct Pairs {

@@ -39,6 +39,12 @@
 
 #define BLOOMKIT_PRAGMA(text) _Pragma(#text)
 
+#ifdef __GNUC__
+#define BLOOMKIT_NO_UNROLL BLOOMKIT_PRAGMA(GCC unroll 1)
+#else
+#define BLOOMKIT_NO_UNROLL
+#endif
+
 #ifdef __clang__
 #define BLOOMKIT_TARGET_BEGIN(features) \
   BLOOMKIT_PRAGMA(clang attribute push(__attribute__((target(features))), apply_to = function))

@@ -64,6 +64,7 @@ BLOOMKIT_INLINE void ForEachVector(size_t words, const Step &step) {
   constexpr size_t kWidth = kWordsIn<typename Isa::Words>;
   const size_t whole = words / kWidth * kWidth;
   for (size_t i = 0; i < whole; i += kWidth) step(Isa{}, i);
+  BLOOMKIT_NO_UNROLL
   for (size_t i = whole; i < words; ++i) step(Scalar{}, i);
 }
 

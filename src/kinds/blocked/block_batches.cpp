@@ -22,11 +22,6 @@ size_t LookaheadFor(uint64_t table_bits) {
   return mebibytes < 4 ? 32 : mebibytes < 16 ? 64 : kMemoryLookahead;
 }
 
-void Run(BatchLoop loop, const Batch &batch, const Keys &keys) {
-  DigestArrays<Batch::kKeysAtOnce> some;
-  loop(batch, [&](size_t first, size_t count) { return keys.Hash(first, count, some); });
-}
-
 // Too large for the stack.
 struct TwoPassScratch {
   static constexpr size_t kKeys = 2048;
@@ -39,47 +34,59 @@ struct TwoPassScratch {
 
 }  // namespace
 
-Batch BlockTable::BatchFor(const Keys &keys, uint8_t *results) const {
-  return {.blocks = blocks_,
-          .keys = keys.count,
-          .lookahead = LookaheadFor(bits_.size()),
-          .results = results,
-          .integers = keys.plain_integers(),
-          .seed = keys.hasher.seed,
-          .remixes = keys.remixed};
+Batch BlockTable::BatchOf(size_t keys, uint8_t *results) const {
+  return {
+      .blocks = blocks_, .keys = keys, .lookahead = LookaheadFor(bits_.size()), .results = results};
+}
+
+const BatchLoops &BlockTable::LoopsOf(BlockOp op) const {
+  const auto index = static_cast<size_t>(op);
+  return atomic_ && Inserts(op) ? kAtomicInserts.batches[index] : loops_->batches[index];
+}
+
+void BlockTable::HashAndRun(BlockOp op, const Batch &batch, const Keys &keys) const {
+  const BatchLoops &loops = LoopsOf(op);
+  const uint64_t *const integers = keys.plain_integers();
+  if (integers != nullptr && rounds() <= loops.integer_rounds)
+    return loops.of_integers(batch, {integers, keys.hasher.seed, keys.remixed});
+  DigestArrays<Batch::kKeysAtOnce> some;
+  loops.of_digests(batch,
+                   [&](size_t first, size_t count) { return keys.Hash(first, count, some); });
+}
+
+void BlockTable::ApplyToProbes(BlockOp op, std::span<const uint64_t> hashes, uint8_t *results) {
+  Batch batch = BatchOf(hashes.size(), results);
+  batch.blocks.rounds = 1;
+  LoopsOf(op).of_digests(batch, [&](size_t first, size_t /*count*/) {
+    return Digests{&hashes[first], nullptr};
+  });
 }
 
 void BlockTable::TestMany(const Keys &keys, uint8_t *results, uint32_t threads) const {
-  SplitAmongThreads(keys.count, UsefulThreads(keys.count, threads),
-                    [&](size_t first, size_t count) {
-                      TestOnThisThread(keys.Part(first, count), results + first);
-                    });
-}
-
-void BlockTable::TestOnThisThread(const Keys &keys, uint8_t *results) const {
-  [[maybe_unused]] const RacyReads racy;
-  const Batch batch = BatchFor(keys, results);
-  // A second pass costs about as much as two probes that stay in cache.
-  const bool pays = rounds() > (batch.lookahead < kMemoryLookahead ? 2 : 1) &&
-                    keys.count >= TwoPassScratch::kWorthItFrom;
-  Storage scratch;
-  if (!pays || scratch.Resize(sizeof(TwoPassScratch)) != BLOOM_OK) {
-    return Run(loops_->test, batch, keys);
-  }
-  for (size_t first = 0; first < keys.count; first += TwoPassScratch::kKeys) {
-    const size_t count = std::min(TwoPassScratch::kKeys, keys.count - first);
-    TestInTwoPasses(keys.Part(first, count), results + first, scratch);
-  }
+  const auto test = [&](size_t first, size_t count) {
+    [[maybe_unused]] const RacyReads racy;
+    // A second pass costs about as much as two probes that stay in cache.
+    const bool two_passes = rounds() > (LookaheadFor(bits_.size()) < kMemoryLookahead ? 2 : 1) &&
+                            count >= TwoPassScratch::kWorthItFrom;
+    Storage scratch;
+    if (!two_passes || scratch.Resize(sizeof(TwoPassScratch)) != BLOOM_OK)
+      return HashAndRun(BlockOp::kTest, BatchOf(count, results + first), keys.Part(first, count));
+    for (const size_t end = first + count; first < end; first += TwoPassScratch::kKeys) {
+      const Keys some = keys.Part(first, std::min(TwoPassScratch::kKeys, end - first));
+      TestInTwoPasses(some, results + first, scratch);
+    }
+  };
+  SplitAmongThreads(keys.count, UsefulThreads(keys.count, threads), test);
 }
 
 // Most absent keys fail their first round, so only the keys that pass it get the others.
 void BlockTable::TestInTwoPasses(const Keys &keys, uint8_t *results, Storage &scratch) const {
   auto &kept = *reinterpret_cast<TwoPassScratch *>(scratch.data());
-  Batch batch = BatchFor(keys, results);
-  batch.integers = nullptr;  // their digests are needed again
+  const auto test = LoopsOf(BlockOp::kTest).of_digests;
+  Batch batch = BatchOf(keys.count, results);
   batch.blocks.rounds = 1;
   Digests all{};
-  loops_->test(batch, [&](size_t first, size_t count) {
+  test(batch, [&](size_t first, size_t count) {
     const Digests some =
         keys.Hash(first, count, &kept.digests.lows[first], &kept.digests.highs[first]);
     if (first == 0) all = some;
@@ -93,11 +100,10 @@ void BlockTable::TestInTwoPasses(const Keys &keys, uint8_t *results, Storage &sc
     passed += results[i];
   }
 
+  batch = BatchOf(passed, kept.answers.data());
   batch.blocks.rounds = rounds() - 1;
-  batch.keys = passed;
-  batch.results = kept.answers.data();
   DigestArrays<Batch::kKeysAtOnce> some;
-  loops_->test(batch, [&](size_t first, size_t count) {
+  test(batch, [&](size_t first, size_t count) {
     const Digests next{some.lows.data(), all.highs == nullptr ? nullptr : some.highs.data()};
     for (size_t i = 0; i < count; ++i) {
       some.lows[i] = all.lows[kept.positions[first + i]];
@@ -110,11 +116,25 @@ void BlockTable::TestInTwoPasses(const Keys &keys, uint8_t *results, Storage &sc
 }
 
 void BlockTable::InsertMany(const Keys &keys, uint32_t threads) {
-  const size_t useful = UsefulThreads(keys.count, threads);
-  if (useful == 1 || bits_.size() < kSharedFromBits) {
-    return Run(loops_->insert, BatchFor(keys, nullptr), keys);
+  const size_t shares = std::min(UsefulThreads(keys.count, threads), kMaxShares);
+  if (shares == 1 || bits_.size() < kSharedFromBits) return Apply(BlockOp::kInsert, keys, nullptr);
+  // Keys that are slow to hash are hashed only once, a chunk at a time.
+  const size_t chunk = std::min(keys.count, kHashedAtOnce);
+  const bool wide = keys.hasher.wide();
+  Storage scratch;
+  if (keys.plain_integers() != nullptr ||
+      scratch.Resize(chunk * sizeof(uint64_t) * (wide ? 2 : 1)) != BLOOM_OK) {
+    return InsertInShares(keys, shares);
   }
-  InsertOnThreads(keys, std::min(useful, kMaxShares));
+  auto *const lows = reinterpret_cast<uint64_t *>(scratch.data());
+  uint64_t *const highs = wide ? lows + chunk : lows;
+  for (size_t done = 0; done < keys.count; done += chunk) {
+    const Keys some = keys.Part(done, std::min(chunk, keys.count - done));
+    SplitAmongThreads(some.count, shares, [&](size_t first, size_t count) {
+      some.Hash(first, count, lows + first, highs + first);
+    });
+    InsertInShares({Digests{lows, wide ? highs : nullptr}, keys.hasher, some.count}, shares);
+  }
 }
 
 // Every thread goes through all the keys, but writes only its own cache lines. So they need no
@@ -123,56 +143,11 @@ void BlockTable::InsertInShares(const Keys &keys, size_t threads) {
   const auto lines = static_cast<size_t>(DivideUp(bits_.size() / 8, kCacheLine));
   SplitAmongThreads(lines, threads, [&](size_t first, size_t count) {
     alignas(kCacheLine) std::array<uint8_t, Share::kSpareBytes> spare{};
-    Batch own = BatchFor(keys, nullptr);
+    Batch own = BatchOf(keys.count, nullptr);
     own.lookahead = std::min(threads * own.lookahead, Batch::kMaxLookahead);
     own.share = {first * kCacheLine, count * kCacheLine, spare.data()};
-    Run(loops_->insert, own, keys);
+    HashAndRun(BlockOp::kInsert, own, keys);
   });
-}
-
-// Keys that are slow to hash are hashed only once, a chunk at a time.
-void BlockTable::InsertOnThreads(const Keys &keys, size_t threads) {
-  const size_t chunk = std::min(keys.count, kHashedAtOnce);
-  const bool wide = keys.hasher.wide();
-  Storage scratch;
-  if (keys.plain_integers() != nullptr ||
-      scratch.Resize(chunk * sizeof(uint64_t) * (wide ? 2 : 1)) != BLOOM_OK) {
-    return InsertInShares(keys, threads);
-  }
-  auto *const lows = reinterpret_cast<uint64_t *>(scratch.data());
-  uint64_t *const highs = wide ? lows + chunk : lows;
-  for (size_t done = 0; done < keys.count; done += chunk) {
-    const Keys some = keys.Part(done, std::min(chunk, keys.count - done));
-    SplitAmongThreads(some.count, threads, [&](size_t first, size_t count) {
-      some.Hash(first, count, lows + first, highs + first);
-    });
-    InsertInShares({Digests{lows, wide ? highs : nullptr}, keys.hasher, some.count}, threads);
-  }
-}
-
-void BlockTable::InsertIsNewMany(const Keys &keys, uint8_t *is_new) {
-  Run(loops_->insert_is_new, BatchFor(keys, is_new), keys);
-}
-
-void BlockTable::InsertProbes(std::span<const uint64_t> hashes, uint8_t *is_new) {
-  const Batch batch{.blocks = {blocks_.bytes, blocks_.count, 1},
-                    .keys = hashes.size(),
-                    .lookahead = LookaheadFor(bits_.size()),
-                    .results = is_new,
-                    .integers = nullptr,
-                    .seed = 0,
-                    .remixes = false};
-  const BatchLoop loop = is_new == nullptr ? loops_->insert : loops_->insert_is_new;
-  loop(batch, [&](size_t first, size_t /*count*/) { return Digests{&hashes[first], nullptr}; });
-}
-
-void BlockTable::InsertManyAtomically(const Keys &keys, uint8_t *is_new) {
-  const BatchLoop loop = is_new == nullptr ? kAtomicInserts.insert : kAtomicInserts.insert_is_new;
-  Run(loop, BatchFor(keys, is_new), keys);
-}
-
-void BlockTable::RemoveMany(const Keys &keys, uint8_t *removed) {
-  Run(loops_->remove, BatchFor(keys, removed), keys);
 }
 
 }  // namespace bloomkit::core

@@ -19,14 +19,14 @@ int BlockLocks::InsertRounds(BlockTable &table, Digest digest) {
   const Locked locked(keys_[digest.low % kStripes].lock);
   int is_new = InsertProbe(table, digest.low);
   for (uint32_t round = 1; round < table.rounds(); ++round) {
-    ActiveKernel().next_probes({&digest.low, &digest.high}, 1, &digest.low);
+    digest.low = NextHash(digest.low, digest.high);
     is_new |= InsertProbe(table, digest.low);
   }
   return is_new;
 }
 
 // The look-ups pass over the repeats, and bring the others' blocks into the cache.
-void BlockLocks::InsertOneByOne(BlockTable &table, const Keys &keys, uint8_t *is_new) {
+void BlockLocks::InsertOneByOne(BlockOp op, BlockTable &table, const Keys &keys, uint8_t *is_new) {
   DigestArrays<kHashedForLocking> arrays;
   std::array<uint8_t, kHashedForLocking> found;
   for (size_t first = 0; first < keys.count; first += kHashedForLocking) {
@@ -39,16 +39,17 @@ void BlockLocks::InsertOneByOne(BlockTable &table, const Keys &keys, uint8_t *is
         fresh = table.rounds() == 1 ? InsertProbe(table, digests.lows[i])
                                     : InsertRounds(table, digests[i]);
       }
-      if (is_new != nullptr) is_new[first + i] = static_cast<uint8_t>(fresh);
+      if (op == BlockOp::kInsertIsNew) is_new[first + i] = static_cast<uint8_t>(fresh);
     }
   }
 }
 
-template <bool kAnswers>
+template <BlockOp kOp>
 void BlockLocks::InsertByStripe(BlockTable &table, const Keys &keys, uint8_t *is_new) {
+  constexpr bool kAnswers = kOp == BlockOp::kInsertIsNew;
   using Queues = StripeQueues<kStripes, kQueueLength>;
   auto *const queues = New<Queues>();
-  if (queues == nullptr) return InsertOneByOne(table, keys, is_new);
+  if (queues == nullptr) return InsertOneByOne(kOp, table, keys, is_new);
 
   const auto stripe_of = [blocks = table.blocks().count](uint64_t hash) {
     return StripeOf(hash, blocks);
@@ -57,7 +58,7 @@ void BlockLocks::InsertByStripe(BlockTable &table, const Keys &keys, uint8_t *is
     std::array<uint8_t, kQueueLength> answers;
     {
       const Locked locked(blocks_[queue.stripe].lock);
-      table.InsertProbes({queue.hashes, queue.count}, kAnswers ? answers.data() : nullptr);
+      table.ApplyToProbes(kOp, {queue.hashes, queue.count}, answers.data());
     }
     for (size_t i = 0; kAnswers && i < queue.count; ++i) is_new[queue.keys[i]] = answers[i];
   };
@@ -79,14 +80,13 @@ void BlockLocks::InsertByStripe(BlockTable &table, const Keys &keys, uint8_t *is
   Delete(queues);
 }
 
-void BlockLocks::InsertMany(BlockTable &table, const Keys &keys, uint8_t *is_new) {
+void BlockLocks::InsertMany(BlockOp op, BlockTable &table, const Keys &keys, uint8_t *is_new) {
   // With fewer, starting a kernel's loop for each stripe costs more than a lock for each key.
   constexpr size_t kWorthGroupingFrom = 16 * kStripes;
-  if (keys.count < kWorthGroupingFrom || (is_new != nullptr && table.rounds() > 1)) {
-    return InsertOneByOne(table, keys, is_new);
-  }
-  if (is_new == nullptr) return InsertByStripe<false>(table, keys, nullptr);
-  InsertByStripe<true>(table, keys, is_new);
+  if (keys.count < kWorthGroupingFrom || (op == BlockOp::kInsertIsNew && table.rounds() > 1))
+    return InsertOneByOne(op, table, keys, is_new);
+  if (op == BlockOp::kInsert) return InsertByStripe<BlockOp::kInsert>(table, keys, is_new);
+  InsertByStripe<BlockOp::kInsertIsNew>(table, keys, is_new);
 }
 
 }  // namespace bloomkit::core

@@ -29,8 +29,8 @@ class BlockLocks {
     InsertProbe(table, digest.low);
   }
 
-  // As InsertIsNew, for fewer than 2^32 keys. `is_new` may be null.
-  void InsertMany(BlockTable &table, const Keys &keys, uint8_t *is_new);
+  // Either of those, for fewer than 2^32 keys.
+  void InsertMany(BlockOp op, BlockTable &table, const Keys &keys, uint8_t *is_new);
 
  private:
   static constexpr size_t kStripes = 32;
@@ -50,8 +50,8 @@ class BlockLocks {
     return table.InsertProbe(hash);
   }
   int InsertRounds(BlockTable &table, Digest digest);
-  void InsertOneByOne(BlockTable &table, const Keys &keys, uint8_t *is_new);
-  template <bool kAnswers>
+  void InsertOneByOne(BlockOp op, BlockTable &table, const Keys &keys, uint8_t *is_new);
+  template <BlockOp kOp>
   void InsertByStripe(BlockTable &table, const Keys &keys, uint8_t *is_new);
 
   std::array<Stripe, kStripes> blocks_;

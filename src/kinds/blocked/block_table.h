@@ -36,6 +36,11 @@ class BlockTable {
   }
 
   void set_high_counters(const HighCounters *step) { blocks_.high_counters = step; }
+  // For a table of bits that other processes write too.
+  void UseAtomicInserts() {
+    one_key_ = {kAtomicInserts.one_key.insert, kAtomicInserts.one_key.insert_is_new, one_key_.test};
+    atomic_ = true;
+  }
 
   // The calls that only read are safe beside inserts into a table of bits: see block_locks.h.
   int Test(Digest digest) const {
@@ -55,21 +60,27 @@ class BlockTable {
   int InsertIsNew(Digest digest) { return one_key_.insert_is_new(blocks_, digest); }
   BloomStatus Insert(Digest digest) { return one_key_.insert(blocks_, digest); }  // BLOOM_OK
 
+  // On the calling thread. `results` gets a byte for each key, unless `op` is kInsert.
+  void Apply(BlockOp op, const Keys &keys, uint8_t *results) {
+    HashAndRun(op, BatchOf(keys.count, results), keys);
+  }
+  void InsertIsNewMany(const Keys &keys, uint8_t *is_new) {
+    Apply(BlockOp::kInsertIsNew, keys, is_new);
+  }
+  void RemoveMany(const Keys &keys, uint8_t *removed) { Apply(BlockOp::kRemove, keys, removed); }
   void TestMany(const Keys &keys, uint8_t *results, uint32_t threads = 1) const;
   void InsertMany(const Keys &keys, uint32_t threads = 1);
-  void InsertIsNewMany(const Keys &keys, uint8_t *is_new);
-  void RemoveMany(const Keys &keys, uint8_t *removed);
 
-  // One round alone, for those who lock each block. `is_new` may be null.
+  // One round alone, for those who lock each block.
   int InsertProbe(uint64_t hash) { return loops_->one_round.insert_is_new(blocks_, {hash, 0}); }
-  void InsertProbes(std::span<const uint64_t> hashes, uint8_t *is_new);
+  void ApplyToProbes(BlockOp op, std::span<const uint64_t> hashes, uint8_t *results);
 
-  // For a table of bits that other processes write too. `is_new` may be null.
-  int InsertAtomically(Digest digest) { return kAtomicInserts.one_key(blocks_, digest); }
-  void InsertManyAtomically(const Keys &keys, uint8_t *is_new);
-
-  // In `count` blocks from `first`.
+  // In `count` blocks from `first`, together and each.
   uint64_t UsedCells(uint64_t first, uint64_t count) const;
+  void CountEachBlock(uint64_t first, std::span<uint16_t> used_cells) const {
+    [[maybe_unused]] const RacyReads racy;
+    loops_->count_each(blocks_.bytes + first * geometry().bytes(), used_cells);
+  }
   // The distinct keys, if the whole table is as full as `used_cells` in that many `blocks`.
   double KeysFor(uint64_t used_cells, uint64_t blocks) const;
   // The distinct keys in the union with a table of the same shape, or with itself.
@@ -89,16 +100,17 @@ class BlockTable {
     return layout_ == BlockLayout::kCounters ? WordOp::kUsedCounters : WordOp::kOr;
   }
 
-  Batch BatchFor(const Keys &keys, uint8_t *results) const;
-  void TestOnThisThread(const Keys &keys, uint8_t *results) const;
+  Batch BatchOf(size_t keys, uint8_t *results) const;
+  const BatchLoops &LoopsOf(BlockOp op) const;
+  void HashAndRun(BlockOp op, const Batch &batch, const Keys &keys) const;
   void TestInTwoPasses(const Keys &keys, uint8_t *results, Storage &scratch) const;
-  void InsertOnThreads(const Keys &keys, size_t threads);
   void InsertInShares(const Keys &keys, size_t threads);
 
   Blocks blocks_{};
   OneKeyCalls one_key_{};
   const BlockLoops *loops_ = nullptr;
   BlockLayout layout_ = BlockLayout::kBits;
+  bool atomic_ = false;
   Bits bits_;
 };
 

@@ -5,7 +5,6 @@
 #pragma once
 
 #include "kinds/blocked/block_locks.h"
-#include "kinds/blocked/fill_tally.h"
 #include "kinds/blocked/sized_filter.h"
 #include "platform/file.h"
 
@@ -47,18 +46,17 @@ class BlockedFilter : public SizedFilter {
   BloomStatus Write(TableSink &sink) const;
   void Survey(BloomFilterStats &stats) const;
 
-  // With many writers the watch counts nothing, so its quick case also means that there is one.
+  // CountQuietInsert is always false in a concurrent filter, so these unlocked paths have one
+  // writer.
   BloomStatus Insert(Digest digest) {
-    if (watch_.CountQuietInsert()) [[likely]] {
+    if (watch_.CountQuietInsert()) [[likely]]
       return table_.Insert(digest);
-    }
-    return InsertSlowly(digest, nullptr);
+    return InsertAndCount(digest);
   }
 
   BloomStatus InsertIsNew(Digest digest, int &is_new) {
-    if (!watch_.CountQuietInsert()) [[unlikely]] {
-      return InsertSlowly(digest, &is_new);
-    }
+    if (!watch_.CountQuietInsert()) [[unlikely]]
+      return InsertIsNewAndCount(digest, is_new);
     is_new = table_.InsertIsNew(digest);
     return BLOOM_OK;
   }
@@ -67,27 +65,27 @@ class BlockedFilter : public SizedFilter {
   BloomStatus InsertIsNewMany(const Keys &keys, uint8_t *is_new);
 
   void Fill();
-  BloomStatus Merge(const BlockedFilter &other);
 
   // A shared filter's bits are never cleared, so it refuses these. Clear's caller checks for that.
-  void Clear();
-  BloomStatus Intersect(const BlockedFilter &other);
-  BloomStatus Shrink(double new_rate);
+  void Clear() {
+    if (!shared()) SizedFilter::Clear();
+  }
+  BloomStatus Intersect(const BlockedFilter &other) {
+    return shared() ? BLOOM_UNSUPPORTED : SizedFilter::Intersect(other);
+  }
+  BloomStatus Shrink(double new_rate) {
+    return shared() ? BLOOM_UNSUPPORTED : SizedFilter::Shrink(new_rate);
+  }
 
  private:
-  struct ForThreads {
-    BlockLocks locks;
-    std::array<uint8_t, kCacheLine> tally;
-  };
+  bool has_locks() const { return locks_.data() != nullptr; }
+  BlockLocks &locks() { return *reinterpret_cast<BlockLocks *>(locks_.data()); }
+  BloomStatus MakeLocks();
+  BloomStatus InsertAndCount(Digest digest);
+  BloomStatus InsertIsNewAndCount(Digest digest, int &is_new);
+  BloomStatus InsertBesideOthers(BlockOp op, const Keys &keys, uint8_t *is_new);
 
-  ForThreads &for_threads() { return *reinterpret_cast<ForThreads *>(for_threads_.data()); }
-  BloomStatus AdmitThreads();
-  void RestartTally();
-  BloomStatus InsertSlowly(Digest digest, int *is_new);
-  BloomStatus InsertBesideOthers(const Keys &keys, uint8_t *is_new);
-
-  FillTally tally_{table_, watch_};
-  Storage for_threads_;  // empty unless it is concurrent and not shared
+  Storage locks_;  // empty unless it is concurrent and not shared
   File file_;
   bool live_ = false;
 };

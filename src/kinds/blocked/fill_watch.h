@@ -1,64 +1,81 @@
 // Notices when a table of fixed size has lost its rate.
 //
-// Inserts cannot cheaply tell a new key from a repeat, so they only count down. Every few hundred
-// or thousand, the blocks around the latest key are looked at, in case the keys crowd into one part
-// of the table. The fill as a whole is measured only at the first moment that it could be too high.
-// This counts for one writer, and FillTally for many.
+// An insert cannot cheaply tell a new key from a repeat, so inserts are only counted, in a word
+// called the tally. Now and then the blocks around the latest key are checked, in case the keys
+// crowd into one part of the table. The whole table's fill is measured only at the first moment
+// that it could be too high. The tally only goes up, and its top bit says "overfull".
+//
+// Single inserts seldom touch the tally. A sole writer adds those up to the next check in advance,
+// and counts them down. Where there are several, one key in many counts for the others.
 #pragma once
 
-#include <optional>
+#include <atomic>
 
+#include "filter/filter.h"
 #include "kinds/blocked/block_table.h"
 
 namespace bloomkit::core {
 
 class FillWatch {
  public:
-  explicit FillWatch(const BlockTable &table) : table_(table) {}
+  FillWatch(const Filter &filter, const BlockTable &table) : filter_(filter), table_(table) {}
 
   // For a table that is new or has been changed wholesale. A capacity of 0 promises nothing.
   void Start(uint64_t capacity);
+  // After Start, to count in a live file's tally, which is little-endian and aligned.
+  void ShareTally(uint8_t *word) { tally_ = &AtomicWord(word); }
   uint64_t capacity() const { return capacity_; }
 
-  // The usual case of counting one insert, whose status is then BLOOM_OK. After Start it is false
-  // until one of the next three has been called.
+  // So many more inserts need no check, and give BLOOM_OK. Always 0 in a concurrent filter.
+  uint64_t quiet_inserts() const { return quiet_inserts_; }
+  // Counts one of those, if there is one.
   bool CountQuietInsert() {
-    if (until_look_ <= 0 || overfull_) return false;
-    --until_look_;
+    if (quiet_inserts_ == 0) return false;
+    --quiet_inserts_;
     return true;
   }
 
-  uint64_t quiet_inserts() const { return overfull_ ? 0 : static_cast<uint64_t>(until_look_); }
-
-  // After `count` inserts; hash_of(i) is the first probe of one of them.
-  BloomStatus CountInserts(size_t count, FunctionRef<uint64_t(size_t)> hash_of);
-  // Removals bring nearer the next measurement, which may lift the warning.
+  // These come after the change to the table.
+  BloomStatus CountInsert(Digest digest);
+  BloomStatus CountInserts(const Keys &keys);
   void CountRemovals(size_t count);
   BloomStatus MeasureAfterMerge();
 
-  // These only read the table, and are safe beside inserts.
-  bool IsOverfull() const;  // reads all of it
-  double Room() const;      // how many more keys it takes to be overfull
-  bool IsCrowdedAt(uint64_t block) const;
-  std::optional<uint64_t> FindCrowdedBlock() const;  // looks in 64 places
-  int64_t InsertsBetweenLooks() const;
+  // The exact answer, which reads the whole table. Safe beside inserts.
+  bool IsOverfull(const BlockTable::Survey &survey) const;
 
  private:
-  static constexpr std::array<uint64_t, 4> kSpans{1, 4, 16, 64};  // in blocks
-  static constexpr uint64_t kNowhere = UINT64_MAX;
+  static constexpr uint64_t kOverfull = uint64_t{1} << 63;
+  // Crowding is looked for in a run of this many blocks, and in its parts of 1, 4 and 16.
+  static constexpr uint32_t kRunBlocks = 64;
 
-  bool IsCrowded(size_t span, uint64_t block) const;
-  void LookAt(uint64_t block);
-  BloomStatus Measure();
-  BloomStatus status() const { return overfull_ ? BLOOM_OVERFULL : BLOOM_OK; }
+  struct Limits {
+    double keys;                         // in the whole table
+    std::array<uint16_t, 4> used_cells;  // in 1, 4, 16 and 64 blocks
+  };
 
+  Limits FindLimits() const;
+  double SampleKeys() const;
+  uint64_t InsertsBetweenLooks() const;
+  bool IsCrowdedAt(uint64_t block, const Limits &limits) const;
+  bool IsCrowdedAnywhere(uint64_t blocks_apart, const Limits &limits) const;
+
+  uint64_t tally() const { return LittleEndian(tally_->load(std::memory_order_acquire)); }
+  uint64_t AddToTally(uint64_t count);
+  BloomStatus Count(uint64_t inserts, FunctionRef<uint64_t(size_t)> hash_of);
+  BloomStatus MeasureIfDue(uint64_t tally);
+  BloomStatus MarkOverfull();
+
+  uint64_t quiet_inserts_ = 0;
+  const Filter &filter_;
   const BlockTable &table_;
   uint64_t capacity_ = 0;
-  std::array<uint64_t, kSpans.size()> most_used_cells_{};
-  int64_t until_look_ = 0;
-  int64_t until_measurement_ = 0;  // counted from the next look
-  uint64_t crowded_block_ = kNowhere;
-  bool overfull_ = false;
+  Limits limits_{};  // only a writable filter works them out
+  std::atomic<uint64_t> own_tally_ = 0;
+  std::atomic<uint64_t> *tally_ = &own_tally_;
+  std::atomic<uint64_t> measure_at_ =
+      0;                   // a tally, never above kOverfull; each process has its own
+  uint64_t removals_ = 0;  // since it was last found to be overfull
 };
 
 }  // namespace bloomkit::core

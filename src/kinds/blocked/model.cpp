@@ -104,9 +104,12 @@ uint64_t MostUsedCells(const Design &design, uint64_t capacity, uint64_t blocks)
   return static_cast<uint64_t>(std::ceil(cells * fill + 2 * std::sqrt(cells * fill * (1 - fill))));
 }
 
+double MostEstimated(const Design &design, uint64_t keys) {
+  return static_cast<double>(keys) + (EstimateError(design, keys) + 0.5);
+}
+
 double OverfullFrom(const Design &design, uint64_t capacity) {
-  const auto keys = static_cast<double>(capacity);
-  return keys + std::max(keys / 8, EstimateError(design, capacity) + 0.5);
+  return std::max(1.125 * static_cast<double>(capacity), MostEstimated(design, capacity));
 }
 
 bool OverfillShows(const Design &design, uint64_t capacity) {

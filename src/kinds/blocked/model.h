@@ -33,7 +33,10 @@ uint64_t FewestKeys(const Design &design, double estimate);
 // well-hashed keys. Chance passes it in under one run in 10^11.
 uint64_t MostUsedCells(const Design &design, uint64_t capacity, uint64_t blocks);
 
-// The estimate, by KeysForFill, above which a table made for `capacity` keys is overfull; and how
+// The highest estimate, by KeysForFill, that chance gives for so many keys.
+double MostEstimated(const Design &design, uint64_t keys);
+
+// The estimate above which a table made for `capacity` keys is overfull; and how
 // many inserts may pass between two looks at it.
 double OverfullFrom(const Design &design, uint64_t capacity);
 constexpr uint64_t InsertsBetweenChecks(uint64_t capacity) { return capacity / 32; }

@@ -86,7 +86,7 @@ BloomStatus SizedFilter::Describe(Directory &tables) const {
 
 void SizedFilter::Survey(BloomFilterStats &stats) const {
   const BlockTable::Survey survey = table_.TakeSurvey(hasher.wide());
-  if (watch_.IsOverfull()) stats.flags |= BLOOM_FLAG_OVERFULL;
+  if (watch_.IsOverfull(survey)) stats.flags |= BLOOM_FLAG_OVERFULL;
   stats.capacity = watch_.capacity();
   stats.fill = static_cast<double>(survey.used_cells) / static_cast<double>(survey.cells);
   stats.estimated_keys = survey.keys;
@@ -103,17 +103,9 @@ void SizedFilter::Fill() {
   watch_.Start(watch_.capacity());
 }
 
-BloomStatus SizedFilter::CountInsert(Digest digest) {
-  return watch_.CountInserts(1, [=](size_t /*key*/) { return digest.low; });
-}
-
-BloomStatus SizedFilter::CountInserts(const Keys &keys) {
-  return watch_.CountInserts(keys.count, [&](size_t key) { return keys.DigestOf(key).low; });
-}
-
 BloomStatus SizedFilter::InsertAndCount(Digest digest) {
   table_.Insert(digest);
-  return CountInsert(digest);
+  return watch_.CountInsert(digest);
 }
 
 BloomStatus SizedFilter::TestMany(const Keys &keys, uint8_t *results) const {
@@ -123,12 +115,12 @@ BloomStatus SizedFilter::TestMany(const Keys &keys, uint8_t *results) const {
 
 BloomStatus SizedFilter::InsertMany(const Keys &keys) {
   table_.InsertMany(keys, threads);
-  return CountInserts(keys);
+  return watch_.CountInserts(keys);
 }
 
 BloomStatus SizedFilter::InsertIsNewMany(const Keys &keys, uint8_t *is_new) {
   table_.InsertIsNewMany(keys, is_new);
-  return CountInserts(keys);
+  return watch_.CountInserts(keys);
 }
 
 BloomStatus SizedFilter::Merge(const SizedFilter &other) {

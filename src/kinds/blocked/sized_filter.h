@@ -37,7 +37,7 @@ class SizedFilter : public Filter {
 
   BloomStatus InsertIsNew(Digest digest, int &is_new) {
     is_new = table_.InsertIsNew(digest);
-    return watch_.CountQuietInsert() ? BLOOM_OK : CountInsert(digest);
+    return watch_.CountQuietInsert() ? BLOOM_OK : watch_.CountInsert(digest);
   }
 
   BloomStatus TestMany(const Keys &keys, uint8_t *results) const;
@@ -66,14 +66,12 @@ class SizedFilter : public Filter {
 
   void Adopt(Bits bits, uint32_t rounds, uint64_t capacity);
   BloomStatus ShrinkBy(double new_rate, FunctionRef<BloomStatus(uint64_t blocks)> fold);
-  BloomStatus CountInsert(Digest digest);
 
   BlockTable table_;
-  FillWatch watch_{table_};
+  FillWatch watch_{*this, table_};
 
  private:
   BloomStatus InsertAndCount(Digest digest);
-  BloomStatus CountInserts(const Keys &keys);
 
   BlockLayout layout_;
 };
