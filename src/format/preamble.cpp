@@ -134,9 +134,10 @@ TableEntry DecodeEntry(const uint8_t *entry) {
   return table;
 }
 
-Encoded Encode(const Preamble &preamble) {
+// All but the header's checksum.
+void Encode(const Preamble &preamble, Encoded &bytes) {
   const auto tables = preamble.tables();
-  Encoded bytes{};
+  std::fill_n(bytes.begin(), kHeaderBytes, 0);
   std::copy(kMagic.begin(), kMagic.end(), bytes.data());
   StoreLittle(&bytes[kVersionAt], VersionFor(preamble));
   StoreLittle(&bytes[kTableCountAt], static_cast<uint32_t>(tables.size()));
@@ -147,8 +148,15 @@ Encoded Encode(const Preamble &preamble) {
     EncodeEntry(tables[i], &bytes[kHeaderBytes + i * kEntryBytes]);
   }
   StoreLittle(&bytes[kDirectoryChecksumAt], DirectoryChecksum(bytes, tables.size()));
-  StoreLittle(&bytes[kHeaderChecksumAt], HeaderChecksum(bytes));
-  return bytes;
+}
+
+// Encoding it again checks the version, the directory's checksum, and that unused bytes are 0.
+bool IsEncodingOf(const Preamble &preamble, const Encoded &bytes) {
+  Encoded right;
+  Encode(preamble, right);
+  const auto directory_bytes = static_cast<size_t>(preamble.size() - kHeaderBytes);
+  return std::memcmp(bytes.data(), right.data(), kHeaderChecksumAt) == 0 &&
+         std::memcmp(&bytes[kHeaderBytes], &right[kHeaderBytes], directory_bytes) == 0;
 }
 
 // The checksum comes before the version, so that a flipped bit there is not taken for news.
@@ -211,11 +219,14 @@ uint64_t Preamble::FileSize() const {
 }
 
 BloomStatus WritePreamble(const Preamble &preamble, Sink &sink) {
-  return sink.Write({Encode(preamble).data(), static_cast<size_t>(preamble.size())});
+  Encoded bytes;
+  Encode(preamble, bytes);
+  StoreLittle(&bytes[kHeaderChecksumAt], HeaderChecksum(bytes));
+  return sink.Write({bytes.data(), static_cast<size_t>(preamble.size())});
 }
 
 BloomStatus ReadPreamble(Source &source, Preamble &preamble) {
-  Encoded bytes{};
+  Encoded bytes;
   BLOOMKIT_TRY(ReadHeader(source, bytes));
   if (LoadLittle<uint32_t>(&bytes[kVersionAt]) > kLatestVersion) return BLOOM_NEWER_VERSION;
   const std::string_view kind = TextAt(bytes, kKindAt);
@@ -223,15 +234,14 @@ BloomStatus ReadPreamble(Source &source, Preamble &preamble) {
   BLOOMKIT_TRY(kind == kBitmapName || kind == kLiveBitmapName
                    ? ReadBitmap(source, bytes, preamble.content.emplace<TableEntry>())
                    : ReadFilter(source, bytes, preamble.content.emplace<Blueprint>()));
-  // Encoding it again checks the version, the directory's checksum, and that unused bytes are 0.
   const bool sound = preamble.label.Set(TextAt(bytes, kLabelAt, kLabelBytes)) == BLOOM_OK &&
-                     bytes == Encode(preamble) &&
+                     IsEncodingOf(preamble, bytes) &&
                      source.size().value_or(preamble.FileSize()) == preamble.FileSize();
   return sound ? BLOOM_OK : BLOOM_DAMAGED;
 }
 
 BloomStatus ReadFileInfo(Source &source, BloomFileInfo &info) {
-  Encoded bytes{};
+  Encoded bytes;
   BLOOMKIT_TRY(ReadHeader(source, bytes));
   info = {};
   info.version = LoadLittle<uint32_t>(&bytes[kVersionAt]);

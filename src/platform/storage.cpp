@@ -18,9 +18,9 @@ void CopyUsedPages(const uint8_t *from, size_t size, uint8_t *to) {
 
 }  // namespace
 
-Storage::~Storage() {
+void Storage::Free() {
   switch (block_.origin) {
-    case Origin::kHeap: std::free(block_.allocation); break;
+    case Origin::kHeap: std::free(block_.data - block_.lead); break;
     case Origin::kPages: FreePages(pages()); break;
     case Origin::kMapping: UnmapFile(block_.data, block_.size); break;
     case Origin::kBorrowed:
@@ -46,10 +46,10 @@ BloomStatus Storage::Resize(uint64_t size, Density density) {
   Block fresh{.size = static_cast<size_t>(size), .density = density};
 
   if (size < kPagesFrom) {
-    fresh.allocation = std::calloc(fresh.size + kCacheLine, 1);
-    if (fresh.allocation == nullptr) return BLOOM_NO_MEMORY;
-    const size_t lead = -reinterpret_cast<uintptr_t>(fresh.allocation) % kCacheLine;
-    fresh.data = static_cast<uint8_t *>(fresh.allocation) + lead;
+    void *const allocation = std::calloc(fresh.size + kCacheLine, 1);
+    if (allocation == nullptr) return BLOOM_NO_MEMORY;
+    fresh.lead = static_cast<uint8_t>(-reinterpret_cast<uintptr_t>(allocation) % kCacheLine);
+    fresh.data = static_cast<uint8_t *>(allocation) + fresh.lead;
   } else {
     fresh.origin = Origin::kPages;
     if (block_.origin == Origin::kPages && block_.density == density) {

@@ -28,7 +28,9 @@ class Storage {
     std::swap(block_, other.block_);
     return *this;
   }
-  ~Storage();
+  ~Storage() {
+    if (block_.data != nullptr && block_.origin != Origin::kBorrowed) Free();
+  }
 
   static Storage Borrow(const void *bytes, size_t size);
   static Storage AdoptMapping(void *mapping, size_t size);
@@ -61,11 +63,12 @@ class Storage {
     size_t size = 0;
     Origin origin = Origin::kHeap;
     Density density = Density::kDense;
-    void *allocation = nullptr;  // from calloc, before alignment
+    uint8_t lead = 0;  // how far before `data` a heap block starts
   };
 
   explicit Storage(Block block) : block_(block) {}
 
+  void Free();
   Pages pages() const { return {block_.data, block_.size, block_.density}; }
 
   Block block_;

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <new>
 #include <span>
 
 #include "platform/bytes.h"
@@ -28,8 +29,8 @@ struct TableEntry {
   uint64_t bits = 0;
   uint64_t capacity = 0;
   uint64_t keys = 0;
-  uint32_t precision =
-      0;  // what the kind raises to lower its rate: rounds, or a fingerprint's bits
+  // What the kind raises to lower its rate: rounds, or a fingerprint's bits.
+  uint32_t precision = 0;
   TableLayout layout = TableLayout::kMain;
   std::array<uint64_t, 4> details{};
 
@@ -42,17 +43,25 @@ class Directory {
  public:
   static constexpr size_t kMaxTables = 40;
 
-  void Add(const TableEntry &entry) { entries_[size_++] = entry; }
+  Directory() {}  // NOLINT(modernize-use-equals-default): it leaves the entries unwritten
+
+  void Add(const TableEntry &entry) { new (&entries_[size_++]) TableEntry(entry); }
 
   size_t size() const { return size_; }
-  const TableEntry &operator[](size_t i) const { return entries_[i]; }
+  // All zero past the last, so that a check may read an entry that a damaged file lacks.
+  const TableEntry &operator[](size_t i) const { return i < size_ ? entries_[i] : kNoEntry; }
   std::span<const TableEntry> all() const { return {entries_.data(), size_}; }
   const TableEntry *begin() const { return entries_.data(); }
   const TableEntry *end() const { return begin() + size_; }
 
  private:
+  static constexpr TableEntry kNoEntry{};
+
   size_t size_ = 0;
-  std::array<TableEntry, kMaxTables> entries_{};
+  // Zeroing them all would be much of the time that it takes to view a small filter.
+  union {
+    std::array<TableEntry, kMaxTables> entries_;
+  };
 };
 
 }  // namespace bloomkit::core

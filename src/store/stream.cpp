@@ -15,7 +15,7 @@ BloomStatus Source::Read(std::span<uint8_t> buffer) {
     const int64_t moved = read_(buffer.data(), wanted);
     if (moved == 0) return BLOOM_DAMAGED;
     if (static_cast<uint64_t>(moved) > wanted) return BLOOM_IO_ERROR;
-    if (hashes_) checksum_.Add(buffer.first(static_cast<size_t>(moved)));
+    if (checksum_) checksum_->Add(buffer.first(static_cast<size_t>(moved)));
     position_ += static_cast<uint64_t>(moved);
     buffer = buffer.subspan(static_cast<size_t>(moved));
   }

@@ -18,22 +18,22 @@ using WriteSome = FunctionRef<int64_t(const void *bytes, size_t size)>;
 // Both ends hash what passes, a piece at a time while it is in cache.
 class Source {
  public:
-  Source(ReadSome read, std::optional<uint64_t> size, bool hashes)
-      : read_(read), size_(size), hashes_(hashes) {}
+  Source(ReadSome read, std::optional<uint64_t> size, bool hashes) : read_(read), size_(size) {
+    if (hashes) checksum_.emplace();
+  }
 
   std::optional<uint64_t> size() const { return size_; }  // unknown for a stream
   uint64_t position() const { return position_; }
-  uint64_t checksum() const { return checksum_.value(); }
+  uint64_t checksum() const { return checksum_ ? checksum_->value() : 0; }
 
   // BLOOM_DAMAGED if the bytes end first.
   [[nodiscard]] BloomStatus Read(std::span<uint8_t> buffer);
 
  private:
-  Checksum checksum_;
+  std::optional<Checksum> checksum_;
   ReadSome read_;
   std::optional<uint64_t> size_;
   uint64_t position_ = 0;
-  bool hashes_;
 };
 
 class Sink {

@@ -56,6 +56,9 @@ struct Layer {
   Shape shape;
   const uint8_t *blocks;
   const uint8_t *levels;
+  uint64_t keys;  // those that it does not bump
+
+  std::span<const uint8_t> table() const { return {blocks, static_cast<size_t>(shape.bytes())}; }
 };
 
 // The keys of a batch that a layer has bumped, with their digests as the next layer takes them.

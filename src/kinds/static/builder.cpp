@@ -60,9 +60,9 @@ BloomStatus CollectBumped(KeySpan keys, std::span<const Extent> segments, KeyLis
 
 // `keys` are sorted and distinct, and so will `bumped` be.
 BloomStatus BuildLayer(KeyList &keys, const RateBudget &budget, Ribbon &ribbon, KeyList &bumped) {
-  if (ribbon.layer_count() == Ribbon::kMaxLayers) return BLOOM_TOO_LARGE;
+  if (ribbon.layers().size() == Ribbon::kMaxLayers) return BLOOM_TOO_LARGE;
   Shape shape{};
-  BLOOMKIT_TRY(budget.ShapeFor(keys.size(), ribbon.layer_count() == 0, shape));
+  BLOOMKIT_TRY(budget.ShapeFor(keys.size(), ribbon.layers().empty(), shape));
   Storage table;
   BLOOMKIT_TRY(table.Resize(shape.bytes()));
   Storage extents;
@@ -73,14 +73,14 @@ BloomStatus BuildLayer(KeyList &keys, const RateBudget &budget, Ribbon &ribbon, 
   FindSegments(keys.span(), shape.buckets, segments);
   BLOOMKIT_TRY(SolveSegments(keys, shape, segments, table.data()));
   BLOOMKIT_TRY(CollectBumped(keys.span(), segments, bumped));
-  ribbon.AddLayer(shape, keys.size() - bumped.size(), std::move(table));
-  return BLOOM_OK;
+  return ribbon.AddLayer(shape, keys.size() - bumped.size(), std::move(table));
 }
 
 }  // namespace
 
 BloomStatus Build(KeyList &keys, double rate, Ribbon &ribbon) {
   BLOOMKIT_TRY(keys.SortDistinct());
+  BLOOMKIT_TRY(ribbon.Reserve(Ribbon::kMaxLayers));
   const RateBudget budget(rate, keys.size(), keys.span().wide);
   KeyList rest = keys.EmptyLikeThis();
   BLOOMKIT_TRY(BuildLayer(keys, budget, ribbon, rest));

@@ -1,30 +1,39 @@
 #include "kinds/static/ribbon.h"
 
 #include <cmath>
-#include <numeric>
 
 #include "kernels/ribbon/equation.h"
 
 namespace bloomkit::core::ribbon {
 
-void Ribbon::AddLayer(const Shape &shape, uint64_t keys, Storage table) {
-  layers_[count_] = {shape, table.data(), table.data() + shape.levels_offset()};
-  keys_[count_] = keys;
-  tables_[count_++] = std::move(table);
+BloomStatus Ribbon::Reserve(size_t layers) {
+  layers_.reset(static_cast<Layer *>(std::malloc(layers * sizeof(Layer))));
+  return layers_ == nullptr ? BLOOM_NO_MEMORY : BLOOM_OK;
+}
+
+BloomStatus Ribbon::AddLayer(const Shape &shape, uint64_t keys, Storage table) {
+  layers_.get()[count_] = {shape, table.data(), table.data() + shape.levels_offset(), keys};
+  if (table.owned()) {
+    if (own_tables_ == nullptr) BLOOMKIT_TRY(MakeOwned(own_tables_));
+    (*own_tables_)[count_] = std::move(table);
+  }
+  ++count_;
+  return BLOOM_OK;
 }
 
 BloomStatus Ribbon::CopyFrom(const Ribbon &other) {
-  for (size_t i = 0; i < other.count_; ++i) {
+  BLOOMKIT_TRY(Reserve(other.count_));
+  for (const Layer &layer : other.layers()) {
     Storage copy;
-    BLOOMKIT_TRY(copy.Resize(other.table(i).size()));
-    std::copy_n(other.table(i).data(), copy.size(), copy.data());
-    AddLayer(other.shape(i), other.keys(i), std::move(copy));
+    BLOOMKIT_TRY(copy.Resize(layer.shape.bytes()));
+    std::copy_n(layer.blocks, copy.size(), copy.data());
+    BLOOMKIT_TRY(AddLayer(layer.shape, layer.keys, std::move(copy)));
   }
   return BLOOM_OK;
 }
 
 void Ribbon::Prefetch(Digest digest) const {
-  const auto &[shape, blocks, levels] = layers_[0];
+  const auto &[shape, blocks, levels, keys] = layers()[0];
   const uint64_t bucket = MultiplyHigh(Mix(digest.low, digest.high), shape.buckets);
   core::Prefetch(levels + bucket / 4);
   const uint64_t end = shape.OffsetOf(BlockOf(bucket) + 2);
@@ -41,7 +50,7 @@ void Ribbon::TestMany(size_t keys, bool wide, FunctionRef<Digests(size_t, size_t
   for (size_t done = 0; done < keys;) {
     const auto hash_rest = [&](size_t first, size_t count) { return hash(done + first, count); };
     const size_t taken = loops_->test_many(
-        layers_[0], {std::min(keys - done, LookUps::kMaxKeys), wide, hash_rest, results + done},
+        layers()[0], {std::min(keys - done, LookUps::kMaxKeys), wide, hash_rest, results + done},
         bumped);
     TestBumped(bumped, wide, results + done);
     done += taken;
@@ -57,7 +66,7 @@ void Ribbon::TestBumped(Bumped &bumped, bool wide, uint8_t *results) const {
   };
   for (size_t layer = 1; layer < count_ && bumped.count > 0; ++layer) {
     const size_t tested =
-        loops_->test_many(layers_[layer], {bumped.count, wide, digests, answers.data()}, bumped);
+        loops_->test_many(layers()[layer], {bumped.count, wide, digests, answers.data()}, bumped);
     for (size_t i = 0; i < tested; ++i) results[origins[i]] = answers[i];
     for (size_t i = 0; i < bumped.count; ++i) origins[i] = origins[bumped.indexes[i]];
   }
@@ -65,18 +74,20 @@ void Ribbon::TestBumped(Bumped &bumped, bool wide, uint8_t *results) const {
 
 uint64_t Ribbon::ByteSize() const {
   uint64_t bytes = 0;
-  for (size_t i = 0; i < count_; ++i) bytes += table(i).size();
+  for (const Layer &layer : layers()) bytes += layer.shape.bytes();
   return bytes;
 }
 
 uint64_t Ribbon::KeyCount() const {
-  return std::accumulate(keys_.begin(), keys_.end(), uint64_t{0});
+  uint64_t keys = 0;
+  for (const Layer &layer : layers()) keys += layer.keys;
+  return keys;
 }
 
 double Ribbon::Fill() const {
   uint64_t set = 0;
-  for (size_t i = 0; i < count_; ++i) {
-    const std::span bytes = table(i);
+  for (const Layer &layer : layers()) {
+    const std::span bytes = layer.table();
     set += ActiveKernel().count(WordOp::kFirst, bytes.data(), bytes.data(), bytes.size() / 8);
   }
   return static_cast<double>(set) / static_cast<double>(8 * ByteSize());
@@ -85,7 +96,7 @@ double Ribbon::Fill() const {
 double Ribbon::PassRate() const {
   double rate = 0;
   double reaching = 1;  // the share of look-ups that get as far as the layer
-  for (const Layer &layer : std::span(layers_.data(), count_)) {
+  for (const Layer &layer : layers()) {
     const Shape &shape = layer.shape;
     uint64_t kept = 0;
     uint64_t kept_in_short = 0;

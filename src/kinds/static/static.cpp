@@ -79,10 +79,11 @@ BloomStatus StaticFilter::Init(const Blueprint &blueprint) {
 }
 
 BloomStatus StaticFilter::Read(const Blueprint &blueprint, TableSource &source) {
+  BLOOMKIT_TRY(ribbon_.Reserve(blueprint.tables.size()));
   for (const TableEntry &entry : blueprint.tables) {
     Storage table;
     BLOOMKIT_TRY(source.Take(entry, table));
-    ribbon_.AddLayer(LayerShapeOf(entry), entry.keys, std::move(table));
+    BLOOMKIT_TRY(ribbon_.AddLayer(LayerShapeOf(entry), entry.keys, std::move(table)));
   }
   MarkFrozen();
   return BLOOM_OK;
@@ -96,14 +97,12 @@ BloomStatus StaticFilter::CopyFrom(const StaticFilter &other) {
 
 BloomStatus StaticFilter::Describe(Directory &tables) const {
   if (!frozen()) return BLOOM_NOT_FROZEN;
-  for (size_t i = 0; i < ribbon_.layer_count(); ++i) {
-    tables.Add(EntryOf(ribbon_.shape(i), ribbon_.keys(i)));
-  }
+  for (const ribbon::Layer &layer : ribbon_.layers()) tables.Add(EntryOf(layer.shape, layer.keys));
   return BLOOM_OK;
 }
 
 BloomStatus StaticFilter::Write(TableSink &sink) const {
-  for (size_t i = 0; i < ribbon_.layer_count(); ++i) BLOOMKIT_TRY(sink.Put(ribbon_.table(i)));
+  for (const ribbon::Layer &layer : ribbon_.layers()) BLOOMKIT_TRY(sink.Put(layer.table()));
   return BLOOM_OK;
 }
 
