@@ -16,41 +16,17 @@
 #include <utility>
 #include <vector>
 
+#include "keys.hpp"
 #include "owner.hpp"
 
 namespace bloomkit {
-namespace detail {
-
-// Sign-extends, except plain char, whose sign depends on the platform.
-template <class Integer>
-std::uint64_t widen(Integer value) {
-  static_assert(std::is_integral_v<Integer> && sizeof(Integer) <= 8,
-                "a key without hash functors must be a string or an integer of up to 64 bits, "
-                "and a functor must return such an integer");
-  using Portable = std::conditional_t<std::is_same_v<Integer, char>, unsigned char, Integer>;
-  return static_cast<std::uint64_t>(static_cast<Portable>(value));
-}
-
-// The little-endian bytes of the words. One word alone is that key already.
-inline std::uint64_t join(std::uint64_t word) { return word; }
-template <class... Words>
-auto join(Words... words) {
-  std::array<std::uint8_t, 8 * sizeof...(words)> bytes{};
-  std::size_t size = 0;
-  for (const std::uint64_t word : {words...}) {
-    for (int shift = 0; shift < 64; shift += 8) {
-      bytes[size++] = static_cast<std::uint8_t>(word >> shift);
-    }
-  }
-  return bytes;
-}
-
-}  // namespace detail
 
 // A Bloom filter. To the C API, and so to other languages, a key is:
-// - a string (whatever converts to std::string_view): its bytes;
-// - an integer: its value as a uint64_t;
+// - a string (whatever converts to std::string_view): text;
+// - whatever converts to std::span<const std::uint8_t>: bytes;
+// - an integer: its value;
 // - with functors: their results in order, eight little-endian bytes each.
+// The filter's key type then acts on it, as key_types.h says.
 //
 // The library hashes those results again, so std::hash<int> and its like keep the rate. They need
 // only tell keys apart: n keys add about n / 2^b to the rate, with b bits of results in all. A file
@@ -59,9 +35,17 @@ auto join(Words... words) {
 template <class Key, class... Hashes>
 class Filter : public detail::Owner<BloomFilter> {
   static constexpr bool kHashed = sizeof...(Hashes) > 0;
-  static constexpr bool kString = !kHashed && std::is_convertible_v<const Key &, std::string_view>;
-  static constexpr bool kBytes = kString || sizeof...(Hashes) > 1;
-  using KeyView = std::conditional_t<kString, std::string_view, const Key &>;
+  static constexpr bool kLikeString = std::is_convertible_v<const Key &, std::string_view>;
+  static constexpr bool kText = !kHashed && kLikeString;
+  static constexpr bool kBytes =
+      !kHashed && std::is_convertible_v<const Key &, std::span<const std::uint8_t>>;
+  static constexpr bool kInteger = !kText && !kBytes && sizeof...(Hashes) <= 1;
+  static constexpr bool kSigned = !kHashed && std::is_signed_v<Key> && !std::is_same_v<Key, char>;
+  static constexpr bool kAsItIs =
+      !kHashed && (std::is_same_v<Key, std::uint64_t> || std::is_same_v<Key, std::int64_t>);
+  using KeyView =
+      std::conditional_t<kText, std::string_view,
+                         std::conditional_t<kBytes, std::span<const std::uint8_t>, const Key &>>;
   using Functors = std::tuple<Hashes...>;
 
  public:
@@ -79,6 +63,10 @@ class Filter : public detail::Owner<BloomFilter> {
     detail::check(BloomFilterInitWithOptions(handle(), &options));
   }
 
+  explicit Filter(KeyType type) requires(!kHashed) : Filter(with_type(Filter(), type)) {}
+  Filter(std::uint64_t keys, double rate, KeyType type) requires(!kHashed)
+      : Filter(with_type(Filter(keys, rate), type)) {}
+
   // The other kinds, which bloom_filter.h describes. A cuckoo filter can remove keys, a window
   // filter forgets them as you advance its time, and a static filter answers once it is frozen.
   static Filter make_cuckoo(std::uint64_t keys, double rate, Functors hashes = {}) {
@@ -89,6 +77,15 @@ class Filter : public detail::Owner<BloomFilter> {
   }
   static Filter make_static(double rate, Functors hashes = {}) {
     return make(std::move(hashes), BloomFilterInitStatic, rate);
+  }
+  static Filter make_cuckoo(std::uint64_t keys, double rate, KeyType type) requires(!kHashed) {
+    return with_type(make_cuckoo(keys, rate), type);
+  }
+  static Filter make_window(std::uint64_t window, double rate, KeyType type) requires(!kHashed) {
+    return with_type(make_window(window, rate), type);
+  }
+  static Filter make_static(double rate, KeyType type) requires(!kHashed) {
+    return with_type(make_static(rate), type);
   }
   void advance(std::uint64_t now) { detail::check(BloomFilterAdvance(handle(), now)); }
   void freeze() { detail::check(BloomFilterFreeze(handle())); }
@@ -116,6 +113,7 @@ class Filter : public detail::Owner<BloomFilter> {
     detail::set_label(BloomFilterSetLabel, handle(), label);
   }
   [[nodiscard]] std::string label() const { return BloomFilterGetLabel(handle()); }
+  [[nodiscard]] KeyType key_type() const { return KeyType{BloomFilterGetKeyType(handle())}; }
 
   // Once there are too many keys for the rate, set, set_is_new and merge do all their work and then
   // throw Overfull. After this call they do not, and a status is BLOOM_OVERFULL in place of
@@ -123,52 +121,96 @@ class Filter : public detail::Owner<BloomFilter> {
   void allow_overfull() noexcept { overfull_allowed_ = true; }
 
   BloomStatus set(KeyView key) {
-    return report(with_key(BloomFilterInsertU64, BloomFilterInsertBytes, handle(), key));
+    return report(with_key(
+        detail::OneKeyCalls{BloomFilterInsert, BloomFilterInsertBytes, BloomFilterInsertU64},
+        handle(), key));
   }
   [[nodiscard]] bool test(KeyView key) const {
-    return with_key(BloomFilterIsExistU64, BloomFilterIsExistBytes, handle(), key) != 0;
+    return with_key(detail::OneKeyCalls{BloomFilterIsExist, BloomFilterIsExistBytes,
+                                        BloomFilterIsExistU64},
+                    handle(), key) != 0;
+  }
+  // Starts to fetch what test or set_is_new will read. Call it about 16 keys before them.
+  void prefetch(KeyView key) const {
+    with_key(
+        detail::OneKeyCalls{BloomFilterPrefetch, BloomFilterPrefetchBytes, BloomFilterPrefetchU64},
+        handle(), key);
   }
 
   // Sets the key, and says whether it tested absent before.
   bool set_is_new(KeyView key) {
     int is_new = 0;
-    report(
-        with_key(BloomFilterInsertIsNewU64, BloomFilterInsertIsNewBytes, handle(), key, &is_new));
+    report(with_key(detail::OneKeyCalls{BloomFilterInsertIsNew, BloomFilterInsertIsNewBytes,
+                                        BloomFilterInsertIsNewU64},
+                    handle(), key, &is_new));
     return is_new != 0;
   }
   // Undoes one set, in a counting or cuckoo filter; false if the key tests absent. Remove only what
   // you have set: see keys.h.
   bool remove(KeyView key) {
-    return detail::check(with_key(BloomFilterRemoveU64, BloomFilterRemoveBytes, handle(), key)) !=
-           BLOOM_NOT_FOUND;
+    const detail::OneKeyCalls calls{BloomFilterRemove, BloomFilterRemoveBytes,
+                                    BloomFilterRemoveU64};
+    return detail::check(with_key(calls, handle(), key)) != BLOOM_NOT_FOUND;
+  }
+
+  // results[i] is filters[i].test(key). It is faster than that loop, as cache misses overlap.
+  static void test_in_each(std::span<const Filter> filters, KeyView key,
+                           std::span<std::uint8_t> results) {
+    detail::check_room(filters.size(), results);
+    if (!is_same_for_all(key)) {
+      for (std::size_t i = 0; i < filters.size(); ++i) results[i] = filters[i].test(key) ? 1 : 0;
+      return;
+    }
+    std::array<BloomFilter, 256> run;
+    for (std::size_t first = 0; first < filters.size(); first += run.size()) {
+      const std::size_t count = (std::min)(run.size(), filters.size() - first);
+      for (std::size_t i = 0; i < count; ++i) run[i] = *filters[first + i].handle();
+      detail::check(filters[first].ask_each(std::span(run).first(count), key, &results[first]));
+    }
   }
 
   // Batches, several times faster. If a functor throws, earlier keys may have been done.
   BloomStatus set(std::span<const Key> keys) {
-    return report(in_runs(
-        pick(BloomFilterInsertManyU64, BloomFilterInsertManySlices, BloomFilterInsertManyFixed),
-        handle(), keys));
+    return report(
+        in_runs(detail::BatchCalls{BloomFilterInsertManyTexts, BloomFilterInsertManySlices,
+                                   BloomFilterInsertManyFixed, BloomFilterInsertManyU64},
+                handle(), keys));
   }
-  // Without this, {"a", "b"} would be taken for the two ends of one string_view.
-  BloomStatus set(std::initializer_list<Key> keys) { return set(std::span<const Key>(keys)); }
-
   void test(std::span<const Key> keys, std::span<std::uint8_t> results) const {
     detail::check_room(keys.size(), results);
-    in_runs(
-        pick(BloomFilterIsExistManyU64, BloomFilterIsExistManySlices, BloomFilterIsExistManyFixed),
-        handle(), keys, results.data());
+    in_runs(detail::BatchCalls{BloomFilterIsExistManyTexts, BloomFilterIsExistManySlices,
+                               BloomFilterIsExistManyFixed, BloomFilterIsExistManyU64},
+            handle(), keys, results.data());
   }
   BloomStatus set_is_new(std::span<const Key> keys, std::span<std::uint8_t> is_new) {
     detail::check_room(keys.size(), is_new);
-    return report(in_runs(pick(BloomFilterInsertIsNewManyU64, BloomFilterInsertIsNewManySlices,
-                               BloomFilterInsertIsNewManyFixed),
-                          handle(), keys, is_new.data()));
+    return report(in_runs(
+        detail::BatchCalls{BloomFilterInsertIsNewManyTexts, BloomFilterInsertIsNewManySlices,
+                           BloomFilterInsertIsNewManyFixed, BloomFilterInsertIsNewManyU64},
+        handle(), keys, is_new.data()));
   }
   void remove(std::span<const Key> keys, std::span<std::uint8_t> removed) {
     detail::check_room(keys.size(), removed);
-    in_runs(pick(BloomFilterRemoveManyU64, BloomFilterRemoveManySlices, BloomFilterRemoveManyFixed),
+    in_runs(detail::BatchCalls{BloomFilterRemoveManyTexts, BloomFilterRemoveManySlices,
+                               BloomFilterRemoveManyFixed, BloomFilterRemoveManyU64},
             handle(), keys, removed.data());
   }
+
+  // Without these, {"a", "b"} would be taken for the two ends of one string. To ask about several
+  // keys, pass a span and room for the answers.
+  BloomStatus set(std::initializer_list<Key> keys) { return set(std::span<const Key>(keys)); }
+  template <std::size_t kCount>
+  requires(kLikeString &&kCount > 1) void test(const char *const (&)[kCount]) const = delete;
+  template <std::size_t kCount>
+  requires(kLikeString &&kCount > 1) void prefetch(const char *const (&)[kCount]) const = delete;
+  template <std::size_t kCount>
+  requires(kLikeString &&kCount > 1) void set_is_new(const char *const (&)[kCount]) = delete;
+  template <std::size_t kCount>
+  requires(kLikeString &&kCount > 1) void remove(const char *const (&)[kCount]) = delete;
+  template <std::size_t kCount>
+  requires(kLikeString &&kCount > 1) static void test_in_each(std::span<const Filter>,
+                                                              const char *const (&)[kCount],
+                                                              std::span<std::uint8_t>) = delete;
 
   // Adds the keys of a filter that was made with the same arguments and functors.
   BloomStatus merge(const Filter &from) {
@@ -187,6 +229,13 @@ class Filter : public detail::Owner<BloomFilter> {
     return made;
   }
 
+  static Filter with_type(Filter empty, KeyType type) {
+    const char *const name = BloomKeyTypeName(static_cast<std::uint32_t>(type));
+    if (name == nullptr) detail::throw_error(BLOOM_INVALID_OPTIONS, "bloomkit");
+    if (type != KeyType::untyped) empty.set_label(std::string("keys=") + name);
+    return empty;
+  }
+
   BloomStatus report(BloomStatus status) const {
     if (detail::check(status) == BLOOM_OVERFULL && !overfull_allowed_) throw Overfull();
     return status;
@@ -194,69 +243,101 @@ class Filter : public detail::Owner<BloomFilter> {
 
   // The key as the library takes it: a uint64_t, or else a container of bytes.
   auto encode(KeyView key) const {
-    if constexpr (kString) {
+    if constexpr (kText || kBytes) {
       return key;
     } else if constexpr (!kHashed) {
       return detail::widen(key);
     } else {
-      return std::apply([&](auto &...hash) { return detail::join(detail::widen(hash(key))...); },
-                        hashes_);
+      return std::apply(
+          [&](auto &...hash) { return detail::concatenate(detail::widen(hash(key))...); }, hashes_);
     }
   }
 
-  template <class ForIntegers, class ForSlices, class ForFixed>
-  static auto pick(ForIntegers for_integers, ForSlices for_slices, ForFixed for_fixed) {
-    return std::get < kString ? 1
-           : kBytes           ? 2
-                              : 0 > (std::tuple(for_integers, for_slices, for_fixed));
-  }
-
-  template <class ForInteger, class ForBytes, class Handle, class... Outputs>
-  auto with_key(ForInteger for_integer, ForBytes for_bytes, Handle *bf, KeyView key,
-                Outputs... outputs) const {
+  template <class Calls, class Handle, class... Outputs>
+  auto with_key(Calls calls, Handle *bf, KeyView key, Outputs... outputs) const {
+    if constexpr (kText) {
+      if (detail::parses_text(key_type())) {
+        // No text with a NUL parses, and neither does an empty one.
+        const std::string text(key.find('\0') == key.npos ? key : "");
+        return calls.text(bf, text.c_str(), outputs...);
+      }
+    } else if constexpr (kSigned) {
+      // The library would spell it as an unsigned number.
+      if (key < 0 && detail::spells_integers(key_type())) {
+        return calls.text(bf, std::to_string(key).c_str(), outputs...);
+      }
+    }
     const auto encoded = encode(key);
-    if constexpr (kBytes) {
-      return for_bytes(bf, encoded.data(), encoded.size(), outputs...);
+    if constexpr (kInteger) {
+      return calls.integer(bf, encoded, outputs...);
     } else {
-      return for_integer(bf, encoded, outputs...);
+      return calls.bytes(bf, encoded.data(), encoded.size(), outputs...);
     }
   }
 
-  // A key as a batch takes it: as encode() gives it, except that a string is a slice.
-  auto encode_element(const Key &key) const {
-    if constexpr (kString) {
-      const std::string_view bytes = key;
-      return BloomSlice{bytes.data(), bytes.size()};
+  // Whether one C call can give the key to filters of any key types and functors.
+  static bool is_same_for_all([[maybe_unused]] KeyView key) {
+    if constexpr (kText) return key.find('\0') == key.npos;
+    if constexpr (kSigned) return key >= 0;
+    return (std::is_empty_v<Hashes> && ...);
+  }
+
+  BloomStatus ask_each(std::span<const BloomFilter> filters, KeyView key,
+                       std::uint8_t *results) const {
+    const auto encoded = encode(key);
+    if constexpr (kText) {
+      return BloomFilterIsExistInEach(filters.data(), filters.size(), std::string(key).c_str(),
+                                      results);
+    } else if constexpr (kInteger) {
+      return BloomFilterIsExistInEachU64(filters.data(), filters.size(), encoded, results);
     } else {
-      return encode(key);
+      return BloomFilterIsExistInEachBytes(filters.data(), filters.size(), encoded.data(),
+                                           encoded.size(), results);
     }
   }
 
-  // Makes a batch call that pick() chose, at least once, and returns the highest status.
-  template <class Call, class Handle, class... Results>
-  BloomStatus in_runs(Call call, Handle *bf, std::span<const Key> keys, Results... results) const {
-    if constexpr (!kHashed &&
-                  (std::is_same_v<Key, std::uint64_t> || std::is_same_v<Key, std::int64_t>)) {
-      return detail::check(
-          call(bf, reinterpret_cast<const std::uint64_t *>(keys.data()), keys.size(), results...));
+  // Makes the batch call at least once, and returns the highest status.
+  template <class Calls, class Handle, class... Results>
+  BloomStatus in_runs(Calls calls, Handle *bf, std::span<const Key> keys,
+                      Results... results) const {
+    // Runs bound the memory, and keep it in cache. But text that does not parse must be found
+    // before any key is stored, and most 64-bit integers need no copy.
+    const bool whole = kText ? detail::parses_text(key_type())
+                             : kAsItIs && !(kSigned && detail::spells_integers(key_type()));
+    const std::size_t longest = whole ? keys.size() : 4096;
+    BloomStatus highest = BLOOM_OK;
+    std::size_t first = 0;
+    do {
+      const auto run = keys.subspan(first, (std::min)(longest, keys.size() - first));
+      highest = (std::max)(highest, detail::check(with_run(calls, bf, run, (results + first)...)));
+      first += run.size();
+    } while (first < keys.size());
+    return highest;
+  }
+
+  template <class Calls, class Handle, class... Results>
+  BloomStatus with_run(Calls calls, Handle *bf, std::span<const Key> keys,
+                       Results... results) const {
+    const auto slice_of = [](const auto &bytes) { return BloomSlice{bytes.data(), bytes.size()}; };
+    if constexpr (kSigned) {
+      if (detail::spells_integers(key_type())) {
+        const auto texts = detail::map(keys, [](Key key) { return std::to_string(key); });
+        return calls.texts(bf, detail::map(texts, slice_of).data(), keys.size(), results...);
+      }
+    }
+    if constexpr (kText || kBytes) {
+      const auto slices = detail::map(keys, [&](const Key &key) { return slice_of(encode(key)); });
+      return (kText ? calls.texts : calls.slices)(bf, slices.data(), keys.size(), results...);
+    } else if constexpr (kAsItIs) {
+      return calls.integers(bf, reinterpret_cast<const std::uint64_t *>(keys.data()), keys.size(),
+                            results...);
     } else {
-      constexpr std::size_t kLongestRun = 4096;  // bounds the memory, and keeps it in cache
-      std::vector<decltype(encode_element(keys[0]))> run((std::min)(kLongestRun, keys.size()));
-      BloomStatus highest = BLOOM_OK;
-      std::size_t first = 0;
-      do {
-        const std::size_t count = (std::min)(run.size(), keys.size() - first);
-        for (std::size_t i = 0; i < count; ++i) run[i] = encode_element(keys[first + i]);
-        BloomStatus status = BLOOM_OK;
-        if constexpr (kBytes && !kString) {
-          status = call(bf, run.data(), sizeof run[0], count, (results + first)...);
-        } else {
-          status = call(bf, run.data(), count, (results + first)...);
-        }
-        highest = (std::max)(highest, detail::check(status));
-        first += count;
-      } while (first < keys.size());
-      return highest;
+      const auto encoded = detail::map(keys, [&](const Key &key) { return encode(key); });
+      if constexpr (kInteger) {
+        return calls.integers(bf, encoded.data(), keys.size(), results...);
+      } else {
+        return calls.fixed(bf, encoded.data(), sizeof encoded[0], keys.size(), results...);
+      }
     }
   }
 
