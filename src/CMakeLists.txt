@@ -40,8 +40,8 @@ endif()
 
 file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
-     bitmap/*.cpp calls/*.cpp filter/*.cpp format/*.cpp hash/*.cpp kernels/*.cpp key_types/*.cpp
-     kinds/*.cpp platform/*.cpp store/*.cpp)
+     bare/*.cpp bitmap/*.cpp calls/*.cpp filter/*.cpp format/*.cpp hash/*.cpp kernels/*.cpp
+     key_types/*.cpp kinds/*.cpp platform/*.cpp store/*.cpp)
 list(FILTER core_sources EXCLUDE REGEX "_${other_system}[.]cpp$")
 
 # No exceptions or type information, so no C++ runtime. No fused multiply-adds, so that sizing
@@ -126,7 +126,7 @@ endif()
 # Much of a file's compile time goes on its headers, so these builds compile a folder as one unit.
 # Kernels stay apart, as each sets its own instruction set. The fuzzers tell files apart by name.
 if(BLOOMKIT_SANITIZED AND NOT BLOOMKIT_FUZZ)
-  foreach(folder api bitmap filter format hash key_types kinds platform store)
+  foreach(folder api bare bitmap filter format hash key_types kinds platform store)
     file(GLOB_RECURSE sources ${folder}/*.cpp)
     set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
   endforeach()

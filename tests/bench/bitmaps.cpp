@@ -82,6 +82,30 @@ void RaceIndexes(const std::string &name, uint64_t size, const std::vector<uint3
   Require(results[0] == results[1] && results[0] == results[2], "the tests agree");
 }
 
+// The peers are inlined.
+void RaceSingleCalls(const std::string &name, uint64_t size, const std::vector<uint32_t> &indexes) {
+  Trio trio(size);
+  const size_t half = indexes.size() / 2;
+  const auto set_each = [&](const auto &set) {
+    return std::ranges::for_each(std::span(indexes).first(half), set), half;
+  };
+  RaceTrio(name + ", one set", static_cast<double>(half),
+           {[&] { return set_each([&](uint32_t i) { BitmapSet(&trio.ours, i); }); },
+            [&] { return set_each([&](uint32_t i) { trio.boost.set(i); }); },
+            [&] { return set_each([&](uint32_t i) { bitset_set(trio.roaring, i); }); }});
+
+  const auto count_each = [&](const auto &test) {
+    uint64_t found = 0;
+    for (const uint32_t i : std::span(&indexes[half / 2], half))
+      found += static_cast<uint64_t>(test(i));
+    return found;
+  };
+  RaceTrio(name + ", one test", static_cast<double>(half),
+           {[&] { return count_each([&](uint32_t i) { return BitmapTest(&trio.ours, i); }); },
+            [&] { return count_each([&](uint32_t i) { return trio.boost.test(i); }); },
+            [&] { return count_each([&](uint32_t i) { return bitset_get(trio.roaring, i); }); }});
+}
+
 void RaceDecoding(const std::string &name, const Trio &trio) {
   std::vector<uint64_t> buffer(1024);
   const auto ours = [&] {
@@ -153,7 +177,10 @@ static void BenchBitmaps(size_t most_keys) {
       indexes[i] = static_cast<uint32_t>(Scramble(i) >> (64 - bits));
     RaceIndexes(name(bits) + ", " + Count(static_cast<double>(count)) + " random",
                 uint64_t{1} << bits, indexes);
-    if (count != most_keys / 2) continue;
+    if (count != most_keys / 2) {
+      RaceSingleCalls(name(bits), uint64_t{1} << bits, indexes);
+      continue;
+    }
     for (size_t i = 0; i < indexes.size(); ++i)
       indexes[i] = static_cast<uint32_t>(i * 40 + Scramble(i) % 40);
     RaceIndexes(name(bits) + ", " + Count(static_cast<double>(count)) + " sorted",

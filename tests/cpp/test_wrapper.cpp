@@ -12,6 +12,7 @@ namespace {
 
 using bloomkit::Bitset;
 using bloomkit::Filter;
+using bloomkit::KeyType;
 
 template <class T>
 constexpr bool kMoveOnly =
@@ -126,6 +127,134 @@ void FunctorsKeepTheirState(void ** /*state*/) {
   Filter<int, decltype(scaled)> filter(100, kRate, scaled);
   filter.set(5);
   assert_true(BloomFilterIsExistU64(filter.handle(), 15));
+}
+
+template <class F>
+constexpr bool kTakesTwoLiteralsAsOneKey = requires(F f) {
+  f.test({"apple", "pear"});
+}
+|| requires(F f) { f.prefetch({"apple", "pear"}); }
+|| requires(F f) { f.set_is_new({"apple", "pear"}); }
+|| requires(F f) { f.remove({"apple", "pear"}); }
+|| requires { F::test_in_each({}, {"apple", "pear"}, {}); };
+
+using Names = std::pair<std::string, std::string>;
+struct FirstLength {
+  size_t operator()(const Names &names) const { return names.first.size(); }
+};
+
+void TwoLiteralsAreNotTheEndsOfOneString(void ** /*state*/) {
+  static_assert(!kTakesTwoLiteralsAsOneKey<Filter<std::string>> &&
+                !kTakesTwoLiteralsAsOneKey<Filter<std::string_view>> &&
+                !kTakesTwoLiteralsAsOneKey<Filter<const char *>> &&
+                !kTakesTwoLiteralsAsOneKey<Filter<std::string, std::hash<std::string>>>);
+  static_assert(kTakesTwoLiteralsAsOneKey<Filter<Names, FirstLength>>);
+  Filter<std::string> filter;
+  filter.set({"apple", "pear"});
+  assert_true(filter.test({"apple"}) && filter.test({"pears", 4}));
+}
+
+// In single calls and in batches, as the C calls take that text.
+template <class Key>
+void CheckType(KeyType type, Key key, const char *same, const char *other) {
+  const std::array keys{key};
+  std::array<uint8_t, 1> answer{};
+  auto filter = Filter<Key>::make_cuckoo(100, 1e-9, type);
+  assert_true(filter.key_type() == type);
+  filter.prefetch(key);
+  assert_true(filter.set_is_new(key));
+  assert_true(BloomFilterIsExist(filter.handle(), same) &&
+              !BloomFilterIsExist(filter.handle(), other));
+  filter.remove(keys, answer);
+  assert_true(answer[0] == 1 && !filter.test(key));
+  filter.set(keys);
+  assert_true(filter.test(key) && filter.remove(key));
+  filter.set(key);
+  filter.test(keys, answer);
+  assert_int_equal(answer[0], 1);
+}
+
+void KeyTypesActOnEachFormOfKey(void ** /*state*/) {
+  CheckType<std::string>(KeyType::casefold, "Ann@Example.com", "ANN@example.com", "ann");
+  CheckType<std::string_view>(KeyType::ipv4, {"10.0.0.12", 8}, " 10.0.0.1", "10.0.0.12");
+  CheckType<const char *>(KeyType::hex, "0xAB", "ab", "ac");
+  CheckType<std::vector<uint8_t>>(KeyType::hex, {0xab, 0}, "ab00", "ab");
+  CheckType<int>(KeyType::text, -5, "-5", "18446744073709551611");
+  CheckType<int64_t>(KeyType::casefold, -5, "-5", "5");
+  CheckType<int>(KeyType::u64, -5, "18446744073709551611", "5");
+  CheckType<uint64_t>(KeyType::text, UINT64_MAX, "18446744073709551615", "-1");
+
+  using Texts = Filter<std::string>;
+  for (const Texts &filter :
+       {Texts(KeyType::u64), Texts(10, kRate, KeyType::u64),
+        Texts::make_window(10, kRate, KeyType::u64), Texts::make_static(kRate, KeyType::u64)}) {
+    assert_true(filter.label() == "keys=u64");
+  }
+  assert_throws(Texts(KeyType{99}), BLOOM_INVALID_OPTIONS);
+}
+
+void TextThatDoesNotParseStoresNothing(void ** /*state*/) {
+  Filter<std::string> filter(KeyType::u64);
+  auto keys = Keys([](int i) { return std::to_string(i); }, 0, kKeys);
+  keys.back() = std::string("7\0", 2);
+  assert_throws(filter.set(keys), BLOOM_INVALID_KEY);
+  assert_throws(filter.set(keys.back()), BLOOM_INVALID_KEY);
+  assert_false(filter.test("7"));
+  filter.set("7");
+  assert_false(filter.test(keys.back()));
+}
+
+void FieldsAreJoinedAsInC(void ** /*state*/) {
+  assert_true(bloomkit::join_fields({"a", "", "\xfe"}) == "a\xff\xff\xfe\xfe");
+  assert_true(bloomkit::join_fields({"a", "b"}) == std::string("a\xff") + "b");
+  assert_true(bloomkit::join_fields({"alone"}) == "alone");
+  assert_throws(bloomkit::join_fields({}), BLOOM_INVALID_SIZE);
+}
+
+// Every third filter has the key.
+template <class AnyFilter, class Key, class Make>
+void CheckInEach(Key key, Make make) {
+  std::vector<AnyFilter> filters;
+  for (int i = 0; i < 300; ++i) {
+    filters.push_back(make(i));
+    if (i % 3 == 0) filters.back().set(key);
+  }
+  std::vector<uint8_t> results(filters.size(), 2);
+  AnyFilter::test_in_each(filters, key, results);
+  for (size_t i = 0; i < results.size(); ++i) assert_int_equal(results[i], i % 3 == 0);
+  results.pop_back();
+  assert_throws(AnyFilter::test_in_each(filters, key, results), BLOOM_BUFFER_TOO_SMALL);
+}
+
+void OneKeyIsAskedOfManyFilters(void ** /*state*/) {
+  using Texts = Filter<std::string>;
+  const auto type = [](int i) { return KeyType{static_cast<uint32_t>(i % 5)}; };
+  CheckInEach<Texts>("12", [&](int i) { return Texts(10, kRate, type(i)); });
+  CheckInEach<Texts>(std::string("1\0", 2), [](int) { return Texts(10, kRate); });
+  for (const int key : {-12, 12}) {
+    CheckInEach<Filter<int>>(key, [&](int i) { return Filter<int>(10, kRate, type(i)); });
+  }
+  CheckInEach<Filter<Point, X, Y>>(Point{1, 2}, [](int) { return Filter<Point, X, Y>(10, kRate); });
+  using Scaled = Filter<int, std::function<int(int)>>;
+  CheckInEach<Scaled>(5,
+                      [](int i) { return Scaled(10, kRate, {[i](int key) { return key * i; }}); });
+}
+
+void BareFiltersLieInSpans(void ** /*state*/) {
+  namespace bare = bloomkit::bare;
+  const std::array hashes{bare::hash("a"), bare::hash(std::vector<uint8_t>{'b'})};
+  std::vector<uint8_t> filter(bare::size(hashes.size(), 1e-6));
+  bare::build(filter, hashes);
+  assert_true(BloomBareIsExist(filter.data(), filter.size(), BloomBareHash("b", 1)));
+  assert_true(bare::test(filter, bare::hash("a")) && !bare::test(filter, bare::hash("c")));
+
+  std::vector<std::span<const uint8_t>> filters(300, filter);
+  filters.back() = {};
+  std::vector<uint8_t> results(filters.size(), 2);
+  bare::test_in_each(filters, bare::hash("c"), results);
+  assert_true(std::count(results.begin(), results.end(), 0) == 299 && results.back() == 1);
+  assert_throws(bare::size(1, 0), BLOOM_INVALID_RATE);
+  assert_throws(bare::size(UINT64_MAX, kRate), BLOOM_TOO_LARGE);
 }
 
 void BitsetIsExact(void ** /*state*/) {
@@ -281,7 +410,8 @@ void RanksFollowAMovedBitset(void ** /*state*/) {
   assert_true((results == Numbers{3, BITMAP_NONE}));
   assert_throws(ranks.rank(Numbers(3), results), BLOOM_BUFFER_TOO_SMALL);
   moved.resize(5000);
-  assert_throws(ranks.select(Numbers{0}, results), BLOOM_INCOMPATIBLE);
+  moved.set(4000);
+  assert_int_equal(ranks.select(2), 4000);
 }
 
 void RoaringRoundTrips(void ** /*state*/) {
@@ -352,6 +482,12 @@ int main() {
       cmocka_unit_test(IntegersAreTheirValues),
       cmocka_unit_test(WeakFunctorsKeepTheRate),
       cmocka_unit_test(FunctorsKeepTheirState),
+      cmocka_unit_test(TwoLiteralsAreNotTheEndsOfOneString),
+      cmocka_unit_test(KeyTypesActOnEachFormOfKey),
+      cmocka_unit_test(TextThatDoesNotParseStoresNothing),
+      cmocka_unit_test(FieldsAreJoinedAsInC),
+      cmocka_unit_test(OneKeyIsAskedOfManyFilters),
+      cmocka_unit_test(BareFiltersLieInSpans),
       cmocka_unit_test(BitsetIsExact),
       cmocka_unit_test(FailuresThrow),
       cmocka_unit_test(OverfullIsThrownOnceAllIsStored),

@@ -1,5 +1,5 @@
 /* A reader written from docs/format.md, to show that the page is enough. It shares no code with the
- * library. The larger kinds have a file each in reference/. */
+ * library. The larger kinds, and bare filters, have a file each in reference/. */
 #ifndef TESTS_FILES_REFERENCE_READER_H
 #define TESTS_FILES_REFERENCE_READER_H
 

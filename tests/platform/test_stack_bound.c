@@ -1,4 +1,5 @@
 /* No call takes more than 24 KiB of stack. What a kind refuses is called all the same. */
+#include <bloomkit/bare.h>
 #include <stdio.h>
 
 #include "core/fixtures/key_forms.h"
@@ -334,6 +335,14 @@ TEST(SharedBitmaps) {
   }
 }
 
+TEST(BareFilters) {
+  const uint64_t hash = METER(BloomBareHash, results, 2000);
+  const BloomSlice filter = {results, (size_t)METER(BloomBareSize, kKeys, 0.01)};
+  METER(BloomBareBuild, results, filter.size, &hash, 1);
+  METER(BloomBareIsExist, results, filter.size, hash);
+  METER(BloomBareIsExistInEach, &filter, 1, hash, &(uint8_t){0});
+}
+
 TEST(TheLibraryItself) {
   METER(BloomVersionNumber, ), METER_VOID(BloomVersionString, ),
       METER_VOID(BloomStatusMessage, BLOOM_OK);
@@ -370,6 +379,7 @@ int main(void) {
       cmocka_unit_test(Bitmaps),
       cmocka_unit_test(SharedFilters),
       cmocka_unit_test(SharedBitmaps),
+      cmocka_unit_test(BareFilters),
       cmocka_unit_test(TheLibraryItself),
       cmocka_unit_test(NoExportWasLeftOut),
   };

@@ -64,6 +64,8 @@ double OptimalBitsPerKey(double rate) {
   return -std::log(rate) / (std::numbers::ln2 * std::numbers::ln2);
 }
 
+double MeanPassChance(Geometry geometry, double load) { return PassChanceAt(geometry, load).mean; }
+
 double RateBound(const Design &design, double keys) {
   if (keys <= 0) return 0;
   const auto blocks = static_cast<double>(design.blocks);

@@ -19,6 +19,9 @@ struct Design {
 // The textbook optimum: -ln(rate) / (ln 2)^2.
 double OptimalBitsPerKey(double rate);
 
+// The chance that a probe passes, if blocks have had `load` probes each on average.
+double MeanPassChance(Geometry geometry, double load);
+
 // A false-positive rate that all but the unluckiest sets of `keys` stay under.
 double RateBound(const Design &design, double keys);
 

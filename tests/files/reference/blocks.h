@@ -31,9 +31,10 @@ static inline bool AreExactCounts(const Table *side, const Table *counters) {
   return true;
 }
 
+static const uint32_t kSalts[8] = {0x47b6137b, 0x44974d91, 0x8824ad5b, 0xa2b7289d,
+                                   0x705495c7, 0x2df1424b, 0x9efc4947, 0x5c6bfb31};
+
 static inline bool RoundPasses(const Table *t, Cells cells, uint64_t h) {
-  static const uint32_t kSalts[8] = {0x47b6137b, 0x44974d91, 0x8824ad5b, 0xa2b7289d,
-                                     0x705495c7, 0x2df1424b, 0x9efc4947, 0x5c6bfb31};
   const uint64_t block =
       cells == kParquetBits ? (h >> 32) * (t->bits / 256) >> 32 : MultiplyHigh(h, t->bits / 512);
   for (uint64_t j = 0; j < (cells == kCounters ? 4 : 8); ++j) {
