@@ -118,11 +118,11 @@ compile_command() {
   need_command_libraries
   # Alone in a folder, so that the host's other headers stay out.
   mkdir -p "$headers"
-  for header in CLI archive.h archive_entry.h csv.h simdjson.h utf8proc.h zconf.h zlib.h; do
+  for header in CLI archive.h archive_entry.h simdjson.h zconf.h zlib.h; do
     ln -sfn "/usr/include/$header" "$headers/$header"
   done
-  basename -a src/cli/*.cpp | xargs -P "$jobs" -I SOURCE "$@" -std=c++20 -Wall -Wextra -Werror \
-    -Iinclude -isystem "$headers" -c src/cli/SOURCE -o "$cross/command/SOURCE.o"
+  find src/cli -name '*.cpp' | xargs -P "$jobs" -I SOURCE "$@" -std=c++20 -Wall -Wextra -Werror \
+    -Iinclude -Isrc/cli -isystem "$headers" -c SOURCE -o /dev/null
   echo "the command compiles"
 }
 

@@ -41,8 +41,8 @@ need_library_tools() {
 }
 
 need_command_libraries() {
-  need libcli11-dev=CLI/CLI.hpp libarchive-dev=archive.h zlib1g-dev=zlib.h libcsv-dev=csv.h \
-    libsimdjson-dev=simdjson.h libutf8proc-dev=utf8proc.h
+  need libcli11-dev=CLI/CLI.hpp libarchive-dev=archive.h libsimdjson-dev=simdjson.h \
+    zlib1g-dev=zlib.h
 }
 
 # What a build with the command and the tests takes.
@@ -50,6 +50,7 @@ need_test_tools() {
   need_library_tools
   need_command_libraries
   need libcmocka-dev=cmocka.h libsodium-dev=sodium.h libssl-dev=openssl/sha.h \
+    libicu-dev=unicode/uchar.h libleveldb-dev=leveldb/c.h \
     python3=python3 libarchive-tools=bsdtar \
     zstd=zstd lz4=lz4 libfaketime='/usr/lib/*/faketime/libfaketime.so.1' \
     wamerican-insane=/usr/share/dict/american-english-insane

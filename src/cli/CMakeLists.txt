@@ -7,23 +7,10 @@ else()
   foreach(package LibArchive ZLIB Iconv Threads)
     find_package(${package} QUIET)
   endforeach()
-  # These two come with no CMake package.
-  foreach(name csv utf8proc)
-    find_path(BLOOMKIT_${name}_INCLUDE_DIR ${name}.h)
-    find_library(BLOOMKIT_${name}_LIBRARY ${name})
-    mark_as_advanced(BLOOMKIT_${name}_INCLUDE_DIR BLOOMKIT_${name}_LIBRARY)
-    if(BLOOMKIT_${name}_INCLUDE_DIR AND BLOOMKIT_${name}_LIBRARY)
-      add_library(bloomkit_${name} UNKNOWN IMPORTED)
-      set_target_properties(bloomkit_${name} PROPERTIES
-        IMPORTED_LOCATION ${BLOOMKIT_${name}_LIBRARY}
-        INTERFACE_INCLUDE_DIRECTORIES ${BLOOMKIT_${name}_INCLUDE_DIR})
-    endif()
-  endforeach()
 
-  set(libraries CLI11::CLI11 simdjson::simdjson LibArchive::LibArchive ZLIB::ZLIB bloomkit_csv
-                bloomkit_utf8proc Iconv::Iconv Threads::Threads)
-  set(debian_packages libcli11-dev libsimdjson-dev libarchive-dev zlib1g-dev libcsv-dev
-                      libutf8proc-dev libc6-dev libc6-dev)
+  set(libraries CLI11::CLI11 simdjson::simdjson LibArchive::LibArchive ZLIB::ZLIB
+                Iconv::Iconv Threads::Threads)
+  set(debian_packages libcli11-dev libsimdjson-dev libarchive-dev zlib1g-dev libc6-dev libc6-dev)
   set(missing "")
   foreach(library package IN ZIP_LISTS libraries debian_packages)
     if(NOT TARGET ${library})
@@ -45,9 +32,10 @@ if(obstacle)
   return()
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(bloomkit_command ${sources})
 set_target_properties(bloomkit_command PROPERTIES OUTPUT_NAME bloomkit)
+target_include_directories(bloomkit_command PRIVATE .)
 target_compile_definitions(bloomkit_command PRIVATE _FILE_OFFSET_BITS=64)
 target_link_libraries(bloomkit_command PRIVATE bloomkit::bloomkit ${libraries})
 if(BLOOMKIT_SANITIZED) # in a few units, like the library

@@ -1,13 +1,14 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 
-#include "error.h"
-#include "progress.h"
-#include "signals.h"
-#include "text.h"
-#include "verbs.h"
+#include "system/error.h"
+#include "system/progress.h"
+#include "system/signals.h"
+#include "system/text.h"
+#include "verbs/verbs.h"
 
 using namespace bloomkit::cli;
 
@@ -33,7 +34,7 @@ int main(int argc, char **argv) {
   IgnoreWriteSignals();
   try {
     Options options;
-    const Verb verb = ParseArguments(argc, argv, options);
+    const Verb verb = ParseArguments({argv + std::min(argc, 1), argv + argc}, options);
     if (options.no_progress) Progress::Disable();
     return static_cast<int>(verb(options));
   } catch (const Stopped &stop) {

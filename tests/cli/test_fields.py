@@ -28,7 +28,7 @@ class Delimited(CommandTest):
         self.refused("build -o f -d , -f 3", "line 3: there is no field 3", text=b"a,b,c\n\na,b\n")
         self.refused("build -o f -f 2", "line 2", "tab", "-d", text=b"a\tb\na,b\n")
         for options in ("--ints", "--type hex", "--type ipv4"):
-            self.refused(f"build -o f -d , -f 2 {options}", "line 1: ''", text=b"a, \n")
+            self.refused(f"build -o f -d , -f 2 {options}", "line 1: ' '", text=b"a, \n")
 
     def test_input_meant_to_be_split_otherwise_is_refused(self):
         log = b"10.0.0.1 GET /a\n10.0.0.1 GET /b\n"
@@ -47,9 +47,9 @@ class Csv(CommandTest):
         for options in ("-f email", "-f 2", "-f email --state s"):
             self.assertEqual(self.ok(f"dedupe --csv {options}", TABLE), UNIQUE)
         self.ok("build --csv -f note -o f --rate 1e-9", TABLE.replace(b"\n", b"\r\n"))
-        asked = b'note\0say "hi"\0x,y\0two\nlines\0'
+        asked = b'note\0say "hi"\0x,y\0two\r\nlines\0'
         self.assertEqual(self.ok("query -z f", asked), asked[5:])
-        self.assertEqual(self.ok("query --csv -f note -c f", TABLE), b"4\n")
+        self.assertEqual(self.ok("query --csv -f note -c f", TABLE), b"3\n")
         self.assertEqual(self.ok("query --csv -f id f", TABLE, status=1), b"id,email,note\n")
 
     def test_without_a_header_the_first_row_has_a_key(self):
@@ -111,7 +111,8 @@ class Csv(CommandTest):
             b"b,b\n": "several columns",
             b'a,b\n"1\n",2\n3\n': "line 4: it has 1 field, and so no 'b'",
             b"a,b\n1,2,3\n": "line 2: it has 3 fields",
-            b'a,b\n1,2\n5" disk,3\n4,5\n': "line 3: a quote is never closed",
+            b'a,b\n1,2\n5" disk,3\n4,5\n': "line 3: a quote is misplaced",
+            b'a,b\n1,2\n"5 disk,3\n4,5\n': "line 3: a quote is never closed",
             b'a,b\n"1"x,2\n': "line 2: a quote is misplaced",
         }.items():
             self.refused("build -o f --csv -f b", phrase, text=text)

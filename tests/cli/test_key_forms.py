@@ -1,8 +1,17 @@
 """Folded case, and keys that are bytes, integers or addresses."""
 
+import os
 import struct
+import subprocess
+from pathlib import Path
 
 from support import CommandTest, lines, read
+
+MAKE_UNTYPED = os.path.abspath(os.environ["MAKE_UNTYPED"])
+
+
+def make_untyped(name, key, kind="growing", keys=0, rate=0.01):
+    subprocess.run([MAKE_UNTYPED, kind, str(keys), str(rate), name], input=key, check=True)
 
 
 class Forms(CommandTest):
@@ -21,10 +30,11 @@ class Forms(CommandTest):
             ("u64", "258", struct.pack("<Q", 258)),
             ("ipv4", "192.0.2.1", struct.pack("<Q", 0xC0000201)),
         ]:
-            self.ok("build --binary -o f --rate 1e-9", key)
+            make_untyped("f", key, rate=1e-9)
             asked = lines([text])
             self.assertEqual(self.ok(f"query f --type {kind}", asked + b" \n"), asked)
             self.ok("query f", asked, status=1)
+        self.refused("query f -i", "f: built without -i")
 
     def test_the_file_remembers(self):
         for options, built, asked, name in [
@@ -43,11 +53,38 @@ class Forms(CommandTest):
         self.ok("dedupe -i --state s", b"A\n")
         self.assertEqual(self.ok("dedupe --state s", b"A\na\nB\nb\n"), b"B\n")
 
-    def test_plain_keys_leave_no_label(self):
-        self.ok("build -o plain --keys 10")
-        self.ok("build -o text --keys 10 --type text")
-        self.assertEqual(read("plain"), read("text"))
-        self.assertEqual(read("plain")[72:112], bytes(40))
+    def test_the_type_is_always_recorded(self):
+        for command, name in [
+            ("build -o f", "text"),
+            ("build --static -o f", "text"),
+            ("build --ints -o f", "u64"),
+            ("dedupe --state f", "text"),
+            ("dedupe --window 1h -i --state f", "casefold"),
+        ]:
+            self.ok(command)
+            self.assertIn(f"keys={name}".encode(), read("f")[72:104])
+            self.assertEqual(self.info("f")["key_type"], name)
+            Path("f").unlink()
+
+    def test_integers_are_their_digits_in_a_filter_of_text(self):
+        self.ok("build -o f --rate 1e-9", lines([*range(-5, 1000), 2**64 - 1]))
+        asked = lines([*range(-5, 1000), " 007", 2**64 - 1])
+        self.assertEqual(self.ok("query f --type u64", asked + lines([-6, 2**64 - 2])), asked)
+        self.refused("query f --type hex", "f: built without -i or --type")
+
+    def test_files_from_before_types_were_recorded_merge_with_new_ones(self):
+        for options, kind, keys in [
+            ("", "growing", 1),
+            ("--keys 10", "blocked", 10),
+            ("--cuckoo", "cuckoo", 1000),
+            ("--ints", "bitmap", 0),
+        ]:
+            make_untyped("old", b"1", kind, keys)
+            self.assertNotIn("key_type", self.info("old"))
+            self.ok(f"build -o new {options} -e 2")
+            for order in ("old new", "new old"):
+                self.ok(f"merge {order} -o f")
+                self.assert_holds("f", b"1\n2\n")
 
     def test_conflicts_are_refused(self):
         self.ok("build -o hex --type hex --keys 10")
@@ -65,7 +102,7 @@ class Forms(CommandTest):
     def test_text_of_another_type_is_an_error(self):
         for kind, good, faults in [
             ("hex", "00", ["abc", "0g", "0x", "ab cd"]),
-            ("u64", "0", ["-1", str(2**64), "1.5"]),
+            ("u64", "0", ["- 1", str(2**64), "1.5"]),
             ("ipv4", "0.0.0.0", ["1.2.3", "1.2.3.256", "1.2.3.0/24", "::1", "1" * 30]),
         ]:
             for fault in faults:

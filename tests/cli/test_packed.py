@@ -40,10 +40,10 @@ PACKERS = {**COMPRESSORS, **ARCHIVERS}
 class Packed(CommandTest):
     def test_each_gives_the_file_of_the_plain_list(self):
         write("keys", keys(1000))
-        self.ok("build keys -o plain")
+        self.ok("build keys -o plain --keys 1000")
         for name, pack in PACKERS.items():
             write(name, pack(keys(1000)))
-            self.ok(f"build {name} -o f")
+            self.ok(f"build {name} -o f --keys 1000")
             self.assertEqual(read("f"), read("plain"), name)
         if len(PACKERS) < 7:
             self.skipTest(f"there were tools to try only {', '.join(PACKERS)}")

@@ -48,14 +48,13 @@ class Filters(CommandTest):
         self.ok("add f", keys(150_000, 156_000))
         self.assertLess(self.info("f")["size"], 1.15 * info["size"])
 
-    def test_first_size_is_right_among_uneven_lines(self):
-        long_lines = lines(b"%04095d" % number for number in range(1000))
-        for text in (long_lines + lines(range(2000)), lines(range(500)) + long_lines):
+    def test_samples_that_mislead_cost_only_space(self):
+        text = lines(b"%04095d" % number for number in range(1000))
+        for text in (text + lines(range(20_000)), lines(range(500)) + text):
             write("keys", text)
             self.ok("build keys -o f")
-            write("keys", lines(range(text.count(b"\n"))))
-            self.ok("build keys -o even")
-            self.assertAlmostEqual(self.info("f")["size"] / self.info("even")["size"], 1, delta=0.02)
+            self.assert_holds("f", text)
+            self.assertLess(int(self.ok("query -c f", keys(100_000))), 1100)
 
     def test_adds_grow_a_default_filter(self):
         self.ok("build -o f")
@@ -103,7 +102,7 @@ class Filters(CommandTest):
         self.refused("remove f -e a", "f: a static filter cannot remove")
         self.refused("merge f same -o out", "static")
         self.refused("dedupe --state f", "fixed size")
-        self.refused("build --static --keys 5 -o f", "no --keys")
+        self.refused("build --static --keys 5 -o f", "excludes --keys")
 
     def test_remove(self):
         for kind in ("--counting", "--cuckoo"):
@@ -252,9 +251,10 @@ class Integers(CommandTest):
 
     def test_bad_integers_are_reported_by_line(self):
         self.ok("build --ints -o f")
-        for bad in ["x", "-1", "+1", "1.0", "1e3", "0x1", "1 2", "1,000", "1:", "/1", "12345678x",
+        for bad in ["x", "-", "+1", "1.0", "1e3", "0x1", "1 2", "1,000", "1:", "/1", "12345678x",
                     "x12345678", "9" * 20]:  # fmt: skip
             self.refused("query f", f"standard input: line 4: '{bad}'", text=lines([1, "", " ", bad]))
+        self.refused("add f -e -1", "'-1' is not an integer from 0 to 4294967295")
         write("ids", b"\r\n1\r\n" * 100_000 + b"1\1\xff\n")
         for verb in ("build --ints -o f", "add f", "remove f", "dedupe --ints --state new"):
             self.refused(f"{verb} ids", r"ids: line 200001: '1\x01\xff'")
@@ -322,21 +322,21 @@ class Usage(CommandTest):
 
     def test_mistakes(self):
         for arguments, phrase in [
-            ("", "verb is needed"),
+            ("", "a verb must come first"),
             ("frob", "frob"),
             ("build", "see 'bloomkit build --help'"),
             ("info a b", "not expected: b"),
-            ("build -o f --cuckoo --counting", "one kind"),
+            ("build -o f --cuckoo --counting", "--cuckoo excludes --counting"),
             ("dedupe - -", "only once"),
-            ("dedupe a -e b", "in place of KEYS"),
+            ("dedupe a -e b", "excludes --key"),
             ("dedupe --csv", "need -f"),
-            ("dedupe --csv --jsonl -f a", "one of"),
-            ("dedupe -f name", "--csv or --jsonl"),
+            ("dedupe --csv --jsonl -f a", "excludes"),
+            ("dedupe -f name", "a name needs --csv"),
             ("dedupe -f 0", "from 1"),
             ("dedupe -f 1 -d ::", "one ASCII character"),
             ("dedupe --type md5", "hex, u64 or ipv4"),
             ("dedupe -i --type hex", "only for text"),
-            ("build -o f --ints --keys 5", "--ints is exact"),
+            ("build -o f --ints --keys 5", "excludes --ints"),
             ("build -o f --keys 1e18", "no larger than 128 GiB"),
             ("build -o nowhere/f", "nowhere/f: No such file"),
             ("add missing", "missing: No such file"),

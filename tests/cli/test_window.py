@@ -30,6 +30,12 @@ class Window(CommandTest):
             self.await_true(lambda run=process: run.stdin.write(b"a\n") and run.stdout.read(2))
             self.assertGreater(time.monotonic() - began, 0.19)
 
+    def test_a_lines_time_runs_from_when_it_was_printed(self):
+        process = self.start("dedupe --window 200ms --state s")
+        self.exchange(process, b"a\n", b"a\n")
+        time.sleep(0.3)
+        self.assertEqual(process.communicate(b"a\n"), (b"a\n", b""))
+
     @unittest.skipUnless(FAKETIME and not IS_SANITIZED, "it needs libfaketime")
     def test_restarts_and_a_clock_that_is_set_back(self):
         def run(minutes, arguments, text, status=0):

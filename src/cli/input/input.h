@@ -1,0 +1,55 @@
+// Where keys come from: files, standard input or the command line.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "input/stream.h"
+#include "system/descriptor.h"
+
+namespace bloomkit::cli {
+
+// A named file is open only while it is read, so there can be any number of them.
+class Input {
+ public:
+  static Input OfPath(const std::string &path);  // "-" is standard input
+  static Input OfText(const std::string &name, std::string text);
+
+  const std::string &name() const { return name_; }
+  const FileStatus &status() const { return status_; }
+  uint64_t size() const { return size_; }  // 0 where it is unknown
+
+  // Unpacks a regular file if it is compressed or an archive.
+  std::unique_ptr<Stream> Open() const;
+
+  // Whether each Open gives the same bytes again.
+  bool is_repeatable() const { return text_.has_value() || S_ISREG(status_.st_mode); }
+  // Makes it so for a pipe, by moving all of it into a temporary file.
+  void MakeRepeatable();
+
+  // From samples of a regular file; 0 for a pipe or a packed file. Takes nothing from the input.
+  double EstimateRecords(char terminator) const;
+
+ private:
+  explicit Input(std::string name) : name_(std::move(name)) {}
+
+  Descriptor OpenFile() const;
+  size_t ReadAt(const Descriptor &file, uint64_t offset, std::string &buffer) const;
+  std::optional<Content> Packing(const Descriptor &file) const;
+
+  std::string name_;
+  std::optional<std::string> text_;
+  Descriptor held_;  // standard input or a temporary file, which have no path
+  FileStatus status_{};
+  off_t start_ = 0;  // standard input may have been partly read
+  uint64_t size_ = 0;
+};
+
+using Inputs = std::vector<Input>;
+
+bool AreRepeatable(const Inputs &inputs);
+uint64_t TotalSize(const Inputs &inputs);  // 0 if any is unknown
+
+}  // namespace bloomkit::cli

@@ -1,0 +1,79 @@
+// Some records of the input, in place where they were read, and their keys.
+#pragma once
+
+#include <bloomkit/bloom.h>
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "records/buffer.h"
+#include "system/error.h"
+
+namespace bloomkit::cli {
+
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+struct Batch {
+  static constexpr size_t kMaxKeys = 8192;
+
+  struct Span {
+    uint32_t start;  // within `text`
+    uint32_t size;
+  };
+
+  std::string_view Key(size_t i) const {
+    return {static_cast<const char *>(keys[i].data), keys[i].size};
+  }
+
+  // As it came, with its line ending and any byte-order mark.
+  std::string_view Record(size_t i) const {
+    return {text.data() + records[i].start, records[i].size};
+  }
+
+  // Keeps record `from` as record `to`, with a new key. This is how records are dropped in place.
+  void Keep(size_t from, size_t to, std::string_view key) {
+    records[to] = records[from];
+    keys[to] = {key.data(), key.size()};
+  }
+
+  void Move(size_t from, size_t to) {
+    Keep(from, to, Key(from));
+    numbers[to] = numbers[from];
+  }
+
+  // An error in the line that holds `place`.
+  Error ErrorAt(const char *place, const std::string &cause) const {
+    const auto before = static_cast<uint64_t>(std::count(text.data(), place, terminator));
+    const char *const unit = terminator == '\n' ? ": line " : ": record ";
+    return {source + unit + std::to_string(first_line + before), cause};
+  }
+
+  Error ErrorIn(size_t i, const std::string &cause) const {
+    return ErrorAt(Record(i).data(), cause);
+  }
+
+  std::string source;
+  std::string_view text;    // all the records, blank ones too
+  std::string_view header;  // a CSV header, to be printed before them
+  char terminator = '\n';
+  uint64_t first_line = 1;
+  size_t count = 0;
+  bool is_numeric = false;  // the keys are `numbers`, and `keys` only has their text
+  std::array<Span, kMaxKeys> records;
+  std::array<BloomSlice, kMaxKeys> keys;
+  std::array<uint64_t, kMaxKeys> numbers;
+  std::array<uint8_t, kMaxKeys> answers;  // 0 or 1 for each key, from a KeySet
+  uint64_t input_bytes = 0;               // read so far, for the progress bar
+
+  std::shared_ptr<Buffer> storage;  // of `text`; one read may give several batches
+  Buffer field_bytes;               // these two hold the keys that are not pieces of their records
+  Buffer parsed_bytes;
+};
+
+// Where records end, within the text that is to be a batch's.
+using RecordEnds = std::array<uint32_t, Batch::kMaxKeys>;
+
+}  // namespace bloomkit::cli

@@ -1,0 +1,54 @@
+#include "records/key_reader.h"
+
+namespace bloomkit::cli {
+
+KeyReader::KeyReader(const Inputs &inputs, const RecordFormat &format, KeyRules rules,
+                     Purpose purpose)
+    : next_input_(inputs.begin()),
+      end_(inputs.end()),
+      records_(format),
+      fields_(MakeFieldPicker(format, records_.csv(), purpose == Purpose::kPrintRecords)),
+      rules_(rules),
+      progress_(TotalSize(inputs)) {
+  constexpr uint64_t kWorthAThread = uint64_t{1} << 20;
+  if (TotalSize(inputs) > kWorthAThread) {
+    ahead_.emplace([this](Batch &batch) { return Fill(batch); });
+  } else {
+    only_batch_.reset(new Batch);
+  }
+}
+
+Batch *KeyReader::Next() {
+  Batch *const batch = ahead_ ? ahead_->Next() : only_batch_.get();
+  if (batch == nullptr || (!ahead_ && !Fill(*batch))) return nullptr;
+  progress_.Show(batch->input_bytes);
+  return batch;
+}
+
+bool KeyReader::Fill(Batch &batch) {
+  while (!records_.Next(batch)) {
+    if (!StartNextFile()) return false;
+  }
+  batch.input_bytes = earlier_bytes_ + stream_->position();
+  if (fields_) fields_->Pick(batch);
+  ParseKeys(batch, rules_, fields_ != nullptr);
+  return true;
+}
+
+bool KeyReader::StartNextFile() {
+  for (;;) {
+    if (stream_) {
+      if (const std::optional<std::string> name = stream_->NextFile()) {
+        records_.Start(*stream_, *name);
+        if (fields_) fields_->StartFile();
+        return true;
+      }
+      earlier_bytes_ += stream_->position();
+      stream_.reset();
+    }
+    if (next_input_ == end_) return false;
+    stream_ = next_input_++->Open();
+  }
+}
+
+}  // namespace bloomkit::cli

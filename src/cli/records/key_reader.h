@@ -1,0 +1,40 @@
+// The whole way from inputs to keys: unpack, decode, cut into records, pick the field, parse.
+#pragma once
+
+#include "input/input.h"
+#include "records/fields.h"
+#include "records/key_parser.h"
+#include "records/record_reader.h"
+#include "system/progress.h"
+#include "system/read_ahead.h"
+
+namespace bloomkit::cli {
+
+enum class Purpose { kKeysOnly, kPrintRecords };
+
+class KeyReader {
+ public:
+  KeyReader(const Inputs &inputs, const RecordFormat &format, KeyRules rules,
+            Purpose purpose = Purpose::kKeysOnly);
+
+  // Valid until the next call, and null at the end. It never waits while it has a whole record.
+  Batch *Next();
+
+ private:
+  bool Fill(Batch &batch);
+  bool StartNextFile();
+
+  Inputs::const_iterator next_input_;
+  Inputs::const_iterator end_;
+  std::unique_ptr<Stream> stream_;
+  RecordReader records_;
+  std::unique_ptr<FieldPicker> fields_;
+  KeyRules rules_;
+  uint64_t earlier_bytes_ = 0;  // of the inputs before this one
+
+  Progress progress_;
+  std::unique_ptr<Batch> only_batch_;
+  std::optional<ReadAhead<Batch>> ahead_;  // in its place, for large regular files
+};
+
+}  // namespace bloomkit::cli

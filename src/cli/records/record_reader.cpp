@@ -1,0 +1,140 @@
+#include "records/record_reader.h"
+
+#include "system/text.h"
+
+namespace bloomkit::cli {
+namespace {
+
+// Small enough that records are still in the cache when they are hashed and printed.
+constexpr size_t kReadBytes = size_t{256} << 10;
+
+// The longest unfinished record, with a mark before it and a CR after.
+constexpr size_t kMaxUnfinishedBytes = kByteOrderMark.size() + RecordReader::kMaxRecordBytes + 1;
+
+constexpr const char *kNulCauses =
+    "it has a NUL byte; use -z if NULs separate the records, iconv if this is UTF-16 without a "
+    "byte-order mark, or --binary if the keys hold NULs (a tar file or a document is no list)";
+
+}  // namespace
+
+void RecordReader::Start(Stream &stream, const std::string &name) {
+  file_.emplace(stream, name, format_.is_text());
+  name_ = name;
+  ++files_;
+  lines_ = 0;
+  ended_ = false;
+}
+
+bool RecordReader::Next(Batch &batch) {
+  batch.storage.reset();
+  batch.source = name_;
+  batch.terminator = format_.terminator();
+  batch.first_line = lines_ + 1;
+  batch.header = {};
+  RecordEnds ends;
+  size_t count = 0;
+  while ((count = format_.csv ? csv_.FindRowEnds(unread_, ends)
+                              : FindEnds(unread_, format_.terminator(), scanned_, ends)) == 0) {
+    if (!Fill(batch)) return false;
+  }
+  batch.storage = buffers_[0];
+  batch.text = unread_.substr(0, ends[count - 1] + 1);
+  unread_.remove_prefix(batch.text.size());
+  scanned_ = 0;
+  RequireNoLoneCarriageReturn(batch);
+  Split(ends, count, batch);
+  lines_ += format_.csv ? csv_.lines() : count;
+  return true;
+}
+
+// Reads more after the unfinished record, or ends it if the file has ended. Returns false if
+// nothing is left.
+bool RecordReader::Fill(Batch &batch) {
+  if (ended_ && unread_.empty()) return false;
+  batch.text = unread_;
+  if (ended_ || unread_.size() > kMaxUnfinishedBytes) {
+    RequireNoLoneCarriageReturn(batch);
+    throw UnfinishedError(batch);
+  }
+  char *const fresh = MakeRoom();
+  size_t size = file_->Read(fresh, kReadBytes);
+  ended_ = size == 0;
+  if (ended_ && !unread_.empty()) fresh[size++] = format_.terminator();
+  static_assert(Buffer::kPaddingBytes >= kBlockBytes);
+  // No terminator or delimiter is this byte, which is not ASCII.
+  std::memset(fresh + size, 0xFF, Buffer::kPaddingBytes);
+  batch.text = unread_ = {buffers_[0]->begin(), unread_.size() + size};
+
+  const void *const nul = format_.is_text() ? std::memchr(fresh, '\0', size) : nullptr;
+  if (nul != nullptr) throw batch.ErrorAt(static_cast<const char *>(nul), kNulCauses);
+  return true;
+}
+
+// Puts the unfinished record at the start of a buffer that no batch is using, and returns its end.
+char *RecordReader::MakeRoom() {
+  const size_t needed = unread_.size() + kReadBytes;
+  const auto is_free = [](const auto &buffer) { return buffer.use_count() == 1; };
+  if (buffers_.empty() || !is_free(buffers_[0]) || !buffers_[0]->CanHold(needed)) {
+    auto other =
+        std::find_if(buffers_.begin() + (buffers_.empty() ? 0 : 1), buffers_.end(), is_free);
+    if (other == buffers_.end()) other = buffers_.insert(other, std::make_shared<Buffer>());
+    (*other)->Reserve(needed);
+    (*other)->Clear();
+    std::iter_swap(buffers_.begin(), other);
+  }
+  char *const start = buffers_[0]->begin();
+  if (!unread_.empty() && unread_.data() != start)
+    std::memmove(start, unread_.data(), unread_.size());
+  return start + unread_.size();
+}
+
+void RecordReader::Split(const RecordEnds &ends, size_t count, Batch &batch) const {
+  const char *const text = batch.text.data();
+  const bool is_text = format_.is_text();
+  size_t kept = 0;
+  uint32_t start = 0;
+  // A later file's mark is not printed, since it would land in the middle of the output.
+  if (is_text && files_ > 1 && lines_ == 0 && batch.text.starts_with(kByteOrderMark)) {
+    start = kByteOrderMark.size();
+  }
+  for (size_t i = 0; i < count; ++i) {
+    const uint32_t end = ends[i];
+    std::string_view key(text + start, end - start);
+    if (is_text && !key.empty()) {
+      // Where files were joined, any line may start with a mark.
+      if (key[0] == kByteOrderMark[0] && key.starts_with(kByteOrderMark)) [[unlikely]] {
+        key.remove_prefix(kByteOrderMark.size());
+      }
+      if (text[end - 1] == '\r') key.remove_suffix(1);
+    }
+    batch.records[kept] = {start, end + 1 - start};
+    batch.keys[kept] = {key.data(), key.size()};
+    kept += key.empty() ? 0U : 1U;
+    start = end + 1;
+  }
+  batch.count = kept;
+  // The other records came in one read, so only the first can be too long.
+  if (kept > 0 && batch.keys[0].size > kMaxRecordBytes) {
+    throw batch.ErrorIn(0, "longer than the limit of " + SizeText(kMaxRecordBytes));
+  }
+}
+
+void RecordReader::RequireNoLoneCarriageReturn(const Batch &batch) const {
+  if (lines_ > 0 || !format_.is_text()) return;
+  const std::string_view line = batch.text.substr(0, batch.text.find('\n'));
+  if (line.substr(0, line.size() - 1).find('\r') == line.npos) return;
+  throw batch.ErrorAt(line.data(),
+                      R"(it has a CR with no LF after it; if lines end in CR alone, convert them )"
+                      R"(with tr '\r' '\n', and if the keys hold CRs, use --binary)");
+}
+
+Error RecordReader::UnfinishedError(const Batch &batch) const {
+  std::string cause = "longer than the limit of " + SizeText(kMaxRecordBytes);
+  if (csv_.is_within_quotes()) {
+    cause = "a quote is never closed" + (ended_ ? "" : ", or the record is " + cause) +
+            "; a field that holds quotes must be quoted, and have them doubled";
+  }
+  return batch.ErrorAt(unread_.data(), cause);
+}
+
+}  // namespace bloomkit::cli

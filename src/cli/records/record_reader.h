@@ -1,0 +1,48 @@
+// Cuts files into batches of records. Each key is at first the whole record, less its ending.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "input/decoder.h"
+#include "records/batch.h"
+#include "records/csv_tokeniser.h"
+#include "records/record_format.h"
+
+namespace bloomkit::cli {
+
+class RecordReader {
+ public:
+  static constexpr size_t kMaxRecordBytes = size_t{16} << 20;
+
+  explicit RecordReader(const RecordFormat &format) : format_(format), csv_(format.separator()) {}
+
+  // Turns to the file at which `stream` stands.
+  void Start(Stream &stream, const std::string &name);
+
+  // Returns false at the file's end. It never waits while it has a whole record.
+  bool Next(Batch &batch);
+
+  CsvTokeniser &csv() { return csv_; }  // it knows the cells of the latest batch
+
+ private:
+  bool Fill(Batch &batch);
+  char *MakeRoom();
+  void Split(const RecordEnds &ends, size_t count, Batch &batch) const;
+  void RequireNoLoneCarriageReturn(const Batch &batch) const;
+  Error UnfinishedError(const Batch &batch) const;
+
+  const RecordFormat &format_;
+  CsvTokeniser csv_;
+  std::vector<std::shared_ptr<Buffer>> buffers_;  // the first is the one being read into
+  std::string name_;
+  std::optional<Decoder> file_;
+  size_t files_ = 0;
+  std::string_view unread_;  // in the buffer, and not yet given out
+  size_t scanned_ = 0;       // how much of that is known to hold no end
+  uint64_t lines_ = 0;
+  bool ended_ = true;
+};
+
+}  // namespace bloomkit::cli

@@ -1,0 +1,242 @@
+#include "sets/filter_set.h"
+
+#include <cmath>
+#include <random>
+#include <span>
+
+#include "sets/label.h"
+#include "system/text.h"
+
+namespace bloomkit::cli {
+namespace {
+
+std::string Summary(const BloomFilterStats &stats) {
+  return std::string(BloomKindName(stats.kind)) + ", for " + CountText(stats.capacity) +
+         " keys at rate " + NumberText(stats.promised_rate);
+}
+
+bool Grows(uint32_t kind) { return kind == BLOOM_KIND_GROWING || kind == BLOOM_KIND_WINDOW; }
+bool CanRemove(uint32_t kind) { return kind == BLOOM_KIND_COUNTING || kind == BLOOM_KIND_CUCKOO; }
+
+bool IsOverfull(const BloomFilterStats &stats) { return (stats.flags & BLOOM_FLAG_OVERFULL) != 0; }
+
+const char *MergeAdvice(uint32_t kind, uint32_t other_kind) {
+  for (const uint32_t each : {kind, other_kind}) {
+    if (each == BLOOM_KIND_STATIC || each == BLOOM_KIND_WINDOW)
+      return "static and window filters never merge";
+  }
+  return kind == BLOOM_KIND_GROWING && other_kind == kind
+             ? "build both with the same --rate"
+             : "build both as one kind, with the same --keys and --rate";
+}
+
+// To two digits, and always upwards, so that the printed rate is one that can be promised.
+double RoundedUp(double rate) {
+  const double step = std::pow(10, std::floor(std::log10(rate)) - 1);
+  return (std::floor(rate / step * (1 + 1e-9)) + 1) * step;
+}
+
+// Makes whichever of the two batch calls suits the keys.
+template <class OfTexts, class OfNumbers, class... Results>
+BloomStatus OnKeys(OfTexts of_texts, OfNumbers of_numbers, BloomFilter &filter, const Batch &batch,
+                   Results... results) {
+  return batch.is_numeric ? of_numbers(&filter, batch.numbers.data(), batch.count, results...)
+                          : of_texts(&filter, batch.keys.data(), batch.count, results...);
+}
+
+}  // namespace
+
+BloomFilterOptions FilterOptions(uint32_t kind, uint64_t keys, double rate) {
+  BloomFilterOptions options{};
+  options.struct_size = sizeof options;
+  options.kind = kind;
+  options.keys = keys;
+  options.rate = rate;
+  return options;
+}
+
+BloomFilterOptions WithRandomSeed(BloomFilterOptions options) {
+  std::random_device source;
+  options.seed = std::uniform_int_distribution<uint64_t>()(source);
+  return options;
+}
+
+// Both delegate, so that the filter is destroyed if they throw.
+FilterSet::FilterSet(const std::string &name, BloomFilterOptions options, uint32_t type)
+    : FilterSet(name) {
+  options.key_type = type_ = FilterSet::Interpret(type);
+  Check(BloomFilterInitWithOptions(&filter_, &options), name);
+}
+
+FilterSet::FilterSet(const std::string &name, BloomFilter adopted) : FilterSet(name) {
+  filter_ = adopted;
+  type_ = KeyTypeIn(BloomFilterGetLabel(&filter_), name);
+}
+
+BloomFilterStats FilterSet::Stats() const {
+  BloomFilterStats stats{};
+  stats.struct_size = sizeof stats;
+  Check(BloomFilterGetStats(&filter_, &stats), name());
+  return stats;
+}
+
+Error FilterSet::OverfullError(const std::string &path) const {
+  const BloomFilterStats stats = Stats();
+  if (Grows(stats.kind)) return {path, "out of memory: the filter cannot grow"};
+  if (is_live_) {
+    return {path, "all the keys were added, but they overfill this live filter (" + Summary(stats) +
+                      "), whose rate is now " + NumberText(stats.present_rate)};
+  }
+  return {path, "not written: these keys would overfill the filter (" + Summary(stats) +
+                    "); build it with a larger --keys" +
+                    (CanRemove(stats.kind) ? "" : ", or without --keys so that it grows")};
+}
+
+void FilterSet::CheckInserted(BloomStatus status) {
+  // Keys cannot be taken back out of a live filter, so it gets them all, and Save complains.
+  if (status == BLOOM_OVERFULL && !is_live_) throw OverfullError(name());
+  if (status != BLOOM_OVERFULL) Check(status, name());
+  gained_keys_ = true;
+}
+
+void FilterSet::Insert(Batch &batch) {
+  CheckInserted(OnKeys(BloomFilterInsertManyTexts, BloomFilterInsertManyU64, filter_, batch));
+}
+
+// If one key is absent, the list was not all added, so remove nothing: another key of it could be a
+// false positive, and removing that would lose real keys.
+void FilterSet::Remove(Batch &batch) {
+  const BloomStatus status = OnKeys(BloomFilterRemoveManyTexts, BloomFilterRemoveManyU64, filter_,
+                                    batch, batch.answers.data());
+  if (status != BLOOM_NOT_FOUND) return Check(status, name());
+  size_t absent = 0;
+  while (batch.answers[absent] != 0) ++absent;
+  const std::string_view record = batch.Record(absent);
+  throw batch.ErrorIn(absent, Quoted(record.substr(0, record.find_first_of("\r\n\0", 0, 3))) +
+                                  " is not in " + name() +
+                                  ", so nothing was removed; list only keys that were added, "
+                                  "and no more often, or others could be lost");
+}
+
+void FilterSet::Test(Batch &batch) {
+  Check(OnKeys(BloomFilterIsExistManyTexts, BloomFilterIsExistManyU64, filter_, batch,
+               batch.answers.data()),
+        name());
+}
+
+void FilterSet::TestAndInsert(Batch &batch) {
+  CheckInserted(OnKeys(BloomFilterInsertIsNewManyTexts, BloomFilterInsertIsNewManyU64, filter_,
+                       batch, batch.answers.data()));
+  for (uint8_t &answer : std::span(batch.answers).first(batch.count)) answer ^= 1;
+}
+
+void FilterSet::TestAndInsertAbsent(Batch &batch) {
+  Batch &absent = *absent_;
+  absent.is_numeric = batch.is_numeric;
+  absent.count = 0;
+  for (size_t i = 0; i < batch.count; ++i) {
+    absent.keys[absent.count] = batch.keys[i];
+    if (batch.is_numeric) absent.numbers[absent.count] = batch.numbers[i];
+    absent.count += batch.answers[i] ^ 1U;
+  }
+  FilterSet::TestAndInsert(absent);  // which finds the repeats among them
+  for (size_t i = 0, next = 0; i < batch.count; ++i) {
+    if (batch.answers[i] == 0) batch.answers[i] = absent.answers[next++];
+  }
+}
+
+void FilterSet::Clear() { Check(BloomFilterClear(&filter_), name()); }
+
+void FilterSet::Freeze() { Check(BloomFilterFreeze(&filter_), name()); }
+
+void FilterSet::RequireRemovable() const {
+  const uint32_t kind = Stats().kind;
+  if (CanRemove(kind)) return;
+  throw Error(name(), std::string("a ") + BloomKindName(kind) +
+                          " filter cannot remove keys; build it with --cuckoo or --counting");
+}
+
+void FilterSet::RequireFitForDedupe(double rate, uint64_t window) const {
+  const BloomFilterStats stats = Stats();
+  if (stats.kind == BLOOM_KIND_WINDOW) {
+    throw Error(name(),
+                "this window filter counts time as its own program does; use a new state file");
+  }
+  if (stats.kind != BLOOM_KIND_GROWING) {
+    throw Error(name(),
+                "a filter of fixed size could fill up and drop lines; use a new state "
+                "file, or one built with no --keys or kind");
+  }
+  KeySet::RequireFitForDedupe(rate, window);
+  RequireRate(stats, rate);
+}
+
+void FilterSet::RequireRate(const BloomFilterStats &stats, double rate) const {
+  constexpr double kRoundingAllowance = 1 + 1e-9;  // 0.07% is not quite 0.0007
+  if (stats.promised_rate > rate * kRoundingAllowance) {
+    const std::string its_rate = NumberText(stats.promised_rate, 12);
+    throw Error(name(), "its rate of " + its_rate + " would drop more lines than " +
+                            NumberText(rate) + "; accept that with --rate " + its_rate +
+                            ", or use a new state file");
+  }
+}
+
+void FilterSet::Merge(KeySet &other) {
+  const FilterSet &peer = Peer<FilterSet>(other);
+  const BloomStatus status = BloomFilterMerge(&filter_, &peer.filter_);
+  if (status == BLOOM_UNSUPPORTED || status == BLOOM_READ_ONLY || status == BLOOM_INCOMPATIBLE) {
+    const BloomFilterStats ours = Stats();
+    const BloomFilterStats theirs = peer.Stats();
+    throw Error(peer.name(), "this filter (" + Summary(theirs) + ") cannot be merged with " +
+                                 name() + " (" + Summary(ours) + "); " +
+                                 MergeAdvice(ours.kind, theirs.kind));
+  }
+  if (status != BLOOM_OVERFULL) Check(status, name());  // that is reported after the last merge
+  gained_keys_ = true;
+}
+
+void FilterSet::SettleRate(double new_rate, const std::string &path) {
+  const BloomFilterStats stats = Stats();
+  if (new_rate == 0 && !IsOverfull(stats)) return;
+  if (stats.kind != BLOOM_KIND_GROWING) {
+    if (new_rate == 0) return;  // Save refuses a fixed size that is overfull
+    throw Error("--rate", "only growing filters can be given a new rate");
+  }
+  if (new_rate != 0) {
+    const BloomStatus status = BloomFilterSetRate(&filter_, new_rate);
+    if (status != BLOOM_RATE_UNREACHABLE) return Check(status, path);
+  }
+  const double asked = new_rate != 0 ? new_rate : stats.promised_rate;
+  const double reached = RoundedUp(std::max(stats.present_rate, asked));
+  throw Error(path,
+              "not written: the merged filter would have a rate of " + NumberText(reached) +
+                  ", not " + NumberText(asked) + "; " +
+                  (reached < 1 ? "accept that with --rate " + NumberText(reached) + ", or " : "") +
+                  "build one filter from all the keys");
+}
+
+void FilterSet::Describe(Report &report) const {
+  const BloomFilterStats stats = Stats();
+  report.AddText("kind", BloomKindName(stats.kind));
+  if (type_ != BLOOM_KEYS_UNTYPED) report.AddText("key_type", BloomKeyTypeName(type_));
+  report.AddSize("size", stats.byte_size);
+  report.AddShare("fill", stats.fill);
+  report.AddCount("estimated_keys", static_cast<uint64_t>(std::round(stats.estimated_keys)));
+  report.AddCount("capacity", stats.capacity);
+  report.AddNumber("present_rate", stats.present_rate);
+  if (stats.promised_rate > 0) report.AddNumber("promised_rate", stats.promised_rate);
+  if (stats.kind == BLOOM_KIND_GROWING) report.AddCount("stages", stats.stages);
+  if (stats.kind == BLOOM_KIND_WINDOW) {
+    report.AddCount("window", stats.window);
+    report.AddCount("time", stats.time);
+  }
+  if (stats.kind == BLOOM_KIND_COUNTING) report.AddCount("stuck_counters", stats.stuck_counters);
+}
+
+void FilterSet::Save(const std::string &path) {
+  if (is_live_) Check(BloomFilterSync(&filter_), path);
+  if (gained_keys_ && IsOverfull(Stats())) throw OverfullError(path);
+  if (!is_live_) Store(filter_, path, BloomFilterSave, BloomFilterSaveStream);
+}
+
+}  // namespace bloomkit::cli

@@ -1,0 +1,56 @@
+// Lines, in a Bloom filter of any kind.
+#pragma once
+
+#include "sets/key_set.h"
+
+namespace bloomkit::cli {
+
+// A zero means the library's default.
+BloomFilterOptions FilterOptions(uint32_t kind, uint64_t keys, double rate);
+
+// So that nobody can prepare keys that collide.
+BloomFilterOptions WithRandomSeed(BloomFilterOptions options);
+
+class FilterSet : public KeySet {
+ public:
+  FilterSet(const std::string &name, BloomFilterOptions options, uint32_t type);
+  FilterSet(const std::string &name, BloomFilter adopted);
+  ~FilterSet() override { BloomFilterDestroy(&filter_); }
+
+  void Insert(Batch &batch) override;
+  void Remove(Batch &batch) override;
+  void Test(Batch &batch) override;
+  void TestAndInsert(Batch &batch) override;
+  void RequireRemovable() const override;
+  void RequireFitForDedupe(double rate, uint64_t window) const override;
+  void Merge(KeySet &other) override;
+  void Describe(Report &report) const override;
+  void Save(const std::string &path) override;
+
+  // As TestAndInsert, for only the keys whose answer is 0.
+  void TestAndInsertAbsent(Batch &batch);
+  void Clear();
+  void Freeze();  // a static filter, once it has all its keys
+  // Throws if merges have broken a growing filter's rate, unless `new_rate` is given and met.
+  void SettleRate(double new_rate, const std::string &path);
+
+ protected:
+  BloomFilterStats Stats() const;
+  void RequireRate(const BloomFilterStats &stats, double rate) const;
+
+  BloomFilter filter_{};
+
+ private:
+  explicit FilterSet(const std::string &name) : KeySet(name) {}
+
+  uint32_t Interpret(uint32_t type) const override {
+    return type == BLOOM_KEYS_UNTYPED ? uint32_t{BLOOM_KEYS_TEXT} : type;
+  }
+  void CheckInserted(BloomStatus status);
+  Error OverfullError(const std::string &path) const;
+
+  bool gained_keys_ = false;
+  std::unique_ptr<Batch> absent_{new Batch};
+};
+
+}  // namespace bloomkit::cli

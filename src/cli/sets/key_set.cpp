@@ -1,0 +1,159 @@
+#include "sets/key_set.h"
+
+#include "sets/filter_set.h"
+#include "sets/integer_set.h"
+#include "sets/label.h"
+#include "sets/window_set.h"
+#include "system/text.h"
+
+namespace bloomkit::cli {
+namespace {
+
+// Names the kind or version that this release lacks.
+void CheckOpened(BloomStatus status, const std::string &path) {
+  BloomFileInfo info{};
+  info.struct_size = sizeof info;
+  if ((status == BLOOM_UNKNOWN_KIND || status == BLOOM_NEWER_VERSION) &&
+      S_ISREG(StatusOf(path).st_mode) && BloomFileGetInfo(path.c_str(), &info) == BLOOM_OK) {
+    throw Error(path, std::string(BloomStatusMessage(status)) + " (kind " + Quoted(info.kind) +
+                          ", format version " + std::to_string(info.version) + ")");
+  }
+  if (const FileStatus file = StatusOf(path);
+      status == BLOOM_NOT_OUR_FILE && S_ISREG(file.st_mode) && file.st_size == 0) {
+    throw Error(path, "not a bloomkit file: it is empty");
+  }
+  Check(status, path);
+}
+
+// A window filter of a program's own counts time in its own way, so it is left at its time.
+std::unique_ptr<KeySet> Adopt(const std::string &path, BloomFilter filter) {
+  if (ClockLeadIn(BloomFilterGetLabel(&filter))) {
+    return std::make_unique<WindowSet>(path, filter);
+  }
+  return std::make_unique<FilterSet>(path, filter);
+}
+
+struct FileCursor {
+  static int64_t Read(void *buffer, size_t size, void *context) {
+    auto &cursor = *static_cast<FileCursor *>(context);
+    const ssize_t count = pread(cursor.descriptor, buffer, size, cursor.offset);
+    cursor.offset += std::max<ssize_t>(count, 0);
+    return count;
+  }
+
+  int descriptor;
+  off_t offset = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<KeySet> KeySet::Open(const std::string &path, Access access,
+                                     const Descriptor &lock) {
+  const bool is_regular = S_ISREG(StatusOf(path).st_mode);
+  const bool uses_lock = lock.is_open() && access == Access::kLoad;
+  FileCursor cursor{lock.number()};
+  const auto open_as = [&](auto *handle, auto load, auto load_stream, auto map, auto open_shared) {
+    cursor.offset = 0;
+    if (uses_lock) return load_stream(handle, FileCursor::Read, &cursor, nullptr);
+    if (access == Access::kInPlace) return open_shared(handle, path.c_str(), {});
+    return (access == Access::kMap && is_regular ? map : load)(handle, path.c_str(), nullptr);
+  };
+
+  std::unique_ptr<KeySet> set;
+  BloomFilter filter;
+  const BloomStatus status = open_as(&filter, BloomFilterLoadWithOptions, BloomFilterLoadStream,
+                                     BloomFilterMap, BloomFilterOpenShared);
+  if (status == BLOOM_WRONG_KIND) {
+    if (!is_regular) throw Error(path, "a bitmap cannot be read from a pipe; save it to a file");
+    Bitmap bitmap;
+    CheckOpened(
+        open_as(&bitmap, BitmapLoadWithOptions, BitmapLoadStream, BitmapMap, BitmapOpenShared),
+        path);
+    set = std::make_unique<IntegerSet>(path, bitmap);
+  } else {
+    CheckOpened(status, path);
+    set = Adopt(path, filter);
+  }
+  if (uses_lock && cursor.offset != StatusOf(lock.number()).st_size) Check(BLOOM_DAMAGED, path);
+  set->is_live_ = access == Access::kInPlace;
+  return set;
+}
+
+KeyRules KeySet::RulesToTest(uint32_t asked) const {
+  const uint32_t type = Interpret(asked == BLOOM_KEYS_UNTYPED ? type_ : asked);
+  // An untyped file may hold keys of any type, but -i would miss every one that has a capital.
+  const bool is_trusted = type_ == BLOOM_KEYS_UNTYPED && type != BLOOM_KEYS_CASEFOLD;
+  // An integer can be text, and an address is an integer.
+  const bool converts = (type == BLOOM_KEYS_U64 && !IsParsed(type_)) ||
+                        (type == BLOOM_KEYS_IPV4 && type_ == BLOOM_KEYS_U64);
+  if (!is_trusted && !converts) RequireType(type);
+  return {type, type_};
+}
+
+KeyRules KeySet::RulesToInsert(uint32_t asked) const {
+  return {RulesToTest(asked).type, type_, LargestNumber()};
+}
+
+void KeySet::RequireType(uint32_t asked) const {
+  if (Interpret(asked) == Interpret(type_)) return;
+  throw Error(name_, "built " + BuiltText() + ", so " + OptionFor(asked) +
+                         " would miss its keys; leave that out, or make the file anew");
+}
+
+void KeySet::RequireFitForDedupe(double /*rate*/, uint64_t window) const {
+  if (window == 0) return;
+  throw Error(name_, "this state never forgets; leave out --window, or use a new state file");
+}
+
+IntegerSet &KeySet::AsBitmap(const std::string &why) {
+  auto *const integers = dynamic_cast<IntegerSet *>(this);
+  if (integers == nullptr) throw Error(name_, why + "; this takes a file built with --ints");
+  return *integers;
+}
+
+std::string KeySet::OptionFor(uint32_t type) {
+  return type == BLOOM_KEYS_CASEFOLD ? "-i" : std::string("--type ") + BloomKeyTypeName(type);
+}
+
+std::string KeySet::BuiltText() const {
+  const bool is_default = Interpret(type_) == Interpret(BLOOM_KEYS_UNTYPED);
+  return is_default ? "without -i or --type" : "with " + OptionFor(type_);
+}
+
+int64_t KeySet::WriteStandardOutput(const void *bytes, size_t size, void * /*context*/) {
+  pollfd room{STDOUT_FILENO, POLLOUT, 0};  // in case another program left it non-blocking
+  ssize_t written = 0;
+  do {
+    written = write(STDOUT_FILENO, bytes, size);
+  } while (written < 0 && errno == EAGAIN && poll(&room, 1, -1) >= 0);
+  return written;
+}
+
+bool IsLiveFile(const std::string &path) {
+  BloomFileInfo info{};
+  info.struct_size = sizeof info;
+  return S_ISREG(StatusOf(path).st_mode) && BloomFileGetInfo(path.c_str(), &info) == BLOOM_OK &&
+         std::string_view(info.kind).starts_with("live-");
+}
+
+void Check(BloomStatus status, const std::string &subject) {
+  switch (status) {
+    case BLOOM_OK: return;
+    case BLOOM_IO_ERROR:
+      if (errno == EPIPE) throw Stopped{SIGPIPE};
+      if (errno == EBUSY) {
+        throw Error(subject, "a mounted file cannot be replaced; mount its folder instead");
+      }
+      ThrowErrno(subject);
+    case BLOOM_TOO_LARGE:
+      throw Error(subject, "a filter can be no larger than " + SizeText(BLOOM_MAX_TABLE_BYTES) +
+                               ", and a cuckoo filter holds at most 15.8 billion keys");
+    case BLOOM_READ_ONLY:
+      throw Error(subject, "a static filter cannot be changed; build it again, from all its keys");
+    case BLOOM_HASH_MISMATCH:
+      throw Error(subject, "built with a program's own hash, so only that program can open it");
+    default: throw Error(subject, BloomStatusMessage(status));
+  }
+}
+
+}  // namespace bloomkit::cli

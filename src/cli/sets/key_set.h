@@ -1,0 +1,113 @@
+// What the verbs work on: a filter of lines or a bitmap of integers, and the file that it is for.
+#pragma once
+
+#include <bloomkit/bloom.h>
+
+#include <memory>
+#include <string>
+
+#include "records/key_parser.h"
+#include "sets/report.h"
+#include "system/descriptor.h"
+
+namespace bloomkit::cli {
+
+enum class Access {
+  kLoad,
+  kMap,     // only for short work: a mapping changes, or faults, if the file is copied over
+  kInPlace  // to change a live file, beside its other users
+};
+
+// As a path to save to.
+inline constexpr std::string_view kStandardOutput = "-";
+
+// Whether programs change it in place: see shared.h.
+bool IsLiveFile(const std::string &path);
+
+// Throws an Error about `subject` for any status but BLOOM_OK.
+void Check(BloomStatus status, const std::string &subject);
+
+class IntegerSet;
+
+class KeySet {
+ public:
+  // A file that is locked is loaded through the descriptor that holds the lock.
+  static std::unique_ptr<KeySet> Open(const std::string &path, Access access,
+                                      const Descriptor &lock = Descriptor());
+
+  KeySet(const KeySet &) = delete;
+  KeySet &operator=(const KeySet &) = delete;
+  virtual ~KeySet() = default;
+
+  // How to read this set's keys: as its own type, or as the `asked` one. Throws if they conflict.
+  KeyRules RulesToTest(uint32_t asked) const;
+  KeyRules RulesToInsert(uint32_t asked) const;
+  // Throws unless the set was made for keys of this type.
+  void RequireType(uint32_t asked) const;
+
+  virtual void Insert(Batch &batch) = 0;
+  virtual void Remove(Batch &batch) = 0;
+  virtual void Test(Batch &batch) = 0;           // answers 1 for a key that may be present
+  virtual void TestAndInsert(Batch &batch) = 0;  // likewise, and so for a batch's own repeats
+
+  // As Insert, but a set that forgets counts from its latest Test, and not from now.
+  virtual void InsertAsTested(Batch &batch) { Insert(batch); }
+
+  virtual void RequireRemovable() const {}
+  // Throws unless the set can take any number of keys, lose no more than `rate` of them, and forget
+  // them after `window` milliseconds if that is not 0.
+  virtual void RequireFitForDedupe(double rate, uint64_t window) const;
+
+  virtual void Merge(KeySet &other) = 0;
+  virtual void Describe(Report &report) const = 0;
+
+  // Refuses a filter that inserts or merges have put over its rate. A live file is only synced.
+  virtual void Save(const std::string &path) = 0;
+
+  // Throws if it is a filter, with `why` that will not do.
+  IntegerSet &AsBitmap(const std::string &why);
+
+  const std::string &name() const { return name_; }
+
+ protected:
+  explicit KeySet(std::string name) : name_(std::move(name)) {}
+
+  // What a key type, or the lack of one, comes to in this kind of set.
+  virtual uint32_t Interpret(uint32_t type) const = 0;
+  virtual uint64_t LargestNumber() const { return UINT64_MAX; }
+
+  // `other` as the same class as this set, for a merge.
+  template <class Same>
+  Same &Peer(KeySet &other) const {
+    auto *const same = dynamic_cast<Same *>(&other);
+    if (same == nullptr) {
+      throw Error(other.name_, "cannot be joined with " + name_ + ", as only one is a bitmap");
+    }
+    if (Interpret(other.type_) != Interpret(type_)) {
+      throw Error(other.name_, "built " + other.BuiltText() + ", but " + name_ + ' ' + BuiltText());
+    }
+    return *same;
+  }
+
+  // Saves to `path` with one of the library's pairs of calls.
+  template <class Handle>
+  static void Store(const Handle &handle, const std::string &path,
+                    BloomStatus (*to_path)(const Handle *, const char *),
+                    BloomStatus (*to_stream)(const Handle *, BloomWriter, void *)) {
+    if (path != kStandardOutput) return Check(to_path(&handle, path.c_str()), path);
+    Check(to_stream(&handle, WriteStandardOutput, nullptr), "standard output");
+  }
+
+  static std::string OptionFor(uint32_t type);  // such as "--type hex"
+
+  uint32_t type_ = BLOOM_KEYS_UNTYPED;
+  bool is_live_ = false;
+
+ private:
+  static int64_t WriteStandardOutput(const void *bytes, size_t size, void *context);
+  std::string BuiltText() const;
+
+  std::string name_;
+};
+
+}  // namespace bloomkit::cli

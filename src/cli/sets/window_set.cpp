@@ -1,0 +1,45 @@
+#include "sets/window_set.h"
+
+#include "sets/label.h"
+#include "system/text.h"
+
+namespace bloomkit::cli {
+
+WindowSet::WindowSet(const std::string &name, BloomFilter adopted)
+    : FilterSet(name, adopted),
+      clock_(Stats().time, ClockLeadIn(BloomFilterGetLabel(&filter_)).value_or(0)) {}
+
+void WindowSet::CatchUp() { Check(BloomFilterAdvance(&filter_, clock_.Now()), name()); }
+
+void WindowSet::Insert(Batch &batch) {
+  CatchUp();
+  FilterSet::Insert(batch);
+}
+
+void WindowSet::Test(Batch &batch) {
+  CatchUp();
+  FilterSet::Test(batch);
+}
+
+void WindowSet::TestAndInsert(Batch &batch) {
+  Test(batch);
+  TestAndInsertAbsent(batch);
+}
+
+void WindowSet::RequireFitForDedupe(double rate, uint64_t window) const {
+  const BloomFilterStats stats = Stats();
+  if (window != 0 && window != stats.window) {
+    throw Error(name(), "its window is " + DurationText(stats.window) +
+                            "; keep to that, or use a new state file");
+  }
+  RequireRate(stats, rate);
+}
+
+void WindowSet::Save(const std::string &path) {
+  CatchUp();
+  const std::string word = std::string(kClockWord) + std::to_string(clock_.Lead());
+  Check(BloomFilterSetLabel(&filter_, word.c_str()), name());  // which keeps the key type
+  FilterSet::Save(path);
+}
+
+}  // namespace bloomkit::cli

@@ -1,0 +1,59 @@
+// Prints for `dedupe --state`: only whole lines, and a line's key enters the set only once the
+// reader has taken the line. So the set may be saved at any moment.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "records/output.h"
+#include "state/output_pipe.h"
+#include "state/pending_keys.h"
+
+namespace bloomkit::cli {
+
+class Outbox {
+ public:
+  Outbox(KeySet &seen, uint32_t key_type, char terminator);
+
+  // Print the batch's new records, or the others.
+  void SendNew(Batch &batch);
+  void SendRepeats(Batch &batch);
+
+  // Moves the keys of the lines that the reader has taken into the set.
+  void RecordTaken();
+
+  // Waits until the reader has taken every line. Throws Stopped if it leaves first.
+  void Drain();
+
+  // Likewise, but for a few seconds at most, and only while the reader keeps taking.
+  void DrainBriefly();
+
+  // Throws Stopped if the reader has left lines behind.
+  void RequireReader() const;
+
+  // Whether the set has gained keys since the last call.
+  bool TakeChange() { return std::exchange(changed_, false); }
+
+  // A line that is longer than the pipe goes out in parts. Stopping then would leave a scrap.
+  bool is_within_line() const { return is_within_line_; }
+
+  void Sync() const { output_.Sync(); }
+
+ private:
+  void Queue(std::string_view record);
+  void WriteQueued();
+  size_t AwaitRoom(size_t wanted) const;
+  void WriteWhole(std::string_view lines);
+
+  KeySet &seen_;
+  const Output output_;
+  const OutputPipe pipe_;
+  PendingKeys pending_;
+  std::string queued_;
+  std::vector<size_t> queued_ends_;  // of its lines
+  uint64_t written_ = 0;
+  bool is_within_line_ = false;
+  bool changed_ = false;
+};
+
+}  // namespace bloomkit::cli

@@ -1,0 +1,61 @@
+#include "state/pending_keys.h"
+
+namespace bloomkit::cli {
+namespace {
+
+constexpr size_t kMostEntries = 4 * Batch::kMaxKeys;
+constexpr size_t kMostBytes = size_t{1} << 20;
+
+}  // namespace
+
+PendingKeys::PendingKeys(uint32_t key_type)
+    : index_("dedupe",
+             WithRandomSeed(FilterOptions(BLOOM_KIND_BLOCKED, kMostEntries, BLOOM_MIN_RATE)),
+             key_type) {}
+
+void PendingKeys::MarkRepeats(Batch &batch) {
+  if (std::exchange(is_index_stale_, false)) {
+    index_.Clear();
+    Record(moved_, entries_.size(), index_);
+  }
+  index_.TestAndInsertAbsent(batch);
+}
+
+void PendingKeys::Add(const Batch &batch, size_t i, uint64_t line_end) {
+  moving_->is_numeric = batch.is_numeric;
+  entries_.push_back(
+      {line_end, batch.is_numeric ? batch.numbers[i] : 0, texts_.Copy(batch.Key(i))});
+  text_bytes_ += batch.keys[i].size;
+}
+
+bool PendingKeys::MoveTaken(uint64_t taken, KeySet &set) {
+  const size_t first = moved_;
+  while (moved_ < entries_.size() && entries_[moved_].line_end <= taken) ++moved_;
+  if (moved_ == first) return false;
+  Record(first, moved_, set);
+  is_index_stale_ = true;
+  if (moved_ == entries_.size()) {
+    entries_.clear();
+    texts_.Clear();
+    moved_ = text_bytes_ = 0;
+  }
+  return true;
+}
+
+void PendingKeys::Record(size_t first, size_t end, KeySet &set) {
+  Batch &batch = *moving_;
+  while (first < end) {
+    for (batch.count = 0; batch.count < Batch::kMaxKeys && first < end; ++batch.count) {
+      const Entry &entry = entries_[first++];
+      batch.keys[batch.count] = {entry.text.data(), entry.text.size()};
+      batch.numbers[batch.count] = entry.number;
+    }
+    set.InsertAsTested(batch);
+  }
+}
+
+bool PendingKeys::is_full() const {
+  return entries_.size() + Batch::kMaxKeys > kMostEntries || text_bytes_ > kMostBytes;
+}
+
+}  // namespace bloomkit::cli

@@ -1,0 +1,119 @@
+#include "system/text.h"
+
+#include <array>
+#include <bit>
+#include <cstdio>
+#include <utility>
+
+namespace bloomkit::cli {
+namespace {
+
+template <class... Values>
+std::string Format(const char *format, Values... values) {
+  std::array<char, 32> text{};
+  std::snprintf(text.data(), text.size(), format, values...);
+  return text.data();
+}
+
+constexpr char32_t kReplacement = 0xFFFD;
+
+struct Character {
+  char32_t code;
+  std::string_view bytes;
+};
+
+// Decodes UTF-8 whatever the locale, which the C library cannot. A bad byte is kReplacement.
+Character FirstCharacter(std::string_view text) {
+  constexpr std::array<char32_t, 5> kLeastCode{0, 0, 0x80, 0x800, 0x10000};
+  const auto lead = static_cast<uint8_t>(text[0]);
+  const auto size = static_cast<size_t>(std::countl_one(lead));
+  if (size == 0) return {lead, text.substr(0, 1)};
+  bool valid = size >= 2 && size <= 4 && size <= text.size();
+  char32_t code = lead & (0x7FU >> size);
+  for (size_t i = 1; valid && i < size; ++i) {
+    const auto next = static_cast<uint8_t>(text[i]);
+    valid = next >> 6 == 2;
+    code = code << 6 | (next & 0x3FU);
+  }
+  valid = valid && code >= kLeastCode[size] && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF);
+  return {valid ? code : kReplacement, text.substr(0, valid ? size : 1)};
+}
+
+// Controls, the no-break space, zero-width characters and changes of direction.
+bool IsVisible(char32_t code) {
+  const auto within = [code](char32_t first, char32_t last) {
+    return code >= first && code <= last;
+  };
+  return !(code < 0x20 || within(0x7F, 0xA0) || within(0x200B, 0x200F) || within(0x2028, 0x202F) ||
+           within(0x2060, 0x2069) || code == 0xFEFF || code == kReplacement);
+}
+
+template <class Spell>
+std::string Respell(std::string_view text, const Spell &spell) {
+  std::string result;
+  while (!text.empty()) {
+    const Character character = FirstCharacter(text);
+    result += spell(character);
+    text.remove_prefix(character.bytes.size());
+  }
+  return result;
+}
+
+}  // namespace
+
+std::string CountText(uint64_t count) {
+  std::string text = std::to_string(count);
+  for (size_t left = text.size(); left > 3; left -= 3) text.insert(left - 3, 1, ',');
+  return text;
+}
+
+std::string SizeText(uint64_t bytes) {
+  constexpr std::array kUnits{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  size_t unit = 0;
+  for (uint64_t rest = bytes; rest >= 1024; rest /= 1024) ++unit;
+  const double size = static_cast<double>(bytes) / static_cast<double>(uint64_t{1} << 10 * unit);
+  return Format("%.*g %s", size < 999.5 ? 3 : 4, size, kUnits[unit]);
+}
+
+std::string DurationText(uint64_t milliseconds) {
+  constexpr std::array<std::pair<uint64_t, char>, 4> kUnits{
+      {{86'400'000, 'd'}, {3'600'000, 'h'}, {60'000, 'm'}, {1000, 's'}}};
+  for (const auto &[length, name] : kUnits) {
+    if (milliseconds % length == 0) return std::to_string(milliseconds / length) + name;
+  }
+  return std::to_string(milliseconds) + "ms";
+}
+
+std::string NumberText(double number, int digits) { return Format("%.*g", digits, number); }
+
+std::string Quoted(std::string_view text) {
+  constexpr size_t kMostBytes = 60;
+  return std::string("'").append(Printable(text.substr(0, kMostBytes))) +
+         (text.size() > kMostBytes ? "...'" : "'");
+}
+
+std::string DelimiterText(char delimiter) {
+  return delimiter == '\t' ? "tab" : Quoted({&delimiter, 1});
+}
+
+std::string Printable(std::string_view text) {
+  return Respell(text, [](Character character) {
+    if (IsVisible(character.code)) return std::string(character.bytes);
+    std::string escapes;
+    for (const char byte : character.bytes) escapes += Format("\\x%02x", byte & 0xFF);
+    return escapes;
+  });
+}
+
+std::string Complaint(std::string_view message) { return "bloomkit: " + Printable(message) + '\n'; }
+
+std::string JsonString(std::string_view text) {
+  const std::string inside = Respell(text, [](Character character) {
+    const auto code = static_cast<unsigned>(character.code);
+    const bool plain = IsVisible(code) && code != '"' && code != '\\';
+    return plain ? std::string(character.bytes) : Format("\\u%04x", code);
+  });
+  return '"' + inside + '"';
+}
+
+}  // namespace bloomkit::cli

@@ -1,0 +1,109 @@
+// The verb that prints each record once, with or without a memory of earlier runs.
+#include "records/key_reader.h"
+#include "sets/filter_set.h"
+#include "sets/integer_set.h"
+#include "sets/window_set.h"
+#include "state/state_file.h"
+#include "verbs/target.h"
+#include "verbs/verbs.h"
+
+namespace bloomkit::cli {
+namespace {
+
+// A false positive drops a line.
+double RateOf(const Options &options) { return options.rate == 0 ? 1e-12 : options.rate; }
+
+std::unique_ptr<KeySet> MakeSet(const Options &options, const Inputs &inputs) {
+  // A long input may be nearly all repeats, so only distinct lines make the filter larger.
+  constexpr double kMostFirstKeys = 1 << 20;
+  const std::string &name = options.state.empty() ? inputs[0].name() : options.state;
+  if (options.integers) return std::make_unique<IntegerSet>(name, options.key_type);
+  BloomFilterOptions wanted = FilterOptions(BLOOM_KIND_GROWING, 0, RateOf(options));
+  // A state must merge with others, and with --rate a run must be repeatable.
+  if (options.state.empty() && options.rate == 0) wanted = WithRandomSeed(wanted);
+  if (options.window != 0) {
+    wanted.kind = BLOOM_KIND_WINDOW;
+    wanted.window = options.window;
+    return std::make_unique<WindowSet>(name, wanted, options.key_type);
+  }
+  const double keys = inputs[0].EstimateRecords(options.format.terminator());
+  wanted.keys = static_cast<uint64_t>(std::min(keys, kMostFirstKeys));
+  return std::make_unique<FilterSet>(name, wanted, options.key_type);
+}
+
+void RequireFit(const KeySet &seen, const Options &options) {
+  if (options.integers && dynamic_cast<const IntegerSet *>(&seen) == nullptr) {
+    throw Error(options.state, "a filter of lines; leave out --ints, or use a new state file");
+  }
+  seen.RequireFitForDedupe(RateOf(options), options.window);
+  if (options.key_type != BLOOM_KEYS_UNTYPED) seen.RequireType(options.key_type);
+}
+
+KeyReader ReaderFor(const KeySet &seen, const Options &options, const Inputs &inputs) {
+  return {inputs, options.format, seen.RulesToInsert(options.key_type), Purpose::kPrintRecords};
+}
+
+void DedupeOnce(const Options &options, const Inputs &inputs) {
+  const auto seen = MakeSet(options, inputs);
+  Output output;
+  for (KeyReader reader = ReaderFor(*seen, options, inputs); Batch *const batch = reader.Next();) {
+    seen->TestAndInsert(*batch);
+    output.WriteRecords(*batch, options.repeated ? 1 : 0);
+  }
+}
+
+// Returns at the end of the input, or when a signal asks it to stop.
+void PrintWithCheckpoints(KeyReader &reader, bool repeats, KeySet &seen, Outbox &outbox,
+                          StateFile &state) {
+  const Heartbeat heartbeat([&] {
+    // It takes a second request to break off a line.
+    if (Heartbeat::stop_requests() > (outbox.is_within_line() ? 1 : 0)) {
+      throw Stopped{Heartbeat::stop_signal()};
+    }
+    if (Heartbeat::TakeSaveRequest() || state.is_due()) {
+      outbox.RequireReader();
+      state.Checkpoint(seen, outbox);
+    }
+  });
+  try {
+    while (Batch *const batch = reader.Next()) {
+      repeats ? outbox.SendRepeats(*batch) : outbox.SendNew(*batch);
+      Heartbeat::Beat();
+    }
+    outbox.Drain();
+  } catch (const Stopped &) {
+    // Ctrl-C ends the reader too, so a closed pipe may be noticed first.
+    if (Heartbeat::stop_requests() == 0) throw;
+    outbox.DrainBriefly();
+  }
+}
+
+void DedupeWithState(const Options &options, const Inputs &inputs) {
+  CatchSaveRequests();
+  for (const Input &input : inputs) RequireApart(options.state, input.status());
+  Output::RequireApartFrom(StatusOf(options.state), options.state);
+  StateFile state(options.state);
+  std::unique_ptr<KeySet> seen = state.Load();
+  if (seen) RequireFit(*seen, options);
+  if (!seen) seen = MakeSet(options, inputs);
+  KeyReader reader = ReaderFor(*seen, options, inputs);
+  state.Begin(*seen);
+
+  Outbox outbox(*seen, seen->RulesToInsert(options.key_type).type, options.format.terminator());
+  PrintWithCheckpoints(reader, options.repeated, *seen, outbox, state);
+  state.Checkpoint(*seen, outbox);
+  state.Keep();
+  if (Heartbeat::stop_requests() > 0) throw Stopped{Heartbeat::stop_signal()};
+}
+
+}  // namespace
+
+Exit Dedupe(const Options &options) {
+  const Inputs inputs = InputsOf(options);
+  for (const Input &input : inputs) Output::RequireApartFrom(input.status(), input.name());
+  Output::HideProgressIfLive(TotalSize(inputs));
+  options.state.empty() ? DedupeOnce(options, inputs) : DedupeWithState(options, inputs);
+  return Exit::kSuccess;
+}
+
+}  // namespace bloomkit::cli

@@ -1,0 +1,103 @@
+// The verbs that only print.
+#include <algorithm>
+#include <charconv>
+
+#include "records/key_reader.h"
+#include "records/output.h"
+#include "sets/integer_set.h"
+#include "system/text.h"
+#include "verbs/roaring.h"
+#include "verbs/target.h"
+
+namespace bloomkit::cli {
+namespace {
+
+std::unique_ptr<KeySet> OpenToRead(const std::string &path, Access access) {
+  Output::RequireApartFrom(StatusOf(path), path);
+  return KeySet::Open(path, access);
+}
+
+constexpr size_t kMaxLineBytes = 21;
+
+char *SpellInteger(uint64_t value, char *to) {
+  return std::to_chars(to, to + kMaxLineBytes - 1, value).ptr;
+}
+
+char *SpellAddress(uint64_t address, char *to) {
+  for (int shift = 24; shift >= 0; shift -= 8) {
+    to = SpellInteger(address >> shift & 0xFF, to);
+    if (shift > 0) *to++ = '.';
+  }
+  return to;
+}
+
+}  // namespace
+
+Exit Query(const Options &options) {
+  const auto set = OpenToRead(options.file, Access::kLoad);
+  const Inputs inputs = InputsOf(options);
+  for (const Input &input : inputs) Output::RequireApartFrom(input.status(), input.name());
+  const bool prints = !options.count && !options.quiet;
+  if (prints) Output::HideProgressIfLive(TotalSize(inputs));
+  Output output;
+  const uint8_t wanted = options.invert ? 0 : 1;
+  uint64_t selected = 0;
+  KeyReader reader(inputs, options.format, set->RulesToTest(options.key_type),
+                   prints ? Purpose::kPrintRecords : Purpose::kKeysOnly);
+  while (Batch *const batch = reader.Next()) {
+    set->Test(*batch);
+    selected += static_cast<uint64_t>(
+        std::count(batch->answers.data(), batch->answers.data() + batch->count, wanted));
+    if (prints) output.WriteRecords(*batch, wanted);
+    if (options.quiet && selected > 0) break;
+  }
+  if (options.count && !options.quiet) output.Write(std::to_string(selected) + '\n');
+  return selected > 0 ? Exit::kSuccess : Exit::kNoLines;
+}
+
+Exit List(const Options &options) {
+  const auto set = OpenToRead(options.file, Access::kLoad);
+  const IntegerSet &integers = set->AsBitmap("a filter does not keep its keys");
+  if (options.roaring) {
+    PrintRoaring(integers);
+    return Exit::kSuccess;
+  }
+  const Bitmap &bitmap = integers.bitmap();
+  const bool as_addresses = set->RulesToTest(options.key_type).type == BLOOM_KEYS_IPV4;
+  if (as_addresses && BitmapNextSet(&bitmap, uint64_t{1} << 32) != BITMAP_NONE) {
+    throw Error(options.file, "it has integers that are too large for IPv4 addresses");
+  }
+  std::vector<uint64_t> values(Batch::kMaxKeys);
+  std::string text(values.size() * kMaxLineBytes, '\0');
+  const Output output;
+  Progress progress(BitmapCapacity(&bitmap) / 8);
+  for (uint64_t cursor = 0;;) {
+    size_t count = 0;
+    Check(BitmapDecode(&bitmap, &cursor, values.data(), values.size(), &count), options.file);
+    if (count == 0) return Exit::kSuccess;
+    char *end = text.data();
+    for (size_t i = 0; i < count; ++i) {
+      end = as_addresses ? SpellAddress(values[i], end) : SpellInteger(values[i], end);
+      *end++ = '\n';
+    }
+    output.Write({text.data(), end});
+    progress.Show(cursor / 8);
+  }
+}
+
+Exit Info(const Options &options) {
+  FailOnBusError(Complaint(options.file + ": it was cut short while it was being read"));
+  Report report;
+  report.AddText("file", options.file);
+  OpenToRead(options.file, Access::kMap)->Describe(report);
+  if (IsLiveFile(options.file)) report.AddTrue("live");
+  Output().Write(report.ToString(options.json));
+  return Exit::kSuccess;
+}
+
+Exit Print(const Options &options) {
+  Output().Write(options.text);
+  return Exit::kSuccess;
+}
+
+}  // namespace bloomkit::cli

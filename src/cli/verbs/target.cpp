@@ -1,0 +1,69 @@
+#include "verbs/target.h"
+
+#include <bloomkit/bloom.h>
+#include <fcntl.h>
+
+#include "sets/key_set.h"
+#include "system/file_lock.h"
+
+namespace bloomkit::cli {
+namespace {
+
+void RequireNoTerminal(int descriptor, const std::string &name) {
+  if (isatty(descriptor) != 0) throw Error(name, "a terminal is no place for binary data");
+}
+
+}  // namespace
+
+Inputs InputsOf(const Options &options) {
+  Inputs inputs;
+  for (const std::string &path : options.inputs) inputs.push_back(Input::OfPath(path));
+  if (!options.given_keys.empty()) {
+    std::string text;
+    for (const std::string &key : options.given_keys) text += key + options.format.terminator();
+    inputs.push_back(Input::OfText("-e", std::move(text)));
+  }
+  if (inputs.empty()) inputs.push_back(Input::OfPath("-"));
+  return inputs;
+}
+
+void RequireApart(const std::string &path, const FileStatus &input) {
+  if (IsSameFile(input, StatusOf(path))) {
+    throw Error(path, "this is also an input, so it will not be overwritten; choose another name");
+  }
+}
+
+void RequireWritableFolder(const std::string &path) {
+  const std::string folder = FollowLinks(path).parent_path() / ".";
+  if (access(folder.c_str(), W_OK | X_OK) != 0) ThrowErrno(path);
+}
+
+void RequireReplaceable(const std::string &path) {
+  if (path == kStandardOutput) return RequireNoTerminal(STDOUT_FILENO, "standard output");
+  const FileStatus file = StatusOf(path);
+  if (S_ISFIFO(file.st_mode)) return;
+  if (S_ISCHR(file.st_mode)) {
+    const Descriptor device(open(path.c_str(), O_WRONLY | O_NOCTTY | O_NONBLOCK));
+    return RequireNoTerminal(device.number(), path);
+  }
+  if (S_ISDIR(file.st_mode)) throw Error(path, std::strerror(EISDIR));
+  RequireWritableFolder(path);
+  if (file.st_mode == 0 || (S_ISREG(file.st_mode) && file.st_size == 0)) return;
+  if (IsLiveFile(path)) {
+    throw Error(path,
+                "a live file is never replaced, as programs may be using it; use add, or choose "
+                "another name");
+  }
+
+  BloomFileInfo info{};
+  info.struct_size = sizeof info;
+  const BloomStatus status =
+      S_ISREG(file.st_mode) ? BloomFileGetInfo(path.c_str(), &info) : BLOOM_NOT_OUR_FILE;
+  if (status == BLOOM_IO_ERROR || access(path.c_str(), W_OK) != 0) ThrowErrno(path);
+  if (status != BLOOM_OK) {
+    throw Error(path, std::string(BloomStatusMessage(status)) +
+                          ", so it will not be overwritten; remove it, or choose another name");
+  }
+}
+
+}  // namespace bloomkit::cli

@@ -1,0 +1,24 @@
+// The files that a verb reads, and guards for those that it writes.
+#pragma once
+
+#include <string>
+
+#include "input/input.h"
+#include "verbs/verbs.h"
+
+namespace bloomkit::cli {
+
+// Throws if one of them cannot be read.
+Inputs InputsOf(const Options &options);
+
+// Throws if the path leads to the file `input`.
+void RequireApart(const std::string &path, const FileStatus &input);
+
+// The new file is made beside the old one, so this throws unless that folder can be written.
+void RequireWritableFolder(const std::string &path);
+
+// Throws unless the path can be written without destroying other data: it is new, empty, a bloomkit
+// file that is not live, or a stream other than a terminal.
+void RequireReplaceable(const std::string &path);
+
+}  // namespace bloomkit::cli

@@ -1,0 +1,170 @@
+// The verbs that make or change a file.
+#include <optional>
+#include <thread>
+
+#include "records/key_reader.h"
+#include "records/output.h"
+#include "sets/filter_set.h"
+#include "sets/integer_set.h"
+#include "system/file_lock.h"
+#include "verbs/roaring.h"
+#include "verbs/target.h"
+#include "verbs/verbs.h"
+
+namespace bloomkit::cli {
+namespace {
+
+enum class Change { kInsert, kRemove };
+
+KeyReader ReaderFor(const Options &options, const Inputs &inputs, const KeySet &set,
+                    Change change) {
+  return {inputs, options.format,
+          change == Change::kInsert ? set.RulesToInsert(options.key_type)
+                                    : set.RulesToTest(options.key_type)};
+}
+
+void Feed(const Options &options, const Inputs &inputs, KeySet &set, Change change) {
+  KeyReader reader = ReaderFor(options, inputs, set, change);
+  while (Batch *const batch = reader.Next()) {
+    change == Change::kInsert ? set.Insert(*batch) : set.Remove(*batch);
+  }
+}
+
+// A growing filter is smallest when it starts at the right size, and still right when it does not.
+uint64_t GuessKeys(const Options &options, const Inputs &inputs) {
+  constexpr double kMargin = 1.01;
+  double keys = 0;
+  for (const Input &input : inputs) keys += input.EstimateRecords(options.format.terminator());
+  return static_cast<uint64_t>(kMargin * keys);
+}
+
+// A filter that can remove cannot grow, so it gets room for as many keys again.
+uint64_t RoomToRemove(const Options &options, Inputs &inputs) {
+  constexpr uint64_t kLeastKeys = 1000;
+  for (Input &input : inputs) input.MakeRepeatable();
+  uint64_t keys = 0;
+  for (KeyReader reader(inputs, options.format, {}); const Batch *const batch = reader.Next();) {
+    keys += batch->count;
+  }
+  return std::max(2 * keys, kLeastKeys);
+}
+
+BloomFilterOptions WantedFilter(const Options &options, Inputs &inputs) {
+  constexpr unsigned kMostThreads = 8;
+  BloomFilterOptions wanted = FilterOptions(options.kind, options.keys, options.rate);
+  if (options.kind == BLOOM_KIND_STATIC) {
+    wanted.threads = std::min(std::thread::hardware_concurrency(), kMostThreads);
+  } else if (options.keys == 0 && options.kind == BLOOM_KIND_BLOCKED) {
+    wanted.kind = BLOOM_KIND_GROWING;
+    wanted.keys = GuessKeys(options, inputs);
+  } else if (options.keys == 0) {
+    wanted.keys = RoomToRemove(options, inputs);
+  }
+  return wanted;
+}
+
+void RequireOutputApart(const std::string &path, const FileStatus &input, const std::string &name) {
+  path == kStandardOutput ? Output::RequireApartFrom(input, name) : RequireApart(path, input);
+}
+
+// The work may have been long, so the path is checked again. That reads the file, which on SMB the
+// lock would forbid.
+Exit SaveAs(KeySet &set, const std::string &path) {
+  RequireReplaceable(path);
+  std::optional<FileLock> lock;
+  if (path != kStandardOutput) lock.emplace(path, FileLock::IfMissing::kProceed);
+  set.Save(path);
+  return Exit::kSuccess;
+}
+
+Exit Update(const Options &options, Change change) {
+  const Inputs inputs = InputsOf(options);
+  for (const Input &input : inputs) RequireApart(options.file, input.status());
+  std::optional<FileLock> lock;
+  if (!IsLiveFile(options.file)) {
+    lock.emplace(options.file, FileLock::IfMissing::kFail);
+    RequireWritableFolder(options.file);
+  }
+  const auto set = lock ? KeySet::Open(options.file, Access::kLoad, lock->file())
+                        : KeySet::Open(options.file, Access::kInPlace);
+  if (change == Change::kRemove) set->RequireRemovable();
+  // Changes to a live file cannot be undone, so faults in the input are looked for first.
+  if (!lock && AreRepeatable(inputs)) {
+    KeyReader reader = ReaderFor(options, inputs, *set, change);
+    while (reader.Next() != nullptr) continue;
+  }
+  Feed(options, inputs, *set, change);
+  set->Save(options.file);
+  return Exit::kSuccess;
+}
+
+// Folds each later file into the first, so that only two are in memory.
+template <class Join>
+std::unique_ptr<KeySet> Fold(const Options &options, const Join &join) {
+  uint64_t total = 0;
+  for (const std::string &path : options.files) {
+    RequireOutputApart(options.output, StatusOf(path), path);
+    total += static_cast<uint64_t>(StatusOf(path).st_size);
+  }
+  RequireReplaceable(options.output);
+
+  Progress progress(total);
+  uint64_t done = 0;
+  std::unique_ptr<KeySet> result;
+  for (const std::string &path : options.files) {
+    auto set = KeySet::Open(path, Access::kLoad);
+    if (result) {
+      join(*result, *set);
+    } else {
+      result = std::move(set);
+    }
+    progress.Show(done += static_cast<uint64_t>(StatusOf(path).st_size));
+  }
+  return result;
+}
+
+Exit CombineBitmaps(const Options &options, IntegerSet::Operation operation) {
+  const auto result = Fold(options, [operation](KeySet &into, KeySet &from) {
+    into.AsBitmap("a filter is not exact").Combine(from, operation);
+  });
+  return SaveAs(*result, options.output);
+}
+
+}  // namespace
+
+Exit Build(const Options &options) {
+  Inputs inputs = InputsOf(options);
+  for (const Input &input : inputs) {
+    RequireOutputApart(options.output, input.status(), input.name());
+  }
+  RequireReplaceable(options.output);
+  if (options.integers) {
+    IntegerSet set(options.output, options.key_type);
+    options.roaring ? AddRoaringFiles(inputs, set) : Feed(options, inputs, set, Change::kInsert);
+    return SaveAs(set, options.output);
+  }
+  FilterSet set(options.output, WantedFilter(options, inputs), options.key_type);
+  Feed(options, inputs, set, Change::kInsert);
+  if (options.kind == BLOOM_KIND_STATIC) set.Freeze();
+  return SaveAs(set, options.output);
+}
+
+Exit Add(const Options &options) { return Update(options, Change::kInsert); }
+
+Exit Remove(const Options &options) { return Update(options, Change::kRemove); }
+
+Exit Merge(const Options &options) {
+  const auto merged = Fold(options, [](KeySet &into, KeySet &from) { into.Merge(from); });
+  if (auto *const filter = dynamic_cast<FilterSet *>(merged.get())) {
+    filter->SettleRate(options.rate, options.output);
+  } else if (options.rate != 0) {
+    throw Error("--rate", "bitmaps are exact");
+  }
+  return SaveAs(*merged, options.output);
+}
+
+Exit Intersect(const Options &options) { return CombineBitmaps(options, BitmapAnd); }
+
+Exit Subtract(const Options &options) { return CombineBitmaps(options, BitmapAndNot); }
+
+}  // namespace bloomkit::cli
