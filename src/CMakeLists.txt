@@ -52,6 +52,12 @@ else()
   set(compile_options -fno-exceptions -fno-rtti -ffp-contract=off)
 endif()
 
+# GCC's -O3 copies and peels every loop, for a quarter more code that no benchmark rewards. The
+# loops that gain from unrolling ask for it, and the vectoriser still runs.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  list(APPEND compile_options $<$<CONFIG:Release>:-O2> -ftree-vectorize --param=vect-epilogues-nomask=0)
+endif()
+
 # A large frame touches each of its pages, so that a stack that is too small faults at its guard
 # page and is not overrun. Compilers for Windows always do so.
 if(NOT WIN32)
