@@ -88,10 +88,11 @@ BloomStatus BlockedFilter::InsertIsNewMany(const Keys &keys, uint8_t *is_new) {
                     : SizedFilter::InsertIsNewMany(keys, is_new);
 }
 
-// Other processes cannot be told to start counting again, so they are told to measure.
+// A shared filter's other writers may be counting, so its watch cannot start again.
 void BlockedFilter::Fill() {
-  SizedFilter::Fill();
-  if (shared()) watch_.MeasureAfterMerge();
+  if (!shared()) return SizedFilter::Fill();
+  table_.bits().Fill();
+  watch_.MeasureAfterMerge();
 }
 
 }  // namespace bloomkit::core
