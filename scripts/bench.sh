@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Time bloomkit beside its peers (an hour, 16 GB); or: [--kernel K] SECTION... | python | command | chart
+# Time bloomkit beside its peers (16 GB); or: [--kernel K] SECTION... | python | command | chart REPORT CPU
 source scripts/lib/peers.sh
 
 # Each kernel has a build of its own, as the peers are compiled for it.
@@ -10,7 +10,11 @@ if [[ ${1:-} == --kernel ]]; then
   shift 2
 fi
 
-library() { (cd "$bench" && ./bench "$@"); }
+library() {
+  size "$build/release/lib/libbloomkit.so" |
+    awk 'NR == 2 { printf "The shared library has %d kB of text.\n", $1 / 1000 }'
+  (cd "$bench" && ./bench "$@")
+}
 
 python_calls() { bash scripts/python.sh bench "$@"; }
 
@@ -23,7 +27,7 @@ command_line() {
 }
 
 need_test_tools
-if [[ ${1:-} == chart ]]; then exec python3 tests/bench/chart.py; fi
+if [[ ${1:-} == chart ]]; then exec python3 tests/bench/chart.py "${@:2}"; fi
 if [[ ${1:-} == python ]]; then python_calls "${@:2}"; exit; fi
 build_preset release >/dev/null
 configure_bench -DKERNEL="$kernel"

@@ -34,5 +34,5 @@ target_include_directories(bench SYSTEM PRIVATE ${PEERS}/include)
 target_link_libraries(bench PRIVATE ${BLOOMKIT_BUILD}/lib/libbloomkit.so
                       ${PROJECT_BINARY_DIR}/peers/libroaring.so bloom leveldb sdsl benchmark::benchmark Threads::Threads)
 # GCC 12 warns about its own AVX-512 header, as Boost uses it.
-set_source_files_properties(boost_bloom.cpp PROPERTIES COMPILE_OPTIONS
-                            $<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized$<SEMICOLON>-Wno-maybe-uninitialized>)
+target_compile_options(bench PRIVATE
+                       "$<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized;-Wno-maybe-uninitialized>")

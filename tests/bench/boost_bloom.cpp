@@ -1,4 +1,5 @@
-// Boost.Bloom through its bulk calls, in the configurations that compete for fastest.
+// Boost.Bloom through its bulk calls and in plain loops, in the configurations that compete for
+// fastest.
 #if defined(__AVX2__) && !defined(__AVX512F__)
 #define XXH_VECTOR XXH_SSE2  // set for AVX2, xxHash keeps GCC from inlining it
 #endif
@@ -69,7 +70,7 @@ StringIterator At(const Strings &keys, size_t i) { return {keys, i}; }
 
 // With a stride of 1, blocks overlap: that saves memory, but they straddle cache lines.
 template <class Keys, class Hash, size_t kRounds, size_t kStride, class Subfilter>
-class Boost : public Subject<Keys> {
+class Boost : public BoostSubject<Keys> {
  public:
   using Key = std::remove_cvref_t<decltype(Keys{}[0])>;
   using Filter =
@@ -78,7 +79,7 @@ class Boost : public Subject<Keys> {
   Boost(size_t keys, double rate, Pages pages)
       : filter_(keys, rate, Hash{}, PageAllocator<unsigned char>(pages)) {}
 
-  static std::unique_ptr<Subject<Keys>> Make(size_t keys, double rate, Pages pages) {
+  static std::unique_ptr<BoostSubject<Keys>> Make(size_t keys, double rate, Pages pages) {
     return std::make_unique<Boost>(keys, rate, pages);
   }
 
@@ -89,22 +90,41 @@ class Boost : public Subject<Keys> {
                                                                                : "block";
     return (kRounds > 1 ? std::to_string(kRounds) + " x " : "") + layout + "/" +
            std::to_string(kBits) + (kStride == 1 ? " stride 1" : "") +
-           (std::is_same_v<Hash, Xxh3> ? " XXH3" : "");
+           (std::is_same_v<Hash, Xxh3> ? " XXH3" : "") +
+           (this->calls == Calls::kBulk ? ", bulk" : ", loop");
   }
 
   double bits() const override { return static_cast<double>(filter_.capacity()); }
   void Clear() override { filter_.clear(); }
   void Insert(const Keys &keys, size_t count) override {
+    if (this->calls == Calls::kLoop) return InsertInLoop(At(keys, 0), At(keys, count));
     filter_.insert(At(keys, 0), At(keys, count));
   }
 
   void LookUp(const Keys &keys, size_t count, uint8_t *results) const override {
+    if (this->calls == Calls::kLoop) return LookUpInLoop(At(keys, 0), At(keys, count), results);
     filter_.may_contain(At(keys, 0), At(keys, count),
                         [results](const Key &, bool found) mutable { *results++ = found ? 1 : 0; });
   }
 
  private:
-  Filter filter_;
+  // As a local variable, the filter keeps its fields in registers.
+  template <class Iterator>
+  [[gnu::flatten, gnu::noinline]] void InsertInLoop(Iterator key, Iterator end) {
+    Filter filter = std::move(filter_);
+    for (; key != end; ++key) filter.insert(*key);
+    filter_ = std::move(filter);
+  }
+
+  template <class Iterator>
+  [[gnu::flatten, gnu::noinline]] void LookUpInLoop(Iterator key, Iterator end,
+                                                    uint8_t *results) const {
+    Filter filter = std::move(filter_);
+    for (; key != end; ++key) *results++ = filter.may_contain(*key) ? 1 : 0;
+    filter_ = std::move(filter);
+  }
+
+  mutable Filter filter_;
 };
 
 template <class Keys>

@@ -1,5 +1,6 @@
-"""Draws docs/speed.svg and docs/space.svg from tables in docs/performance.md."""
+"""Draws docs/speed.svg and docs/space.svg from the benchmark's sections `filters` and `space`."""
 
+import argparse
 import math
 from pathlib import Path
 
@@ -7,14 +8,19 @@ DOCS = Path(__file__).resolve().parents[2] / "docs"
 PEERS = {"Boost.Bloom": "speed-up over Boost", "libbloom": "speed-up over libbloom"}
 LABELS, PANEL, LONGEST_BAR, TOP, ROW = 170, 290, 220, 62, 24  # pixels
 MARGIN, PLOT_WIDTH, PLOT_HEIGHT, LETTER, LINE = 44, 320, 280, 7, 14  # likewise
-TIMES = {"insert": "insert at 1e6 keys, ns", "look-up": "look-up at 1e6, ns"}
+TIMES = {"insert": "insert, ns", "look-up": "look-up, ns"}
+
+Rows = list[dict[str, str]]
 
 
-def read_rows(heading: str) -> list[dict[str, str]]:
-    section = (DOCS / "performance.md").read_text("utf-8").split(f"# {heading}\n")[1]
-    table = next(part for part in section.split("\n\n") if part.startswith("|"))
-    names, _, *rows = ([cell.strip() for cell in line.split("|")] for line in table.splitlines())
-    return [dict(zip(names, row)) for row in rows]
+def read_rows(report: str, columns: set[str]) -> Rows:
+    """The first Markdown table that has those columns."""
+    for part in report.split("\n\n"):
+        lines = [line for line in part.splitlines() if line.startswith("|")]
+        cells = [[cell.strip() for cell in line.split("|")] for line in lines]
+        if cells and columns <= set(cells[0]):
+            return [dict(zip(cells[0], row)) for row in cells[2:]]
+    raise SystemExit(f"no table has the columns {sorted(columns)}")
 
 
 def text(x: float, y: float, words: str, style: str = "") -> str:
@@ -43,12 +49,12 @@ def panel(left: int, peer: str, ratios: list[float]) -> list[str]:
     return [*shapes, f'<path d="M{left + unit:.0f} {TOP - 4}v{len(ratios) * ROW}" stroke="#000"/>']
 
 
-def draw_speed() -> None:
-    rows = read_rows("At a rate of 1%")
+def draw_speed(report: str, machine: str) -> None:
+    rows = read_rows(report, {"keys and work", *PEERS.values()})
     shapes = [text(12, TOP + i * ROW + 13, row["keys and work"]) for i, row in enumerate(rows)]
     for i, (peer, column) in enumerate(PEERS.items()):
         shapes += panel(LABELS + i * PANEL, peer, [float(row[column][:-1]) for row in rows])
-    title = "How many times as fast a blocked filter's batches are, at 1% (Zen 3, AVX2)"
+    title = f"How many times as fast a blocked filter's batches are, at 1% ({machine})"
     save("speed.svg", LABELS + len(PEERS) * PANEL, TOP + len(rows) * ROW + 8, title, shapes)
 
 
@@ -98,20 +104,22 @@ def plot(left: int, work: str, kinds: dict[str, tuple[float, float]]) -> list[st
     return shapes + labels(points, left + PLOT_WIDTH + 12)
 
 
-def draw_space() -> None:
-    rows = read_rows("Every kind")
+def draw_space(report: str, machine: str) -> None:
+    rows = read_rows(report, {"kind", "bits a key", *TIMES.values()})
     shapes = []
     for i, (work, column) in enumerate(TIMES.items()):
         kinds = {row["kind"]: (float(row["bits a key"]), float(row[column])) for row in rows}
         shapes += plot(MARGIN + i * (PLOT_WIDTH + MARGIN), work, kinds)
-    title = (
-        "Space against time: a million keys in batches, at 1% (Zen 3, AVX2). Lower left is better."
-    )
+    title = f"Space against time: a million keys in batches, at 1% ({machine}). Lower left is better."
     save(
         "space.svg", len(TIMES) * (PLOT_WIDTH + MARGIN) + 22, TOP + PLOT_HEIGHT + 48, title, shapes
     )
 
 
 if __name__ == "__main__":
-    draw_speed()
-    draw_space()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("report", type=Path, help="a file with the benchmark's output")
+    parser.add_argument("machine", help="for the titles, such as 'Zen 5, AVX-512'")
+    arguments = parser.parse_args()
+    for draw in draw_speed, draw_space:
+        draw(arguments.report.read_text("utf-8"), arguments.machine)

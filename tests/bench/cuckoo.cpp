@@ -60,7 +60,7 @@ void BenchCuckoo(size_t most_keys) {
   PrintTable("Cuckoo filters, and how many times a blocked filter's insert or look-up each takes",
              {"keys", "rate", "calls", "bits a key", "blocked's", "insert", "remove", "look-up"});
   for (size_t count = 10'000; count <= most_keys; count *= 100) {
-    const Workload<Integers> workload = RandomIntegers(count);
+    const Workload<Integers> &workload = RandomIntegers(count);
     RaceCuckoo(workload, 0.01, SIZE_MAX);
     if (count != 1'000'000) continue;
     RaceCuckoo(workload, 0.01, 1);

@@ -112,7 +112,7 @@ static void BenchFiles(size_t most_keys) {
   BloomFilterOptions options = Options(0);
   options.max_bytes = 10 * most_keys;
   Ours<Integers> ours(options);
-  const Workload<Integers> workload = RandomIntegers(most_keys / 10);
+  const Workload<Integers> &workload = RandomIntegers(most_keys / 10);
   ours.Insert(workload.members, workload.members.size());
   PrintTable(Format("A file of %.0f MB", ours.bits() / 8e6),
              {"work", "ours", "against", "theirs", "ratio"});

@@ -16,24 +16,46 @@ struct Operation {
 constexpr std::array<Operation, 2> kOperations{
     {{"insert", &Times::insert}, {"look-up", &Times::look_up}}};
 
-// Boost's fastest configuration for each operation, from a heat.
 template <class Keys>
-std::array<BoostMaker<Keys>, 2> FastestBoosts(const Workload<Keys> &workload, double rate,
-                                              double most_bits) {
-  const size_t count = workload.members.size();
-  const std::vector<BoostMaker<Keys>> makers = BoostConfigurations<Keys>(count, rate, most_bits);
-  std::vector<std::unique_ptr<Subject<Keys>>> subjects;
-  std::vector<Entry<Keys>> entries;
-  entries.reserve(makers.size());
-  for (const BoostMaker<Keys> make : makers) {
-    entries.push_back(
-        {subjects.emplace_back(make(count, rate, Pages::kStock)).get(), 4 * kSlowSample});
+struct BoostSetting {
+  std::unique_ptr<Subject<Keys>> Make(size_t keys, double rate, Pages pages) const {
+    auto subject = maker(keys, rate, pages);
+    subject->calls = calls;
+    return subject;
   }
-  const std::vector<Times> times = RaceFilters(workload, rate, entries, 3);
-  const auto fastest = [&](double Times::*time) {
-    return makers[static_cast<size_t>(std::ranges::min_element(times, {}, time) - times.begin())];
+  bool operator==(const BoostSetting &) const = default;
+
+  BoostMaker<Keys> maker;
+  Calls calls;
+};
+
+// Boost's fastest configuration and way to be called, for each operation, from a heat.
+template <class Keys>
+std::array<BoostSetting<Keys>, 2> FastestBoosts(const Workload<Keys> &workload, double rate,
+                                                double most_bits) {
+  const size_t count = workload.members.size();
+  const size_t sample = std::min<size_t>(count, 1'000'000);
+  const auto items = static_cast<double>(sample);
+  std::vector<uint8_t> results(sample);
+  std::vector<std::unique_ptr<BoostSubject<Keys>>> subjects;
+  std::vector<BoostSetting<Keys>> settings;
+  std::vector<Contestant> inserts;
+  std::vector<Contestant> look_ups;
+  for (const BoostMaker<Keys> make : BoostConfigurations<Keys>(count, rate, most_bits)) {
+    BoostSubject<Keys> *const boost = subjects.emplace_back(make(count, rate, Pages::kStock)).get();
+    for (const Calls calls : {Calls::kBulk, Calls::kLoop}) {
+      const auto choose = [=] { boost->calls = calls; };
+      settings.push_back({make, calls});
+      inserts.push_back({[&, boost] { boost->Insert(workload.members, sample); }, items, choose});
+      look_ups.push_back(
+          {[&, boost] { boost->LookUp(workload.queries, sample, results.data()); }, items, choose});
+    }
+  }
+  const auto fastest = [&](const std::vector<Contestant> &contestants) {
+    const std::vector<double> times = Race(contestants, count > sample ? 2 : 3);
+    return settings[static_cast<size_t>(std::ranges::min_element(times) - times.begin())];
   };
-  return {fastest(&Times::insert), fastest(&Times::look_up)};
+  return {fastest(inserts), fastest(look_ups)};
 }
 
 template <class Keys>
@@ -47,8 +69,9 @@ class Comparison {
   Comparison(double rate, uint32_t flags) : rate_(rate), flags_(flags) {
     PrintTable(
         "Filters at a rate of " + Format("%g", rate) + (flags != 0 ? ", preferring speed" : ""),
-        {"work", "batch", "Boost", "ratio", "on huge pages", "libbloom", "ratio", "single", "ratio",
-         "our bits, rate", "Boost's", "Boost's setting"});
+        {"keys and work", "batch, ns", "Boost, ns", "speed-up over Boost",
+         "with Boost on huge pages", "libbloom, ns", "speed-up over libbloom", "single call, ns",
+         "its speed-up over libbloom", "our bits, rate", "Boost's", "Boost's setting"});
   }
 
   template <class Keys>
@@ -58,13 +81,14 @@ class Comparison {
     options.flags = flags_;
     Ours<Keys> batch(options);
     Ours<Keys> single(options, 1);
-    const auto makers = FastestBoosts(workload, rate_, rate_ > 1e-3 ? INFINITY : batch.bits());
-    // Stock and huge, for each maker that differs.
+    const auto settings = FastestBoosts(workload, rate_, rate_ > 1e-3 ? INFINITY : batch.bits());
+    // Stock and huge, for each setting that differs.
     std::vector<std::unique_ptr<Subject<Keys>>> boosts;
-    std::vector<Entry<Keys>> entries{{&batch}, {&single, 4 * kSlowSample}};
-    for (size_t i = 0; i < (makers[0] == makers[1] ? 1U : 2U); ++i) {
+    std::vector<Entry<Keys>> entries{{&batch, kBlockedSample}, {&single, kSlowSample}};
+    for (size_t i = 0; i < (settings[0] == settings[1] ? 1U : 2U); ++i) {
       for (const Pages pages : {Pages::kStock, Pages::kHuge}) {
-        entries.push_back({boosts.emplace_back(makers[i](count, rate_, pages)).get()});
+        entries.push_back(
+            {boosts.emplace_back(settings[i].Make(count, rate_, pages)).get(), kBlockedSample});
       }
     }
     // libbloom counts its bits in an int.
@@ -72,8 +96,8 @@ class Comparison {
     const auto libbloom = its_bits < INT_MAX ? MakeLibbloom<Keys>(count, rate_) : nullptr;
     if (libbloom) entries.push_back({libbloom.get(), kSlowSample});
 
-    const std::vector<Times> times =
-        RaceFilters(workload, rate_, entries, count > 10'000'000 ? 3 : 9);
+    const std::vector<Times> times = RaceFilters(workload, rate_, entries, 9);
+    const std::string accuracy = Accuracy(batch, count);
     for (size_t i = 0; i < kOperations.size(); ++i) {
       const auto time = [&](size_t entry) { return times[entry].*kOperations[i].time; };
       const size_t boost = i == 0 ? 0 : boosts.size() - 2;
@@ -82,7 +106,7 @@ class Comparison {
                 Note(boost_, time(2 + boost) / time(0)),
                 Note(huge_boost_, time(3 + boost) / time(0)), libbloom ? Time(old) : "too large",
                 libbloom ? Note(libbloom_, old / time(0)) : "", Time(time(1)),
-                libbloom ? Note(single_, old / time(1)) : "", Accuracy(batch, count),
+                libbloom ? Note(single_, old / time(1)) : "", accuracy,
                 Accuracy(*boosts[boost], count), boosts[boost]->name()});
     }
   }
@@ -115,11 +139,12 @@ void Compare(double rate, size_t most_keys, uint32_t flags = 0) {
 void RaceBoost(const Workload<Integers> &workload) {
   const size_t count = workload.members.size();
   Ours<Integers> ours(Options(count));
-  const auto makers = FastestBoosts(workload, 0.01, INFINITY);
-  const auto inserter = makers[0](count, 0.01, Pages::kStock);
-  const auto reader = makers[1](count, 0.01, Pages::kStock);
-  const auto times =
-      RaceFilters<Integers>(workload, 0.01, {{&ours}, {inserter.get()}, {reader.get()}}, 5);
+  const auto settings = FastestBoosts(workload, 0.01, INFINITY);
+  const auto inserter = settings[0].Make(count, 0.01, Pages::kStock);
+  const auto reader = settings[1].Make(count, 0.01, Pages::kStock);
+  const auto times = RaceFilters<Integers>(
+      workload, 0.01,
+      {{&ours, kBlockedSample}, {inserter.get(), kBlockedSample}, {reader.get(), kBlockedSample}});
   PrintRow({workload.name, Time(times[0].insert), Ratio(times[1].insert / times[0].insert),
             Time(times[0].look_up), Ratio(times[2].look_up / times[0].look_up)});
 }
@@ -171,7 +196,8 @@ static void BenchBatchSizes(size_t most_keys) {
 static void BenchKeyShapes(size_t most_keys) {
   PrintTable("Other sizes and keys, against Boost",
              {"keys", "insert", "ratio", "look-up", "ratio"});
-  for (const size_t count : {1'000U, 70'000U, 300'000U, 3'000'000U, 13'000'000U, 40'000'000U}) {
+  for (const size_t count :
+       {1'000U, 10'000U, 70'000U, 300'000U, 3'000'000U, 13'000'000U, 40'000'000U}) {
     if (count <= most_keys) RaceBoost(RandomIntegers(count));
   }
   const size_t count = most_keys / 4;

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <fstream>
+#include <map>
 #include <numeric>
 #include <random>
 
@@ -10,36 +12,49 @@
 
 namespace {
 
-constexpr size_t kMostQueries = size_t{1} << 25;
-constexpr size_t kStrangers = 20'000'000;
+constexpr size_t kMostQueries = size_t{1} << 23;
+constexpr size_t kStrangers = 10'000'000;
 constexpr uint64_t kFirstStranger = uint64_t{1} << 40;
 
-// From 35 to 90 bytes, and different for each number.
-std::string Url(uint64_t number) {
+constexpr size_t kLongestUrl = 96;
+
+// From 35 to 90 bytes, and different for each number. It lasts until the next call.
+std::string_view Url(uint64_t number) {
   static constexpr std::array<std::string_view, 8> kParts{
       "news/",       "a/", "products/category/", "2024/11/",
       "en-us/docs/", "u/", "search/results/",    "wiki/"};
+  static std::array<char, kLongestUrl + 20> url;
+  char *end = url.data();
+  const auto add_text = [&](std::string_view text) { end = std::ranges::copy(text, end).out; };
+  const auto add_number = [&](uint64_t value) { end = std::to_chars(end, end + 20, value).ptr; };
   uint64_t choices = Scramble(number);
-  std::string url;
-  url.reserve(96);
-  url += "https://www.site";
-  url += std::to_string(choices % 100'000);
-  url += ".example/";
+  add_text("https://www.site");
+  add_number(choices % 100'000);
+  add_text(".example/");
   choices >>= 20;
-  for (uint64_t parts = 1 + choices % 3; parts > 0; --parts) url += kParts[(choices >>= 8) % 8];
-  return url += std::to_string(number);
+  for (uint64_t parts = 1 + choices % 3; parts > 0; --parts) add_text(kParts[(choices >>= 8) % 8]);
+  add_number(number);
+  return {url.data(), end};
 }
 
 template <class Keys, class MakeKey>
 Keys Range(uint64_t first, size_t count, const MakeKey &key) {
   Keys keys;
+  if constexpr (std::is_same_v<Keys, Strings>) {
+    keys.data.reserve(count * kLongestUrl);
+    keys.offsets.reserve(count + 1);
+  } else {
+    keys.reserve(count);
+  }
   for (size_t i = 0; i < count; ++i) keys.push_back(key(first + i));
   return keys;
 }
 
 template <class Keys, class MakeKey>
-Workload<Keys> Generate(const std::string &name, size_t count, const MakeKey &key) {
-  Workload<Keys> workload{
+const Workload<Keys> &Generate(const std::string &name, size_t count, const MakeKey &key) {
+  static std::map<size_t, Workload<Keys>> made;
+  if (made.contains(count)) return made[count];
+  Workload<Keys> &workload = made[count] = {
       name + ", " + Count(static_cast<double>(count)), Range<Keys>(0, count, key), {}, {}};
   for (size_t i = 0; i < std::min(count, kMostQueries); ++i) {
     const uint64_t number = Scramble(~i) % (2 * count);
@@ -49,21 +64,7 @@ Workload<Keys> Generate(const std::string &name, size_t count, const MakeKey &ke
   return workload;
 }
 
-}  // namespace
-
-uint64_t Scramble(uint64_t value) {
-  value = (value ^ value >> 30) * 0xbf58476d1ce4e5b9;
-  value = (value ^ value >> 27) * 0x94d049bb133111eb;
-  return value ^ value >> 31;
-}
-
-Workload<Integers> RandomIntegers(size_t count) {
-  return Generate<Integers>("uint64", count, Scramble);
-}
-
-Workload<Strings> Urls(size_t count) { return Generate<Strings>("URLs", count, Url); }
-
-Workload<Strings> DictionaryWords() {
+Workload<Strings> ReadWords() {
   std::ifstream file("/usr/share/dict/american-english-insane");
   std::vector<std::string> words;
   for (std::string word; std::getline(file, word);) words.push_back(word);
@@ -78,6 +79,25 @@ Workload<Strings> DictionaryWords() {
     workload.is_member.push_back(i % 2 == 0 ? 1 : 0);
   }
   return workload;
+}
+
+}  // namespace
+
+uint64_t Scramble(uint64_t value) {
+  value = (value ^ value >> 30) * 0xbf58476d1ce4e5b9;
+  value = (value ^ value >> 27) * 0x94d049bb133111eb;
+  return value ^ value >> 31;
+}
+
+const Workload<Integers> &RandomIntegers(size_t count) {
+  return Generate<Integers>("uint64", count, Scramble);
+}
+
+const Workload<Strings> &Urls(size_t count) { return Generate<Strings>("URLs", count, Url); }
+
+const Workload<Strings> &DictionaryWords() {
+  static const Workload<Strings> words = ReadWords();
+  return words;
 }
 
 template <>

@@ -34,9 +34,10 @@ struct Workload {
 // A bijection that looks random.
 uint64_t Scramble(uint64_t value);
 
-Workload<Integers> RandomIntegers(size_t count);
-Workload<Strings> DictionaryWords();  // every other word is a member
-Workload<Strings> Urls(size_t count);
+// Each is made once, and kept for the sections that follow.
+const Workload<Integers> &RandomIntegers(size_t count);
+const Workload<Strings> &DictionaryWords();  // every other word is a member
+const Workload<Strings> &Urls(size_t count);
 
 // Keys that are in no workload, to measure rates with.
 template <class Keys>

@@ -1,10 +1,9 @@
 // bloomkit beside its peers: bench [SECTION...] [--most-keys N]
-#include <benchmark/benchmark.h>
 #include <bloomkit/bloom.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <array>
+#include <chrono>
 #include <cstdio>
 
 #include "race.h"
@@ -20,15 +19,14 @@ int main(int argc, char **argv) try {
   Require(*BENCH_KERNEL == '\0' || BloomKernelSelect(BENCH_KERNEL) == BLOOM_OK,
           "this CPU has the kernel " BENCH_KERNEL);
 
-  std::string interleave = "--benchmark_enable_random_interleaving=true";
-  std::array<char *, 2> flags{argv[0], interleave.data()};
-  int flag_count = flags.size();
-  benchmark::Initialize(&flag_count, flags.data());
-
   std::printf("Kernel %s. Times are medians, in ns for each item unless said.\n",
               BloomKernelName());
   for (const auto &[name, run] : sections) {
-    if (chosen.empty() || std::ranges::count(chosen, name) > 0) run(static_cast<size_t>(most_keys));
+    if (!chosen.empty() && std::ranges::count(chosen, name) == 0) continue;
+    const auto start = std::chrono::steady_clock::now();
+    run(static_cast<size_t>(most_keys));
+    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+    std::fprintf(stderr, "(%s took %.0f s)\n", name.c_str(), taken.count());
   }
   return 0;
 } catch (const std::exception &error) {

@@ -11,57 +11,41 @@
 
 namespace {
 
-class Collector : public benchmark::BenchmarkReporter {
- public:
-  explicit Collector(size_t contestants) : seconds_(contestants) {}
+using Clock = std::chrono::steady_clock;
+using namespace std::chrono_literals;
 
-  bool ReportContext(const Context & /*context*/) override { return true; }
+double Median(std::vector<double> &values) {
+  std::ranges::sort(values);
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
 
-  void ReportRuns(const std::vector<Run> &runs) override {
-    for (const Run &run : runs) {
-      if (run.run_type != Run::RT_Iteration) continue;
-      seconds_[std::stoul(run.run_name.function_name)].push_back(
-          run.real_accumulated_time / static_cast<double>(run.iterations));
-    }
-  }
-
-  double MedianSeconds(size_t contestant) {
-    std::vector<double> &seconds = seconds_[contestant];
-    std::sort(seconds.begin(), seconds.end());
-    return seconds[seconds.size() / 2];
-  }
-
- private:
-  std::vector<std::vector<double>> seconds_;
-};
-
-void Measure(benchmark::State &state, const Contestant *contestant) {
-  while (state.KeepRunning()) {
-    if (contestant->reset) contestant->reset();
-    const auto start = std::chrono::steady_clock::now();
-    contestant->run();
+// A short run is repeated, so that its data is back in cache after the other contestants' turns.
+double TakeTurn(const Contestant &contestant) {
+  std::vector<double> times;
+  const auto end = Clock::now() + 10ms;
+  do {
+    if (contestant.reset) contestant.reset();
+    const auto start = Clock::now();
+    contestant.run();
     benchmark::ClobberMemory();
-    state.SetIterationTime(
-        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-  }
+    times.push_back(std::chrono::duration<double, std::nano>(Clock::now() - start).count());
+  } while (Clock::now() < end);
+  return Median(times) / contestant.items;
 }
 
 }  // namespace
 
 std::vector<double> Race(const std::vector<Contestant> &contestants, int repetitions) {
-  for (size_t i = 0; i < contestants.size(); ++i) {
-    benchmark::RegisterBenchmark(std::to_string(i).c_str(), Measure, &contestants[i])
-        ->UseManualTime()
-        ->MinTime(0.02)
-        ->Repetitions(repetitions);
+  std::vector<std::vector<double>> turns(contestants.size());
+  const auto start = Clock::now();
+  for (int round = 1; round <= repetitions; ++round) {
+    for (size_t i = 0; i < contestants.size(); ++i) turns[i].push_back(TakeTurn(contestants[i]));
+    // Long runs vary least.
+    const auto taken = Clock::now() - start;
+    if ((round >= 2 && taken > 4s) || (round >= 3 && taken > 1s)) break;
   }
-  Collector collector(contestants.size());
-  benchmark::RunSpecifiedBenchmarks(&collector);
-  benchmark::ClearRegisteredBenchmarks();
-  std::vector<double> times;
-  for (size_t i = 0; i < contestants.size(); ++i) {
-    times.push_back(collector.MedianSeconds(i) * 1e9 / contestants[i].items);
-  }
+  std::vector<double> times(turns.size());
+  std::ranges::transform(turns, times.begin(), Median);
   return times;
 }
 

@@ -1,4 +1,4 @@
-// Timing contestants side by side with Google Benchmark, and printing tables of the results.
+// Timing contestants side by side, and printing tables of the results.
 #pragma once
 
 #include <functional>
@@ -13,7 +13,8 @@ struct Contestant {
   std::function<void()> reset = nullptr;  // before each run, untimed
 };
 
-// Each contestant's median time for one item, in nanoseconds, over interleaved repetitions.
+// Each contestant's median time for one item, in nanoseconds, over interleaved repetitions. A
+// race stops early, after three if it has taken a second, or after two if it has taken four.
 std::vector<double> Race(const std::vector<Contestant> &contestants, int repetitions = 7);
 
 // Ends the run if the sides of a race did not do the same work.

@@ -26,12 +26,15 @@ class Candidate {
     return {look_up, static_cast<double>(found_.size())};
   }
 
-  void Print(double insert, double look_up) const {
+  const std::string &name() const { return name_; }
+  double bits_a_key() const {
+    return 8 * static_cast<double>(BloomFilterByteSize(&filter_)) / keys();
+  }
+
+  void CheckAnswers() const {
     Require(
         std::equal(found_.begin(), found_.end(), workload_.is_member.begin(), std::greater_equal()),
         name_ + " misses no key");
-    const auto bits = 8 * static_cast<double>(BloomFilterByteSize(&filter_));
-    PrintRow({Count(keys()), name_, Format("%.1f", bits / keys()), Time(insert), Time(look_up)});
   }
 
  private:
@@ -88,11 +91,16 @@ void RaceAllKinds(const Workload<Integers> &workload) {
   }
   const std::vector<double> insert = Race(inserts, 5);
   const std::vector<double> look_up = Race(look_ups, 5);
-  for (size_t i = 0; i < all.size(); ++i) all[i].Print(insert[i], look_up[i]);
+  PrintTable("Every kind at 1%, in batches of " + workload.name,
+             {"kind", "bits a key", "insert, ns", "look-up, ns"});
+  for (size_t i = 0; i < all.size(); ++i) {
+    all[i].CheckAnswers();
+    PrintRow(
+        {all[i].name(), Format("%.1f", all[i].bits_a_key()), Time(insert[i]), Time(look_up[i])});
+  }
 }
 
 void BenchSpace(size_t most_keys) {
-  PrintTable("Every kind at 1%, in batches", {"keys", "kind", "bits a key", "insert", "look-up"});
   for (size_t count = 1'000'000; count <= std::min<size_t>(most_keys, 10'000'000); count *= 10) {
     RaceAllKinds(RandomIntegers(count));
   }

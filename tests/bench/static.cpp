@@ -58,7 +58,7 @@ static void BenchStatic(size_t most_keys) {
              {"keys", "bits a key", "to the bound", "blocked's bits", "build",
               "to blocked's insert", "look-up", "to blocked's"});
   RaceStatic(RandomIntegers(100'000), {""});
-  const Workload<Integers> million = RandomIntegers(1'000'000);
+  const Workload<Integers> &million = RandomIntegers(1'000'000);
   for (const Way way :
        {Way{""}, Way{.name = ", single calls", .batch = 1}, Way{.name = ", at 1e-6", .rate = 1e-6},
         Way{.name = ", at 1e-12", .rate = 1e-12}}) {
@@ -67,7 +67,7 @@ static void BenchStatic(size_t most_keys) {
   RaceStatic(DictionaryWords(), {""});
   RaceStatic(Urls(1'000'000), {""});
   if (most_keys <= million.members.size()) return;
-  const Workload<Integers> most = RandomIntegers(most_keys);
+  const Workload<Integers> &most = RandomIntegers(most_keys);
   RaceStatic(most, {""});
   RaceStatic(most, {.name = ", two threads against one", .threads = 2});
 }

@@ -34,6 +34,18 @@ class Libbloom : public Subject<Keys> {
     for (size_t i = 0; i < count; ++i) results[i] = Call(bloom_check, BytesOf(keys, i));
   }
 
+  // Inserting 1e8 keys would take a quarter of a minute. A full table has half its bits set, at
+  // random, so a large one gets such bits and then the members that will be asked for.
+  void Fill(const Workload<Keys> &workload, size_t queries) override {
+    if (workload.members.size() < 50 * queries) return Subject<Keys>::Fill(workload, queries);
+    for (int i = 0; i < filter_.bytes; ++i) {
+      filter_.bf[i] = static_cast<uint8_t>(Scramble(static_cast<uint64_t>(i)));
+    }
+    for (size_t i = 0; i < queries; ++i) {
+      if (workload.is_member[i] != 0) Call(bloom_add, BytesOf(workload.queries, i));
+    }
+  }
+
  private:
   uint8_t Call(int (*function)(bloom *, const void *, int), std::string_view key) const {
     return static_cast<uint8_t>(function(&filter_, key.data(), static_cast<int>(key.size())));
@@ -147,9 +159,10 @@ std::vector<Times> RaceFilters(const Workload<Keys> &workload, double rate,
          static_cast<double>(queries)});
   }
   const std::vector<double> insert_times = Race(inserts, repetitions);
-  for (const Entry<Keys> &entry : entries) {
-    if (entry.sample >= workload.members.size()) continue;
-    entry.subject->Insert(workload.members, workload.members.size());
+  for (size_t i = 0; i < entries.size(); ++i) {
+    if (entries[i].sample >= workload.members.size()) continue;
+    entries[i].subject->Clear();
+    entries[i].subject->Fill(workload, results[i].size());
   }
   const std::vector<double> look_up_times = Race(look_ups, repetitions);
   std::vector<Times> times;

@@ -18,6 +18,10 @@ class Subject {
   // These take the first `count` keys.
   virtual void Insert(const Keys &keys, size_t count) = 0;
   virtual void LookUp(const Keys &keys, size_t count, uint8_t *results) const = 0;
+  // Makes an empty filter ready for the first `queries` of the workload.
+  virtual void Fill(const Workload<Keys> &workload, size_t /*queries*/) {
+    Insert(workload.members, workload.members.size());
+  }
 };
 
 // Through the shared library, in calls of `batch` keys; 1 means the single-key calls.
@@ -49,8 +53,16 @@ std::unique_ptr<Subject<Keys>> MakeLibbloom(size_t keys, double rate);
 // Boost.Bloom takes pages from std::allocator, so small ones unless it is given another.
 enum class Pages { kStock, kHuge };
 
+// Its bulk calls win where they can overlap cache misses, and a plain inlined loop where not.
+enum class Calls { kBulk, kLoop };
+
 template <class Keys>
-using BoostMaker = std::unique_ptr<Subject<Keys>> (*)(size_t keys, double rate, Pages pages);
+struct BoostSubject : Subject<Keys> {
+  Calls calls = Calls::kBulk;
+};
+
+template <class Keys>
+using BoostMaker = std::unique_ptr<BoostSubject<Keys>> (*)(size_t keys, double rate, Pages pages);
 
 // The configurations of Boost.Bloom that are worth trying and need at most `most_bits`.
 template <class Keys>
@@ -64,7 +76,7 @@ struct Times {
 template <class Keys>
 struct Entry {
   Subject<Keys> *subject;
-  // A slow subject is timed on a sample of the keys, in a table made for all of them.
+  // It may be timed on a sample of the keys, in a table made for all of them.
   size_t sample = SIZE_MAX;
 };
 
@@ -77,3 +89,5 @@ template <class Keys>
 double MeasureRate(const Subject<Keys> &subject);
 
 inline constexpr size_t kSlowSample = 2'000'000;
+// For a blocked table, whose inserts take as long however full it is.
+inline constexpr size_t kBlockedSample = 16'000'000;

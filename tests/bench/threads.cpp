@@ -175,7 +175,7 @@ void BenchWriters(size_t most_keys) {
   PrintTable("Inserts from several threads, in wall time",
              {"filter", "keys a call", "plain", "concurrent, 1 thread", "2", "8", "mutex, 1 thread",
               "2", "8", "shared, 1 thread", "2", "look-up, plain", "concurrent"});
-  for (size_t capacity = 1'000'000; capacity <= most_keys; capacity *= 100) {
+  for (size_t capacity = 1'000'000; capacity <= most_keys; capacity *= 10) {
     Integers keys(std::min(capacity, kSlowSample));
     for (size_t i = 0; i < keys.size(); ++i) keys[i] = Scramble(i);
     for (const size_t batch : {1U, 256U, 16384U}) {
@@ -188,7 +188,7 @@ void BenchWriters(size_t most_keys) {
 void BenchThreads(size_t most_keys) {
   PrintTable("Two cores", {"work", "time", "against", "time", "ratio"});
   for (size_t count = 1'000'000; count <= most_keys; count *= 10) {
-    const Workload<Integers> workload = RandomIntegers(count);
+    const Workload<Integers> &workload = RandomIntegers(count);
     RaceThreadOption(workload);
     RaceConcurrentReaders(workload);
   }
