@@ -118,7 +118,8 @@ compile_command() {
   need_command_libraries
   # Alone in a folder, so that the host's other headers stay out.
   mkdir -p "$headers"
-  for header in CLI archive.h archive_entry.h simdjson.h zconf.h zlib.h; do
+  for header in CLI archive.h archive_entry.h bzlib.h lz4frame.h lzma lzma.h simdjson.h zconf.h \
+    zlib.h zstd.h zstd_errors.h; do
     ln -sfn "/usr/include/$header" "$headers/$header"
   done
   find src/cli -name '*.cpp' | xargs -P "$jobs" -I SOURCE "$@" -std=c++20 -Wall -Wextra -Werror \

@@ -42,7 +42,7 @@ need_library_tools() {
 
 need_command_libraries() {
   need libcli11-dev=CLI/CLI.hpp libarchive-dev=archive.h libsimdjson-dev=simdjson.h \
-    zlib1g-dev=zlib.h
+    zlib1g-dev=zlib.h libbz2-dev=bzlib.h liblzma-dev=lzma.h libzstd-dev=zstd.h liblz4-dev=lz4frame.h
 }
 
 # What a build with the command and the tests takes.
@@ -52,7 +52,8 @@ need_test_tools() {
   need libcmocka-dev=cmocka.h libsodium-dev=sodium.h libssl-dev=openssl/sha.h \
     libicu-dev=unicode/uchar.h libleveldb-dev=leveldb/c.h \
     python3=python3 libarchive-tools=bsdtar \
-    zstd=zstd lz4=lz4 libfaketime='/usr/lib/*/faketime/libfaketime.so.1' \
+    bzip2=bzip2 xz-utils=xz zstd=zstd lz4=lz4 zip=zip 7zip=7zz \
+    libfaketime='/usr/lib/*/faketime/libfaketime.so.1' \
     wamerican-insane=/usr/share/dict/american-english-insane
 }
 

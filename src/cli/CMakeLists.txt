@@ -4,13 +4,28 @@ if(WIN32)
 else()
   find_package(CLI11 2 CONFIG QUIET)
   find_package(simdjson CONFIG QUIET)
-  foreach(package LibArchive ZLIB Iconv Threads)
+  foreach(package LibArchive ZLIB BZip2 LibLZMA Iconv Threads)
     find_package(${package} QUIET)
   endforeach()
+  # Not every system has CMake packages for these two.
+  set(zstd_header zstd.h)
+  set(lz4_header lz4frame.h)
+  foreach(name zstd lz4)
+    find_path(BLOOMKIT_${name}_INCLUDE_DIR ${${name}_header})
+    find_library(BLOOMKIT_${name}_LIBRARY ${name})
+    mark_as_advanced(BLOOMKIT_${name}_INCLUDE_DIR BLOOMKIT_${name}_LIBRARY)
+    if(BLOOMKIT_${name}_INCLUDE_DIR AND BLOOMKIT_${name}_LIBRARY)
+      add_library(bloomkit_${name} UNKNOWN IMPORTED)
+      set_target_properties(bloomkit_${name} PROPERTIES
+        IMPORTED_LOCATION ${BLOOMKIT_${name}_LIBRARY}
+        INTERFACE_INCLUDE_DIRECTORIES ${BLOOMKIT_${name}_INCLUDE_DIR})
+    endif()
+  endforeach()
 
-  set(libraries CLI11::CLI11 simdjson::simdjson LibArchive::LibArchive ZLIB::ZLIB
-                Iconv::Iconv Threads::Threads)
-  set(debian_packages libcli11-dev libsimdjson-dev libarchive-dev zlib1g-dev libc6-dev libc6-dev)
+  set(libraries CLI11::CLI11 simdjson::simdjson LibArchive::LibArchive ZLIB::ZLIB BZip2::BZip2
+                LibLZMA::LibLZMA bloomkit_zstd bloomkit_lz4 Iconv::Iconv Threads::Threads)
+  set(debian_packages libcli11-dev libsimdjson-dev libarchive-dev zlib1g-dev libbz2-dev
+                      liblzma-dev libzstd-dev liblz4-dev libc6-dev libc6-dev)
   set(missing "")
   foreach(library package IN ZIP_LISTS libraries debian_packages)
     if(NOT TARGET ${library})

@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdio>
+#include <clocale>
 
 #include "system/error.h"
 #include "system/progress.h"
@@ -22,8 +22,8 @@ void OccupyClosedStreams() {
   }
 }
 
-int Complain(std::string_view message) {
-  std::fputs(Complaint(message).c_str(), stderr);
+int Fail(std::string_view message) {
+  Complain(message);
   return static_cast<int>(Exit::kTrouble);
 }
 
@@ -32,6 +32,7 @@ int Complain(std::string_view message) {
 int main(int argc, char **argv) {
   OccupyClosedStreams();
   IgnoreWriteSignals();
+  std::setlocale(LC_CTYPE, "C.UTF-8");  // in which libarchive spells the names of members
   try {
     Options options;
     const Verb verb = ParseArguments({argv + std::min(argc, 1), argv + argc}, options);
@@ -40,8 +41,8 @@ int main(int argc, char **argv) {
   } catch (const Stopped &stop) {
     DieOf(stop.signal);
   } catch (const std::bad_alloc &) {
-    return Complain("out of memory");
+    return Fail("out of memory");
   } catch (const std::exception &error) {
-    return Complain(error.what());
+    return Fail(error.what());
   }
 }

@@ -1,12 +1,18 @@
 """Compressed files and archives."""
 
 import bz2
+import ctypes
+import ctypes.util
 import gzip
 import io
 import lzma
 import shutil
+import struct
 import subprocess
+import unittest
 import zipfile
+import zlib
+from pathlib import Path
 
 from support import BOM, CommandTest, keys, read, write
 
@@ -19,8 +25,55 @@ def zipped(members):
     return archive.getvalue()
 
 
-def through(tool):
-    return lambda text: subprocess.check_output([tool, "-c"], input=text)
+def through(tool, *options):
+    return lambda text: subprocess.check_output([tool, "-cq", *options], input=text)
+
+
+def flushed_lz4(pieces):
+    """One frame of linked blocks, from liblz4 itself, with a flush after each piece."""
+    library = ctypes.CDLL(ctypes.util.find_library("lz4"))
+    context, room = ctypes.c_void_p(), ctypes.create_string_buffer(1 << 18)
+    library.LZ4F_createCompressionContext(ctypes.byref(context), 100)
+
+    def call(name, *arguments):
+        size = getattr(library, name)(context, room, ctypes.c_size_t(len(room)), *arguments, None)
+        assert size >= 0, name
+        return room.raw[:size]
+
+    frame = call("LZ4F_compressBegin")
+    for piece in pieces:
+        frame += call("LZ4F_compressUpdate", piece, ctypes.c_size_t(len(piece)))
+        frame += call("LZ4F_flush")
+    return frame + call("LZ4F_compressEnd")
+
+
+def flushed_zstd(pieces):
+    class Span(ctypes.Structure):
+        _fields_ = (("bytes", ctypes.c_char_p), ("size", ctypes.c_size_t), ("at", ctypes.c_size_t))
+
+    library = ctypes.CDLL(ctypes.util.find_library("zstd"))
+    library.ZSTD_createCCtx.restype = ctypes.c_void_p
+    context, room = ctypes.c_void_p(library.ZSTD_createCCtx()), ctypes.create_string_buffer(1 << 20)
+    out = Span(ctypes.cast(room, ctypes.c_char_p), len(room))
+    flush, end = 1, 2
+    for piece, ending in [*((piece, flush) for piece in pieces), (b"", end)]:
+        spans = ctypes.byref(out), ctypes.byref(Span(piece, len(piece)))
+        assert library.ZSTD_compressStream2(context, *spans, ending) == 0
+    return room.raw[: out.at]
+
+
+def flushed_gzip(pieces):
+    writer = zlib.compressobj(wbits=31)
+    blocks = [writer.compress(piece) + writer.flush(zlib.Z_SYNC_FLUSH) for piece in pieces]
+    return b"".join(blocks) + writer.flush()
+
+
+def needs(*tools):
+    return unittest.skipUnless(all(map(shutil.which, tools)), f"it needs {', '.join(tools)}")
+
+
+def run(command, text=b""):
+    subprocess.run(command.split(), input=text, check=True, stdout=subprocess.DEVNULL)
 
 
 def seven_zipped(text):
@@ -55,6 +108,91 @@ class Packed(CommandTest):
         self.ok("build keys.gz -o f")
         self.assertEqual(self.ok("query -q f keys.gz"), b"")
         self.assert_holds("f", text)
+
+    def assert_reads(self, packed, text, options=""):
+        write("packed", packed)
+        self.assertTrue(self.ok(f"dedupe {options} packed") == text)
+        self.assertTrue(self.ok(f"dedupe {options}", packed) == text)
+
+    def test_from_pipes_and_within_archives(self):
+        text = keys(30_000)
+        for pack in COMPRESSORS.values():
+            self.assert_reads(pack(text), text)
+            write("nested.zip", zipped({"a": pack("é\n".encode("utf-16")), "b": b"b\n"}))
+            self.assertEqual(self.ok("dedupe nested.zip"), "é\nb\n".encode())
+
+    @needs("gzip", "bzip2", "xz", "zstd", "lz4")
+    def test_what_each_tool_can_write(self):
+        text = keys(10_000)
+        for command in ("gzip -1", "bzip2 -1", "xz -T2 --block-size=64k", "xz --check=none",
+                        "zstd --long=31", "zstd --no-check", "lz4 -BD -B4 -BX"):  # fmt: skip
+            with self.subTest(command):
+                self.assert_reads(through(*command.split())(text), text)
+        self.refused("dedupe", "legacy lz4", "unpack it first", text=through("lz4", "-l")(text))
+
+    @needs("zstd", "lz4")
+    def test_writers_that_flush_often(self):
+        text = keys(3000)
+        pieces = [text[start : start + 4000] for start in range(0, len(text), 4000)]
+        for pack in (flushed_lz4, flushed_zstd, flushed_gzip):
+            with self.subTest(pack.__name__):
+                self.assert_reads(pack(pieces), text, "--binary")
+
+    def test_a_live_pipe_gives_what_was_flushed(self):
+        process = self.start("dedupe")
+        writer = zlib.compressobj(wbits=31)
+        for line in (b"a\n", b"b\n"):
+            self.exchange(process, writer.compress(line) + writer.flush(zlib.Z_SYNC_FLUSH), line)
+
+    def test_frames_that_are_empty_skippable_or_padded(self):
+        skippable = struct.pack("<II", 0x184D2A5B, 3) + b"abc"
+        for name, pack in COMPRESSORS.items():
+            for before in (pack(b""), skippable, pack(b"") + bytes(100_000)):
+                with self.subTest(name, before=before[:8]):
+                    self.assert_reads(before + pack(b"a\n") + skippable + pack(b"b"), b"a\nb\n")
+
+    @needs("zstd")
+    def test_a_dictionary_is_named(self):
+        for number in range(20):
+            write(f"sample{number}", keys(100 * number, 100 * number + 100))
+        run("zstd -q --maxdict=1000 -o words --train " + " ".join(map(str, Path().iterdir())))
+        self.refused("dedupe", "uses a dictionary", text=through("zstd", "-D", "words")(keys(9)))
+
+    @needs("7zz", "zip")
+    def test_members_that_were_packed_from_a_pipe(self):
+        run("7zz a -silist.txt x.7z", b"a\nb\n")
+        run("7zz a -silist.txt x.zip", b"a\nb\n")
+        run("zip -q y.zip -", b"a\nb\n")
+        write("z.zip", subprocess.check_output(["zip", "-q"], input=b"a\nb\n"))
+        for name in ("x.7z", "x.zip", "y.zip", "z.zip"):
+            self.assertEqual(self.ok(f"dedupe {name}"), b"a\nb\n", name)
+
+    @needs("7zz")
+    def test_a_sound_archive_is_read_or_its_method_is_named(self):
+        write("list", keys(3000))
+        for options, cause in {
+            "a.zip -mm=Deflate64": "uses Deflate64; unpack it first",
+            "b.7z -m0=Deflate64": "uses Deflate64; unpack it first",
+            "c.zip -psecret": "uses encryption",
+            "d.7z -psecret": "uses encryption",
+            "e.7z -psecret -mhe": "uses encryption",
+        }.items():
+            run(f"7zz a {options} list")
+            self.refused(["dedupe", options.split()[0]], cause)
+        methods = [f"-tzip -mm={name}" for name in ("Copy", "BZip2", "LZMA", "PPMd", "XZ")]
+        methods += [f"-t7z -m0={name}" for name in ("Copy", "BZip2", "LZMA", "PPMd", "Deflate")]
+        methods += [f"-t7z -mf={name}" for name in ("BCJ", "BCJ2", "ARM", "Delta:4")]
+        for number, options in enumerate(methods):
+            run(f"7zz a {options} {number}.packed list")
+            result = self.call(f"dedupe {number}.packed")
+            with self.subTest(options, error=result.stderr):
+                self.assertTrue(result.stdout == keys(3000) or b"unpack it first" in result.stderr)
+
+    def test_names_that_are_not_ascii(self):
+        members = {"données.txt": b"1\n", "__MACOSX/._données.txt": b"\0", "._é": b"\0"}
+        write("a.zip", zipped(members))
+        self.assertEqual(self.ok("dedupe a.zip"), b"1\n")
+        self.refused("dedupe a.zip --type ipv4", "a.zip: données.txt: line 1")
 
     def test_streams_end_to_end_and_empty_ones(self):
         for name, pack in COMPRESSORS.items():
@@ -98,10 +236,11 @@ class Packed(CommandTest):
                 self.refused(f"add f {name}", f"{name}: ")
 
     def test_what_is_not_unpacked_is_refused(self):
-        for name, pack in COMPRESSORS.items():
-            self.refused("build -o f", f"{name} -dc", text=pack(keys(10)))
-        write("nested.zip", zipped({"a.gz": gzip.compress(b"a\n")}))
-        self.refused("build -o f nested.zip", "nested.zip: a.gz: ", "gzip")
+        self.refused("build -o f", "zip data", "name it", text=zipped({"a": b"a\n"}))
+        self.refused("build -o f", "compressed twice", text=gzip.compress(lzma.compress(b"a\n")))
+        self.refused("build -o f", "compress (.Z)", text=b"\x1f\x9d\x90a\x14")
+        write("nested.zip", zipped({"a.zip": zipped({"a": b"a\n"})}))
+        self.refused("build -o f nested.zip", "nested.zip: a.zip: ", "unpack it first")
         write("book.xlsx", zipped({"[Content_Types].xml": b"<Types/>"}))
         self.refused("build -o f book.xlsx", "save it as CSV")
 

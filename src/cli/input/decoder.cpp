@@ -11,10 +11,12 @@ Error NoKeysError(const std::string &name, const Signature &signature) {
             "a bloomkit file is no list of keys; to join such files, use 'bloomkit merge', and "
             "to print a bitmap, 'bloomkit list'"};
   }
-  const std::string tool = signature.name;
-  return {name,
-          "this is " + tool + " data, which is unpacked only as a file of its own; name it" +
-              (HasMembers(signature.content) ? "" : ", or pipe it through: " + tool + " -dc")};
+  const std::string start = std::string("this is ") + signature.name + " data, ";
+  if (signature.content == Content::kArchive)
+    return {name, start + "which is read only as a file of its own; name it, or unpack it first"};
+  if (signature.content == Content::kCompressed)
+    return {name, start + "compressed twice; unpack it first"};
+  return {name, start + "which bloomkit does not read; unpack it first"};
 }
 
 }  // namespace
@@ -34,7 +36,6 @@ size_t Decoder::ReadBytes(char *buffer, size_t size) {
   return count;
 }
 
-// No signature goes on past a line's end, so this never holds back a line of a live pipe.
 size_t Decoder::ReadFirst(char *buffer, size_t size) {
   size_t count = 0;
   while (!ended_ && MayBecomeSignature({buffer, count})) {

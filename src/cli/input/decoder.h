@@ -17,7 +17,7 @@ class Decoder {
   Decoder(Stream &stream, std::string name, bool is_text);
 
   // As Stream::Read, into a buffer of at least kMaxSignatureBytes. Throws if the file starts as one
-  // of ours does, or is still compressed.
+  // of ours does, or is still packed.
   size_t Read(char *buffer, size_t size);
 
  private:

@@ -10,14 +10,21 @@
 namespace bloomkit::cli {
 namespace {
 
-class FileStream final : public OneFileStream {
+// A file's own bytes, or the text that stands in for one.
+class PlainStream final : public Stream {
  public:
-  FileStream(Descriptor file, const std::string &name)
-      : OneFileStream(name), file_(std::move(file)) {}
+  PlainStream(std::string name, Descriptor file, std::string_view text = {})
+      : name_(std::move(name)), file_(std::move(file)), text_(text) {}
+
+  std::optional<std::string> NextFile() override {
+    if (std::exchange(started_, true)) return {};
+    return name_;
+  }
 
   size_t Read(char *buffer, size_t size) override {
-    const size_t count = Transfer(file_.number(), POLLIN, name(),
-                                  [&] { return read(file_.number(), buffer, size); });
+    const auto read_file = [&] { return read(file_.number(), buffer, size); };
+    const size_t count = file_.is_open() ? Transfer(file_.number(), POLLIN, name_, read_file)
+                                         : text_.copy(buffer, size, static_cast<size_t>(position_));
     position_ += count;
     return count;
   }
@@ -25,25 +32,11 @@ class FileStream final : public OneFileStream {
   uint64_t position() const override { return position_; }
 
  private:
+  std::string name_;
   Descriptor file_;
-  uint64_t position_ = 0;
-};
-
-class TextStream final : public OneFileStream {
- public:
-  TextStream(std::string_view text, const std::string &name) : OneFileStream(name), text_(text) {}
-
-  size_t Read(char *buffer, size_t size) override {
-    const size_t count = text_.copy(buffer, size, position_);
-    position_ += count;
-    return count;
-  }
-
-  uint64_t position() const override { return position_; }
-
- private:
   std::string_view text_;
-  size_t position_ = 0;
+  uint64_t position_ = 0;
+  bool started_ = false;
 };
 
 }  // namespace
@@ -88,25 +81,25 @@ size_t Input::ReadAt(const Descriptor &file, uint64_t offset, std::string &buffe
   });
 }
 
-std::optional<Content> Input::Packing(const Descriptor &file) const {
-  if (size_ == 0 || start_ != 0) return {};
+const Signature *Input::Packing(const Descriptor &file) const {
+  if (size_ == 0) return nullptr;
   std::string head(kMaxSignatureBytes, '\0');
   head.resize(ReadAt(file, 0, head));
   const Signature *const signature = FindSignature(head);
-  if (signature == nullptr || !signature->is_packed()) return {};
-  return signature->content;
+  return signature != nullptr && signature->content != Content::kWideText ? signature : nullptr;
 }
 
 std::unique_ptr<Stream> Input::Open() const {
-  if (text_) return std::make_unique<TextStream>(*text_, name_);
+  if (text_) return std::make_unique<PlainStream>(name_, Descriptor(), *text_);
   Descriptor file = OpenFile();
-  if (const std::optional<Content> content = Packing(file)) {
-    return OnOwnThread(*content == Content::kGzip ? OpenGzip(std::move(file), name_)
-                                                  : OpenArchive(std::move(file), name_, *content));
-  }
   if (isatty(file.number()) != 0) Progress::Disable();  // someone is typing
   WidenPipe(file.number());
-  return std::make_unique<FileStream>(std::move(file), name_);
+  const Signature *const packing = Packing(file);
+  const bool is_archive =
+      packing != nullptr && packing->content == Content::kArchive && start_ == 0;
+  auto stream = Unpacking(is_archive ? OpenArchive(std::move(file), name_, *packing)
+                                     : std::make_unique<PlainStream>(name_, std::move(file)));
+  return packing != nullptr ? OnOwnThread(std::move(stream)) : std::move(stream);
 }
 
 void Input::MakeRepeatable() {
@@ -119,17 +112,17 @@ void Input::MakeRepeatable() {
   if (!copy.is_open()) ThrowErrno(copy_name);
   unlink(path.c_str());
 
-  const auto stream = Open();
+  PlainStream stream(name_, OpenFile());
   Progress progress(0);
   std::string buffer(size_t{1} << 16, '\0');
-  while (const size_t size = stream->Read(buffer.data(), buffer.size())) {
+  while (const size_t size = stream.Read(buffer.data(), buffer.size())) {
     WriteAll(copy.number(), copy_name, {buffer.data(), size});
-    progress.Show(stream->position());
+    progress.Show(stream.position());
   }
   held_ = std::move(copy);
   status_ = StatusOf(held_.number());
   start_ = 0;
-  size_ = stream->position();
+  size_ = stream.position();
 }
 
 double Input::EstimateRecords(char terminator) const {
@@ -137,7 +130,7 @@ double Input::EstimateRecords(char terminator) const {
   constexpr uint64_t kSampleBytes = 4096;
   if (text_ || !is_repeatable()) return 0;
   const Descriptor file = OpenFile();
-  if (Packing(file)) return 0;
+  if (Packing(file) != nullptr) return 0;
 
   const uint64_t stride = std::max(kSampleBytes, size_ / kSamples);
   std::string sample(kSampleBytes, '\0');

@@ -21,7 +21,7 @@ class Input {
   const FileStatus &status() const { return status_; }
   uint64_t size() const { return size_; }  // 0 where it is unknown
 
-  // Unpacks a regular file if it is compressed or an archive.
+  // Unpacks what is compressed, and a regular file that is an archive.
   std::unique_ptr<Stream> Open() const;
 
   // Whether each Open gives the same bytes again.
@@ -37,7 +37,7 @@ class Input {
 
   Descriptor OpenFile() const;
   size_t ReadAt(const Descriptor &file, uint64_t offset, std::string &buffer) const;
-  std::optional<Content> Packing(const Descriptor &file) const;
+  const Signature *Packing(const Descriptor &file) const;
 
   std::string name_;
   std::optional<std::string> text_;

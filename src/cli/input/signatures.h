@@ -3,20 +3,17 @@
 
 #include <string_view>
 
+#include "input/codecs.h"
+
 namespace bloomkit::cli {
 
-enum class Content { kGzip, kBzip2, kXz, kZstd, kLz4, kZip, kEmptyZip, k7z, kWideText, kBloomkit };
-
-inline bool HasMembers(Content content) {
-  return content == Content::kZip || content == Content::kEmptyZip || content == Content::k7z;
-}
+enum class Content { kCompressed, kArchive, kWideText, kBloomkit, kUnreadable };
 
 struct Signature {
-  bool is_packed() const { return content != Content::kWideText && content != Content::kBloomkit; }
-
-  std::string_view magic;  // a '#' stands for any digit
+  std::string_view magic;  // a '?' stands for any byte from '0' to '_'
   Content content;
-  const char *name;  // the tool that unpacks it, or iconv's name for the encoding
+  const char *name;  // of the format; for wide text, as iconv has it
+  CodecMaker make_codec = nullptr;
 };
 
 inline constexpr size_t kMaxSignatureBytes = 10;
@@ -24,7 +21,8 @@ inline constexpr size_t kMaxSignatureBytes = 10;
 // Null if `head` starts with none.
 const Signature *FindSignature(std::string_view head);
 
-// Whether more bytes could change what FindSignature says.
+// Whether more bytes could change what FindSignature says. No signature of a list goes on past a
+// line's end, so waiting for them never holds back a line of a live pipe.
 bool MayBecomeSignature(std::string_view head);
 
 }  // namespace bloomkit::cli

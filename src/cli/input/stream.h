@@ -29,28 +29,22 @@ class Stream {
   virtual uint64_t position() const = 0;
 };
 
-class OneFileStream : public Stream {
- public:
-  explicit OneFileStream(std::string name) : name_(std::move(name)) {}
+// unpacking_stream.cpp: the same files, unpacked if they are compressed.
+std::unique_ptr<Stream> Unpacking(std::unique_ptr<Stream> source);
 
-  std::optional<std::string> NextFile() final {
-    if (std::exchange(started_, true)) return {};
-    return name_;
-  }
-
- protected:
-  const std::string &name() const { return name_; }
-
- private:
-  std::string name_;
-  bool started_ = false;
-};
-
-// gzip.cpp and archive.cpp: unpack a regular file, from its start.
-std::unique_ptr<Stream> OpenGzip(Descriptor file, const std::string &name);
-std::unique_ptr<Stream> OpenArchive(Descriptor file, const std::string &name, Content content);
+// archive.cpp: the members of a regular file, which stands at its start.
+std::unique_ptr<Stream> OpenArchive(Descriptor file, const std::string &name,
+                                    const Signature &signature);
 
 // threaded_stream.cpp: the same files, read ahead by a thread.
 std::unique_ptr<Stream> OnOwnThread(std::unique_ptr<Stream> source);
+
+inline Error DamagedError(const std::string &name, const std::string &cause) {
+  return {name, "cannot be unpacked, and may be cut or damaged: " + cause};
+}
+
+inline Error UnsupportedError(const std::string &name, const std::string &feature) {
+  return {name, "it uses " + feature + "; unpack it first"};
+}
 
 }  // namespace bloomkit::cli

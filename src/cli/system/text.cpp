@@ -5,6 +5,8 @@
 #include <cstdio>
 #include <utility>
 
+#include "system/progress.h"
+
 namespace bloomkit::cli {
 namespace {
 
@@ -92,6 +94,15 @@ std::string Quoted(std::string_view text) {
          (text.size() > kMostBytes ? "...'" : "'");
 }
 
+std::string QuotedList(const std::vector<std::string> &texts) {
+  constexpr size_t kMostShown = 20;
+  std::string list;
+  for (size_t i = 0; i < std::min(texts.size(), kMostShown); ++i) {
+    list += (i == 0 ? "" : ", ") + Quoted(texts[i]);
+  }
+  return list + (texts.size() > kMostShown ? ", ..." : "");
+}
+
 std::string DelimiterText(char delimiter) {
   return delimiter == '\t' ? "tab" : Quoted({&delimiter, 1});
 }
@@ -106,6 +117,11 @@ std::string Printable(std::string_view text) {
 }
 
 std::string Complaint(std::string_view message) { return "bloomkit: " + Printable(message) + '\n'; }
+
+void Complain(std::string_view message) {
+  Progress::Erase();
+  std::fputs(Complaint(message).c_str(), stderr);
+}
 
 std::string JsonString(std::string_view text) {
   const std::string inside = Respell(text, [](Character character) {

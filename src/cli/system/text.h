@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace bloomkit::cli {
 
@@ -26,6 +27,8 @@ std::optional<Integer> ParseInteger(std::string_view text) {
 // Printable, in quotes, and cut short if it is long.
 std::string Quoted(std::string_view text);
 
+std::string QuotedList(const std::vector<std::string> &texts);  // cut short too
+
 std::string DelimiterText(char delimiter);  // "tab", or the character in quotes
 
 // With \xNN for each byte that could steer a terminal, cannot be seen or is not UTF-8.
@@ -33,6 +36,7 @@ std::string Printable(std::string_view text);
 
 // A line for standard error.
 std::string Complaint(std::string_view message);
+void Complain(std::string_view message);  // prints that
 
 // A JSON string, with U+FFFD for each byte that is not UTF-8.
 std::string JsonString(std::string_view text);
