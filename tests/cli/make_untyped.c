@@ -1,6 +1,7 @@
 /* Saves a file with no key type, as programs do, and as the command did before release 1.2:
  * make_untyped KIND KEYS RATE PATH. It holds one key, which is the bytes of standard input. For the
- * kind "bitmap", it holds the integer 1. */
+ * kind "bitmap", it holds the integer 1. With a second path, it is then merged with that filter,
+ * whatever that does to its rate. */
 #include <bloomkit/bloom.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,7 +17,7 @@ static BloomStatus SaveBitmap(const char *path) {
 }
 
 int main(int argc, char **argv) {
-  if (argc != 5) return 2;
+  if (argc != 5 && argc != 6) return 2;
   if (strcmp(argv[1], "bitmap") == 0) return SaveBitmap(argv[4]);
   BloomFilterOptions options = {.struct_size = sizeof options,
                                 .keys = strtoull(argv[2], NULL, 10),
@@ -29,7 +30,11 @@ int main(int argc, char **argv) {
   BloomFilter filter = {0};
   BloomStatus status = BloomFilterInitWithOptions(&filter, &options);
   if (status == BLOOM_OK) status = BloomFilterInsertBytes(&filter, key, size);
-  if (status == BLOOM_OK) status = BloomFilterSave(&filter, argv[4]);
+  BloomFilter other = {0};
+  if (status == BLOOM_OK && argc == 6) status = BloomFilterLoad(&other, argv[5]);
+  if (status == BLOOM_OK && argc == 6) status = BloomFilterMerge(&filter, &other);
+  BloomFilterDestroy(&other);
+  if (status == BLOOM_OK || status == BLOOM_OVERFULL) status = BloomFilterSave(&filter, argv[4]);
   BloomFilterDestroy(&filter);
   return status;
 }

@@ -12,6 +12,7 @@ import unittest
 from pathlib import Path
 
 BLOOMKIT = os.path.abspath(os.environ["BLOOMKIT"])
+MAKE_UNTYPED = os.path.abspath(os.environ["MAKE_UNTYPED"])
 IS_SANITIZED = b"__asan_init" in Path(BLOOMKIT).read_bytes()
 PATIENCE = 60  # seconds; only a hang takes this long
 BOM = b"\xef\xbb\xbf"
@@ -33,6 +34,10 @@ def write(name, content):
 
 def read(name):
     return Path(name).read_bytes()
+
+
+def make_untyped(name, key, kind="growing", keys=0, rate=0.01, merged=()):
+    subprocess.run([MAKE_UNTYPED, kind, str(keys), str(rate), name, *merged], input=key, check=True)
 
 
 def snapshot():

@@ -21,7 +21,8 @@ class Delimited(CommandTest):
     def test_the_whole_line_is_printed(self):
         text = b"1\ta\tx\n2\tb\r\n3\ta\n4\tb\ty\n5\t\n6\t\tz\n"
         for options in ("", r"-d \t", "--state s"):
-            self.assertEqual(self.ok(f"dedupe -f 2 {options}", text), b"1\ta\tx\n2\tb\r\n5\t\n")
+            printed = self.ok(f"dedupe -f 2 {options}", text)
+            self.assertEqual(printed, b"1\ta\tx\n2\tb\r\n5\t\n6\t\tz\n")
         self.assertEqual(self.ok("dedupe -z -d : -f 1", b"a\n:1\0a\n:2\0"), b"a\n:1\0")
 
     def test_a_missing_field_is_an_error(self):
@@ -39,6 +40,11 @@ class Delimited(CommandTest):
         for field in (2, 3):
             self.refused(f"dedupe -d , -f {field}", "line 1", "--csv", text=quoted)
         self.assertEqual(self.ok("dedupe -d , -f 1", quoted), quoted)
+        for delimiter in "|\t:":
+            text = b'1|"a|b"|X\n2|"c|b"|Y\n'.replace(b"|", delimiter.encode())
+            self.refused(["dedupe", "-d", delimiter, "-f", "3"], "line 1", "--csv", text=text)
+        for options, text in ((["-d", " "], b'1 "GET /a" 200\n'), ([], b'1\t"Hi," I said\t2\n')):
+            self.assertEqual(self.ok(["dedupe", "-f", "3", *options], text), text)
         self.assertEqual(self.ok("dedupe -d , -f 2 --binary", quoted), b'1,"Lee, Ann",x\n')
 
 
@@ -75,9 +81,9 @@ class Csv(CommandTest):
         for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_ALL):
             text = table([["id", "key", "more"], *rows], quoting=quoting)
             expected = table([["id", "key", "more"], *first.values()], quoting=quoting)
-            self.assertTrue(self.ok("dedupe --csv -f key", text) == expected)
+            self.assertTrue(self.ok("dedupe --csv -f key --empty-is-key", text) == expected)
             line = text.count(b"\n") + 1
-            self.refused("dedupe --csv -f key", f"line {line}: it has 1 field,", text=text + b"x")
+            self.refused("dedupe --csv -f 2", f"line {line}: it has 1 field,", text=text + b"x")
 
     def test_a_spreadsheets_export(self):
         untidy = BOM + b",,\r\n" + TABLE.replace(b"\n", b"\r\n") + b",,\r\n  \r\n\r\n"
@@ -94,6 +100,24 @@ class Csv(CommandTest):
                 b"Users,,\n" + TABLE: ("'Users', '', ''", "title"),
             }.items():
                 self.refused(f"build -o f --csv -f {field}", *phrases, text=text)
+
+    def test_names_that_are_numbers(self):
+        def key_of(field):
+            self.ok(f"build --csv -f {field} -o f --rate 1e-9", text)
+            return self.ok("query f", lines("abcdefg")).strip()
+
+        text = b"pre,2,01,03,2020,0,1\na,b,c,d,e,f,g\n"
+        fields = ("2", "03", "2020", "0", "3", "name=1", "number=1")
+        self.assertEqual(b"".join(map(key_of, fields)), b"bdefcga")
+        self.refused("dedupe --csv -f 1", "-f name=1 or -f number=1", text=text)
+
+    def test_a_comma_among_semicolons(self):
+        text = b"item;price, EUR\nA;2,5\nB;3,5\n"
+        for options in ("-f 2", "-f 2 --no-header", ""):
+            self.refused(f"dedupe --csv {options}", "line 1", "-d ';'", text=text)
+        self.assertEqual(self.ok("dedupe --csv -f 2 -d ;", text), text)
+        self.assertEqual(self.ok("dedupe --csv -f 2 -d ,", text), text.removesuffix(b"B;3,5\n"))
+        self.assertEqual(self.ok("dedupe --csv -f 2", b'"a;b",c\n1,2\n'), b'"a;b",c\n1,2\n')
 
     def test_the_header_is_printed_once(self):
         write("one", b"k,v\na,1")
@@ -135,15 +159,44 @@ class JsonLines(CommandTest):
         self.assert_holds("f", lines([7, -7, 0.5, "true", 2**64 - 1]))
         self.assertEqual(self.ok("dedupe --jsonl -f /a/1", text).count(b"\n"), 6)
 
+    def test_only_the_key_must_be_readable(self):
+        others = [r'"cut \ud83d"', str(2**128), "NaN", "1e999", r'{"\udc00": [-Infinity]}']
+        text = lines(f'{{"x": {other}, "id": {n}, "\\ud83d": 0}}' for n, other in enumerate(others))
+        self.assertEqual(self.ok("dedupe --jsonl -f id", text * 2), text)
+
+    def test_the_last_of_one_name_counts(self):
+        text = b'{"id": 1, "id": 2}\n{"id": [], "i\\u0064": 3}\n'
+        self.ok("build --ints --jsonl -f id -o f", text)
+        self.ok("add f --jsonl -f /a/b", b'{"a": {"b": 4}, "a": {"b": 5, "b": 6}}\n')
+        self.assertEqual(self.ok("list f"), lines([2, 3, 6]))
+
+    def test_a_number_has_one_text(self):
+        source = random.Random(5)
+        doubles = [source.uniform(-1, 1) * 10.0 ** source.randint(-30, 14) for _ in range(2000)]
+        numbers = {f"{number:.20e}": repr(number).removesuffix(".0") for number in doubles}
+        numbers |= {"1e19": 10**19, "-0.015E25": -15 * 10**22, "-0": 0, "-0.0": 0, "1.50": 1.5}
+        numbers |= {"9007199254740993.0": 2**53 + 1, str(2**128): 2**128, "1000e+20": 10**23}
+        self.ok("build --jsonl -f n -o f --rate 1e-12", lines(f'{{"n": {n} }}' for n in numbers))
+        self.assert_holds("f", lines(numbers.values()))
+
+    def test_a_dotted_name_gets_its_pointer(self):
+        text = b'{"metadata": {"id": 1}}\n'
+        self.refused("dedupe --jsonl -f metadata.id", "line 1", "-f /metadata/id", text=text)
+        self.assertEqual(self.ok("dedupe --jsonl -f a.b", b'{"a.b": 1}\n' * 2), b'{"a.b": 1}\n')
+
     def test_integers_for_a_bitmap(self):
         self.ok("build --ints --jsonl -f id -o f", BOM + b'{"id": 5}\r\n{"id": "3"}')
         self.assertEqual(self.ok("list f"), b"3\n5\n")
 
     def test_faults(self):
         for line, phrase in {
-            '{"ID": 1, "x": {"id": 2}}': "no field 'id'; it has 'ID', 'x'",
-            '{"id": null}': "'null'",
-            '{"id": [1]}': "'[1]'",
+            '{"id": [1]}': "starts '['",
+            '{"id": 01}': "starts '01'",
+            '{"id": 12345678901234567890.5}': "valid string or number",
+            r'{"id": "\ud83d"}': "valid string or number",
+            '{"id": 1, "x": {"y": 2}': "one JSON value",
+            '{"id": 1, "x": 2': "one JSON value",
+            "7": "not a JSON object",
             '[{"id": 1}]': "not a JSON object",
             '{"id": 1, "x": "cut': "one JSON value",
             "[": "jq -c",
@@ -151,3 +204,32 @@ class JsonLines(CommandTest):
         }.items():
             text = lines(['{"id": 0}', "", line])
             self.refused("build -o f --jsonl -f id", "line 3: ", phrase, text=text)
+
+
+class SeveralFields(CommandTest):
+    def test_each_format_makes_the_same_key(self):
+        rows = [("a", "bc"), ("ab", "c"), ("a", ""), ("", "a"), ("a", "b")]
+        tables = {
+            "-f 3 -f 1": lines(f"{day}\tx\t{user}" for user, day in rows),
+            "--csv -f user -f day": table([("day", "user"), *(row[::-1] for row in rows)]),
+            "--csv": table([("user", "day"), *rows], quoting=csv.QUOTE_ALL),
+            "--jsonl -f user -f /at/day": lines(
+                json.dumps({"at": {"day": day} if day else None, "user": user or None})
+                for user, day in rows
+            ),
+        }
+        for options, text in tables.items():
+            with self.subTest(options):
+                write("table", text)
+                self.assertEqual(self.ok(f"dedupe {options} table table"), text)
+                self.ok(f"build {options} table -o f --rate 1e-9")
+                self.assert_holds("f", lines(b"\xff".join(map(str.encode, row)) for row in rows))
+
+    def test_no_two_lists_are_one_key(self):
+        text = b"a\xff\tb\na\t\xffb\na\xfe\t\xffb\na\xfe\xff\tb\n"
+        self.assertEqual(self.ok("dedupe -f 1 -f 2", text * 2), text)
+
+    def test_they_are_folded_but_never_parsed(self):
+        self.assertEqual(self.ok("dedupe -i -d , -f 1 -f 2", b"A,b\na,B\n"), b"A,b\n")
+        self.refused("dedupe --ints --csv", "several fields", text=b"a,b\n1,2\n")
+        self.assertEqual(self.ok("dedupe --ints --csv", b"a\n1\n01\n"), b"a\n1\n")

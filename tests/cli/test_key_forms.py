@@ -1,17 +1,9 @@
 """Folded case, and keys that are bytes, integers or addresses."""
 
-import os
 import struct
-import subprocess
 from pathlib import Path
 
-from support import CommandTest, lines, read
-
-MAKE_UNTYPED = os.path.abspath(os.environ["MAKE_UNTYPED"])
-
-
-def make_untyped(name, key, kind="growing", keys=0, rate=0.01):
-    subprocess.run([MAKE_UNTYPED, kind, str(keys), str(rate), name], input=key, check=True)
+from support import CommandTest, lines, make_untyped, read
 
 
 class Forms(CommandTest):

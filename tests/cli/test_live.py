@@ -54,3 +54,4 @@ class Live(CommandTest):
         self.assertIn(b"all the keys were added", result.stderr)
         self.assert_holds("filter", lines(range(20_000)))
         self.refused("remove filter -e 1", "cannot remove")
+        self.refused("dedupe --state filter", "fixed size")

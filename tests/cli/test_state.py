@@ -51,6 +51,21 @@ class State(CommandTest):
             again = self.ok(f"dedupe --state s{ends_first}", lines(range(5000)))
             self.assertTrue(again == lines(range(5000)))
 
+    def test_what_a_reader_has_read_counts_as_delivered(self):
+        process = self.start("dedupe --state s")
+        self.exchange(process, b"a\nb\n", b"a\nb\n")
+        process.stdout.close()
+        process.stdin.close()
+        self.assert_ends(process)
+        self.assertEqual(self.ok("dedupe --state s", b"a\nb\nc\n"), b"c\n")
+
+    def test_a_key_in_the_pipe_is_known_by_any_spelling(self):
+        for kind, first, again in [("hex", b"ab", b" 0xAB"), ("casefold", b"A", b"a")]:
+            process = self.start(f"dedupe --state {kind} --type {kind}")
+            process.stdin.write(lines([first]))
+            self.await_output(process.stdout)
+            self.assertEqual(process.communicate(lines([again]))[0], lines([first]))
+
     def test_an_idle_run_saves_unasked(self):
         process = self.start("dedupe --state s")
         self.exchange(process, b"a\n", b"a\n")

@@ -9,7 +9,7 @@ import resource
 import struct
 import unittest
 
-from support import IS_SANITIZED, CommandTest, keys, lines, read, write
+from support import IS_SANITIZED, CommandTest, keys, lines, make_untyped, read, write
 
 
 class Filters(CommandTest):
@@ -141,6 +141,28 @@ class Filters(CommandTest):
         self.assertLess(int(self.ok("query -c f", keys(10**5, 2 * 10**5))), 1.1e5 * float(rate))
         self.ok("add f", keys(40_000, 41_000))
         self.assert_holds("f", keys(41_000))
+
+    def test_a_filter_that_merges_overfilled_says_so(self):
+        write("keys", keys(10_000))
+        self.ok("build keys -o loose --rate 0.1")
+        make_untyped("f", b"a", rate=0.001, merged=["loose"])
+        for arguments in ("add f -e b", "dedupe --state f --rate 0.001"):
+            self.refused(arguments, "f: merges have used up its rate of 0.001", "merge --rate")
+
+    def test_dedupe_has_a_fixed_seed_with_a_rate_or_a_state(self):
+        first = self.ok("dedupe --rate 0.3", keys(50_000))
+        self.assertLess(len(first), len(keys(50_000)))
+        self.assertTrue(self.ok("dedupe --rate 0.3", keys(50_000)) == first)
+        for name in "st":
+            self.ok(f"dedupe --state {name}", name.encode())
+        self.ok("merge s t -o both")
+
+    def test_too_many_parts_are_sent_to_keys(self):
+        parts = [str(part) for part in range(40)]
+        for part in parts:
+            write("keys", lines(f"{part} {number}" for number in range(10_000)))
+            self.ok(f"build keys --rate 1e-9 -o {part}")
+        self.refused(["merge", *parts, "-o", "f"], "only 32", "same --keys")
 
     def test_merges_that_cannot_work(self):
         self.ok("build -o a --keys 1000", keys(1000))
@@ -329,7 +351,9 @@ class Usage(CommandTest):
             ("build -o f --cuckoo --counting", "--cuckoo excludes --counting"),
             ("dedupe - -", "only once"),
             ("dedupe a -e b", "excludes --key"),
-            ("dedupe --csv", "need -f"),
+            ("dedupe -d ,", "needs -f"),
+            ("add f --key= k.txt", "the value is empty"),
+            ("build --output= k.txt", "the value is empty"),
             ("dedupe --csv --jsonl -f a", "excludes"),
             ("dedupe -f name", "a name needs --csv"),
             ("dedupe -f 0", "from 1"),

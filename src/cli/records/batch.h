@@ -8,6 +8,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "records/buffer.h"
 #include "system/error.h"
@@ -20,6 +21,8 @@ struct Batch {
   static constexpr size_t kMaxKeys = 8192;
 
   struct Span {
+    bool operator<(const Span &other) const { return start < other.start; }
+
     uint32_t start;  // within `text`
     uint32_t size;
   };
@@ -55,6 +58,35 @@ struct Batch {
     return ErrorAt(Record(i).data(), cause);
   }
 
+  // For a record with no readable key, which the caller then drops. Throws, unless such records are
+  // set aside. Returns false.
+  bool Reject(size_t i, const std::string &cause) {
+    if (!sets_aside) throw ErrorIn(i, cause);
+    if (bad.empty()) fault = ErrorIn(i, cause).what();
+    bad.push_back(records[i]);
+    return false;
+  }
+
+  // Once a set has answered, puts the `keyless` records back in their places, as absent.
+  void RestoreKeyless() {
+    size_t from = count;
+    count += keyless.size();
+    for (size_t to = count; !keyless.empty();) {
+      --to;
+      if (from > 0 && keyless.back() < records[from - 1]) {
+        Move(--from, to);
+        answers[to] = answers[from];
+      } else {
+        records[to] = keyless.back();
+        keyless.pop_back();
+        keys[to] = {nullptr, 0};
+        answers[to] = 0;
+      }
+    }
+  }
+
+  bool HasKey(size_t i) const { return keys[i].data != nullptr; }
+
   std::string source;
   std::string_view text;    // all the records, blank ones too
   std::string_view header;  // a CSV header, to be printed before them
@@ -67,6 +99,11 @@ struct Batch {
   std::array<uint64_t, kMaxKeys> numbers;
   std::array<uint8_t, kMaxKeys> answers;  // 0 or 1 for each key, from a KeySet
   uint64_t input_bytes = 0;               // read so far, for the progress bar
+
+  std::vector<Span> keyless;  // records whose key is empty, where that is no key
+  bool sets_aside = false;
+  std::vector<Span> bad;
+  std::string fault;  // of the first of those
 
   std::shared_ptr<Buffer> storage;  // of `text`; one read may give several batches
   Buffer field_bytes;               // these two hold the keys that are not pieces of their records

@@ -1,6 +1,6 @@
-// The key as a column of CSV, as RFC 4180 has it.
+// The key as columns of CSV: which ones they are, and whether each row has them.
 #include <cctype>
-#include <vector>
+#include <numeric>
 
 #include "records/fields.h"
 #include "system/text.h"
@@ -9,15 +9,6 @@ namespace bloomkit::cli {
 namespace {
 
 using Columns = std::vector<std::string>;
-
-std::string ListOf(const Columns &columns) {
-  constexpr size_t kMostShown = 20;
-  std::string list;
-  for (size_t i = 0; i < std::min(columns.size(), kMostShown); ++i) {
-    list += (i == 0 ? "" : ", ") + Quoted(columns[i]);
-  }
-  return list + (columns.size() > kMostShown ? ", ..." : "");
-}
 
 std::string Simplified(std::string_view name) {
   std::string simple;
@@ -33,6 +24,18 @@ bool IsPaddedTitle(const Columns &columns) {
                                            [](const std::string &name) { return name.empty(); });
 }
 
+// The first semicolon, tab or bar that is outside quotes, or else 0.
+char OtherDelimiterIn(std::string_view row) {
+  bool is_quoted = false;
+  for (const char byte : row) {
+    if (byte == '"') is_quoted = !is_quoted;
+    if (!is_quoted && (byte == ';' || byte == '\t' || byte == '|')) return byte;
+  }
+  return 0;
+}
+
+constexpr std::string_view kByName = "name=";
+constexpr std::string_view kByNumber = "number=";
 constexpr const char *kTitleAdvice = "if a title stands above the header, remove it";
 constexpr const char *kMisplacedQuote =
     "a quote is misplaced; a field that holds quotes must be quoted, and have them doubled";
@@ -40,124 +43,147 @@ constexpr const char *kMisplacedQuote =
 class CsvPicker final : public FieldPicker {
  public:
   CsvPicker(const RecordFormat &format, CsvTokeniser &csv, bool prints_records)
-      : format_(format),
-        prints_records_(prints_records),
-        delimiter_(format.separator()),
-        csv_(csv) {}
+      : format_(format), csv_(csv), prints_records_(prints_records) {}
 
   void StartFile() override { columns_.clear(); }
 
-  void Pick(Batch &batch) override {
-    batch.field_bytes.Clear();
-    size_t kept = 0;
-    for (size_t i = 0; i < batch.count; ++i) {
-      if (IsBlank(batch.Key(i))) continue;
-      const CsvRow row = csv_.Row(batch, i);
-      if (columns_.empty()) [[unlikely]] {
-        ReadFirstRow(row, batch, i);
-        if (!format_.no_header) {
-          TakeHeader(batch, i);
-          continue;
-        }
-      }
-      batch.Keep(i, kept++, KeyOf(row, batch, i));
+ private:
+  bool FindFields(Batch &batch, size_t i) override {
+    if (IsBlank(batch.Key(i))) return false;
+    const CsvRow row = csv_.Row(batch, i);
+    if (columns_.empty()) [[unlikely]] {
+      ReadFirstRow(row, batch, i);
+      if (!format_.no_header) return false;
     }
-    batch.count = kept;
+    if (row.has_misplaced_quote) return batch.Reject(i, kMisplacedQuote);
+    if (row.size() <= last_ || row.size() > columns_.size())
+      return batch.Reject(i, Misfit(row.size()));
+    for (size_t part = 0; part < chosen_.size(); ++part) {
+      fields_[part] = SliceOf(row.Cell(chosen_[part], batch.field_bytes));
+    }
+    return true;
   }
 
- private:
   // A spreadsheet writes an empty row as its delimiters alone.
   bool IsBlank(std::string_view record) const {
-    return std::all_of(record.begin(), record.end(), [this](char byte) {
-      return byte == delimiter_ || byte == ' ' || byte == '\t';
+    return std::all_of(record.begin(), record.end(), [delimiter = format_.separator()](char byte) {
+      return byte == delimiter || byte == ' ' || byte == '\t';
     });
   }
 
-  std::string_view KeyOf(const CsvRow &row, Batch &batch, size_t i) {
-    const size_t cells = row.size();
-    if (row.has_misplaced_quote) throw batch.ErrorIn(i, kMisplacedQuote);
-    if (cells > column_ && cells <= columns_.size()) return row.Cell(column_, batch.field_bytes);
-    const std::string cause =
+  std::string Misfit(size_t cells) const {
+    const std::string start =
         "it has " + std::to_string(cells) + (cells == 1 ? " field" : " fields");
-    if (cells <= column_) {
-      const std::string column =
-          format_.no_header ? "column " + format_.field : Quoted(columns_[column_]);
-      throw batch.ErrorIn(i, cause + ", and so no " + column);
+    if (cells <= last_) {
+      return start + ", and so no " +
+             (format_.no_header ? "column " + std::to_string(last_ + 1) : Quoted(columns_[last_]));
     }
-    throw batch.ErrorIn(i, cause + ", but the first row's are " + ListOf(columns_) + "; " +
-                               kTitleAdvice + ", and if a field holds a delimiter, quote it");
+    return start + ", but the first row's are " + QuotedList(columns_) + "; " + kTitleAdvice +
+           ", and if a field holds a delimiter, quote it";
   }
 
-  void ReadFirstRow(const CsvRow &row, Batch &batch, size_t i) {
+  void ReadFirstRow(const CsvRow &row, Batch &batch, size_t i) try {
     constexpr size_t kMaxColumns = size_t{1} << 20;
-    const std::string advice = DelimiterAdvice(row.text);
+    other_delimiter_ = format_.delimiter ? '\0' : OtherDelimiterIn(row.text);
     if (row.has_misplaced_quote) {
-      throw batch.ErrorIn(i, advice.empty()
-                                 ? kMisplacedQuote
-                                 : "the first row is " + Quoted(row.text) + "; " + advice);
+      throw Error(other_delimiter_ == 0
+                      ? kMisplacedQuote
+                      : "the first row is " + Quoted(row.text) + "; " + Advice(""));
     }
-    if (row.size() > kMaxColumns) {
-      throw batch.ErrorIn(i, "more columns than the limit of " + CountText(kMaxColumns));
-    }
+    if (row.size() > kMaxColumns)
+      throw Error("more columns than the limit of " + CountText(kMaxColumns));
     for (size_t column = 0; column < row.size(); ++column) {
       columns_.emplace_back(row.Cell(column, batch.field_bytes));
     }
-    const std::string fault = FindColumn(!advice.empty());
-    if (!fault.empty()) {
-      throw batch.ErrorIn(i, fault + ": the columns found are " + ListOf(columns_) + "; " +
-                                 (advice.empty() ? NameAdvice() : advice));
-    }
-  }
-
-  void TakeHeader(Batch &batch, size_t i) {
+    ChooseColumns();
+    if (format_.no_header) return;
     if (first_columns_.empty()) {
       first_columns_ = columns_;
       batch.header = batch.Record(i);
     } else if (prints_records_ && columns_ != first_columns_) {
-      throw batch.ErrorIn(i, "its columns are " + ListOf(columns_) +
-                                 ", so its rows cannot go under the first file's " +
-                                 ListOf(first_columns_));
+      throw Error("its columns are " + QuotedList(columns_) +
+                  ", so its rows cannot go under the first file's " + QuotedList(first_columns_));
     }
+  } catch (const Error &error) {
+    throw batch.ErrorIn(i, error.what());
   }
 
-  // Returns what is wrong, if anything. A column's number would also match a title, or a row with
-  // another delimiter, so those are looked for.
-  std::string FindColumn(bool has_other_delimiter) {
-    if (const std::optional<size_t> number = ParseInteger<size_t>(format_.field)) {
-      column_ = *number - 1;
-      if (*number > columns_.size()) return "there is no column " + format_.field;
-      if (has_other_delimiter && columns_.size() == 1) return "it has no comma";
-      const bool is_title = !format_.no_header && IsPaddedTitle(columns_);
-      return is_title ? "this does not look like a header" : "";
+  void ChooseColumns() {
+    chosen_.clear();
+    for (const std::string &field : format_.fields) chosen_.push_back(ColumnFor(field));
+    if (chosen_.empty()) {
+      RequireSoundFirstRow();
+      chosen_.resize(columns_.size());
+      std::iota(chosen_.begin(), chosen_.end(), 0);
     }
-    const auto found = std::find(columns_.begin(), columns_.end(), format_.field);
-    column_ = static_cast<size_t>(found - columns_.begin());
-    if (found == columns_.end()) return "there is no column " + Quoted(format_.field);
-    if (std::find(found + 1, columns_.end(), format_.field) == columns_.end()) return "";
-    return "several columns are called " + Quoted(format_.field) + ", so give -f a number";
+    last_ = *std::max_element(chosen_.begin(), chosen_.end());
+    fields_.resize(chosen_.size());
   }
 
-  std::string NameAdvice() const {
-    const bool has_near_miss = std::any_of(columns_.begin(), columns_.end(), [this](auto &name) {
-      return name != format_.field && Simplified(name) == Simplified(format_.field);
+  size_t ColumnFor(const std::string &field) const {
+    const std::optional<size_t> number = ParseInteger<size_t>(field);
+    if (const std::optional<size_t> column = ColumnNamed(field)) {
+      // With a leading zero it is a name, as a month's is.
+      if (!number || field[0] == '0' || *number > columns_.size() || *number == *column + 1)
+        return *column;
+      throw Error(Quoted(field) +
+                  " is one column's name and another's number; say which, with -f " +
+                  std::string(kByName) + field + " or -f " + std::string(kByNumber) + field);
+    }
+    if (field.starts_with(kByName)) {
+      if (const auto column = ColumnNamed(field.substr(kByName.size()))) return *column;
+    }
+    const size_t place =
+        ParseInteger<size_t>(field.substr(field.starts_with(kByNumber) ? kByNumber.size() : 0))
+            .value_or(0);
+    if (place == 0 || place > columns_.size())
+      throw Mismatch("there is no column " + Quoted(field), field);
+    RequireSoundFirstRow();
+    return place - 1;
+  }
+
+  std::optional<size_t> ColumnNamed(const std::string &name) const {
+    const auto found = std::find(columns_.begin(), columns_.end(), name);
+    if (format_.no_header || found == columns_.end()) return {};
+    if (std::find(found + 1, columns_.end(), name) != columns_.end()) {
+      throw Error("several columns are called " + Quoted(name) + ", so give -f " +
+                  std::string(kByNumber) + 'N');
+    }
+    return static_cast<size_t>(found - columns_.begin());
+  }
+
+  // Unlike a name, a column's place would also match a title, or a row with another delimiter.
+  void RequireSoundFirstRow() const {
+    if (other_delimiter_ != 0) throw Mismatch("its delimiter is in doubt", "");
+    if (!format_.no_header && IsPaddedTitle(columns_))
+      throw Mismatch("this does not look like a header", "");
+  }
+
+  Error Mismatch(const std::string &fault, const std::string &field) const {
+    return {fault, "the columns found are " + QuotedList(columns_) + "; " + Advice(field)};
+  }
+
+  std::string Advice(const std::string &field) const {
+    if (other_delimiter_ != 0) {
+      const std::string spelled =
+          other_delimiter_ == '\t' ? "\\t" : std::string(1, other_delimiter_);
+      return "if " + DelimiterText(other_delimiter_) + " separates them, pass -d '" + spelled +
+             "', and otherwise -d ,";
+    }
+    const bool has_near_miss = std::any_of(columns_.begin(), columns_.end(), [&field](auto &name) {
+      return !field.empty() && Simplified(name) == Simplified(field);
     });
     return has_near_miss ? "case and spaces count in a name" : kTitleAdvice;
   }
 
-  std::string DelimiterAdvice(std::string_view header) const {
-    const size_t other = header.find_first_of(";\t|");
-    if (format_.delimiter || other == header.npos) return "";
-    const std::string spelled = header[other] == '\t' ? "\\t" : std::string(1, header[other]);
-    return "if " + DelimiterText(header[other]) + " separates them, pass -d '" + spelled + "'";
-  }
-
   const RecordFormat &format_;
-  bool prints_records_;
-  char delimiter_;
   CsvTokeniser &csv_;
+  bool prints_records_;
   Columns first_columns_;
-  Columns columns_;  // of this file; empty before its first row
-  size_t column_ = 0;
+  Columns columns_;             // of this file; empty before its first row
+  char other_delimiter_ = 0;    // in that row, unless -d was given
+  std::vector<size_t> chosen_;  // the key's columns
+  size_t last_ = 0;             // the greatest of them
 };
 
 }  // namespace

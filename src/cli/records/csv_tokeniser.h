@@ -33,6 +33,8 @@ class CsvTokeniser {
   // Record `i` of the batch that those ends made. Rows must be asked for in order.
   CsvRow Row(const Batch &batch, size_t i);
 
+  void Restart() { scan_ = {}; }  // for text that starts with another row
+
   size_t lines() const { return lines_; }  // of those rows
   bool is_within_quotes() const { return scan_.is_quoted; }
 

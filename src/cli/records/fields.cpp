@@ -12,58 +12,100 @@ namespace {
 class DelimitedPicker final : public FieldPicker {
  public:
   explicit DelimitedPicker(const RecordFormat &format)
-      : number_(ParseInteger<size_t>(format.field).value_or(1)),
-        delimiter_(format.separator()),
-        may_be_csv_(format.is_text() && (delimiter_ == ',' || delimiter_ == ';')),
-        awaits_tab_(!format.delimiter) {}
-
-  void Pick(Batch &batch) override {
-    if (batch.count > 0 && std::exchange(awaits_tab_, false) && HasOtherDelimiter(batch.Key(0))) {
-      throw batch.ErrorIn(0, "it has no tab to split at; name its delimiter with -d, or use --csv");
+      : delimiter_(format.separator()),
+        heeds_quotes_(format.is_text() && delimiter_ != ' '),  // logs have "GET /a", to be split
+        awaits_tab_(!format.delimiter) {
+    for (const std::string &field : format.fields) {
+      numbers_.push_back(ParseInteger<size_t>(field).value_or(1));
+      last_ = std::max(last_, numbers_.back());
     }
-    for (size_t i = 0; i < batch.count; ++i) {
-      std::string_view rest = batch.Key(i);
-      for (size_t field = 1;; ++field) {
-        if (may_be_csv_ && rest.starts_with('"')) throw batch.ErrorIn(i, kQuoted);
-        const size_t end = rest.find(delimiter_);
-        if (field == number_) {
-          batch.keys[i] = {rest.data(), std::min(end, rest.size())};
-          break;
-        }
-        if (end == rest.npos) throw batch.ErrorIn(i, Shortfall(field));
-        rest.remove_prefix(end + 1);
-      }
-    }
+    fields_.resize(numbers_.size());
   }
 
  private:
-  static constexpr const char *kQuoted =
-      "a field starts with a quote; use --csv, or --binary if quotes are part of the text";
+  bool FindFields(Batch &batch, size_t i) override {
+    std::string_view rest = batch.Key(i);
+    if (std::exchange(awaits_tab_, false) && HasOtherDelimiter(rest)) {
+      throw batch.ErrorIn(i, "it has no tab to split at; name its delimiter with -d, or use --csv");
+    }
+    for (size_t number = 1;; ++number) {
+      const std::string_view field = rest.substr(0, rest.find(delimiter_));
+      if (heeds_quotes_ && field.starts_with('"') && IsQuotedCell(field, rest)) {
+        return batch.Reject(
+            i,
+            "a field starts with a quote; use --csv, or --binary if quotes are part of the text");
+      }
+      for (size_t part = 0; part < numbers_.size(); ++part) {
+        if (numbers_[part] == number) fields_[part] = SliceOf(field);
+      }
+      if (number == last_) return true;
+      if (field.size() == rest.size()) return batch.Reject(i, Shortfall(number));
+      rest.remove_prefix(field.size() + 1);
+    }
+  }
+
+  // With CSV's usual delimiters, any quoted field is. With others, one whose quotes hold a
+  // delimiter.
+  bool IsQuotedCell(std::string_view field, std::string_view rest) const {
+    return delimiter_ == ',' || delimiter_ == ';' || delimiter_ == '|' ||
+           (std::count(field.begin(), field.end(), '"') % 2 == 1 &&
+            rest.find('"', field.size()) != rest.npos);
+  }
 
   static bool HasOtherDelimiter(std::string_view line) {
-    return line.find('\t') == line.npos && line.find_first_of(" ,;") != line.npos;
+    return line.find('\t') == line.npos && line.find_first_of(" ,;|") != line.npos;
   }
 
   std::string Shortfall(size_t fields) const {
-    return "there is no field " + std::to_string(number_) + ": split at " +
+    return "there is no field " + std::to_string(last_) + ": split at " +
            DelimiterText(delimiter_) + ", it has " + std::to_string(fields) +
            (fields == 1 ? "; name another delimiter with -d" : "");
   }
 
-  size_t number_;
+  std::vector<size_t> numbers_;
+  size_t last_ = 0;
   char delimiter_;
-  bool may_be_csv_;
+  bool heeds_quotes_;
   bool awaits_tab_;  // in the first record, unless -d was given
 };
 
 }  // namespace
 
+void FieldPicker::Pick(Batch &batch, const KeyRules &rules) {
+  const auto is_empty = [](BloomSlice field) { return field.size == 0; };
+  batch.field_bytes.Clear();
+  size_t kept = 0;
+  for (size_t i = 0; i < batch.count; ++i) {
+    if (!FindFields(batch, i)) continue;
+    if (fields_.size() > 1 && IsParsed(rules.type)) {
+      throw batch.ErrorIn(i, std::string("several fields make no key of the type ") +
+                                 BloomKeyTypeName(rules.type) + "; give -f once");
+    }
+    if (!rules.empty_is_key && std::all_of(fields_.begin(), fields_.end(), is_empty)) {
+      batch.keyless.push_back(batch.records[i]);
+    } else {
+      batch.Keep(i, kept++, Join(batch.field_bytes));
+    }
+  }
+  batch.count = kept;
+}
+
+std::string_view FieldPicker::Join(Buffer &room) const {
+  if (fields_.size() == 1) return {static_cast<const char *>(fields_[0].data), fields_[0].size};
+  size_t size = 0;
+  for (const BloomSlice field : fields_) size += field.size + 1;
+  // The second try has room for any bytes that need an escape.
+  while (BloomJoinFields(fields_.data(), fields_.size(), room.Reserve(size), size, &size) ==
+         BLOOM_BUFFER_TOO_SMALL) {
+  }
+  return room.Take(size);
+}
+
 std::unique_ptr<FieldPicker> MakeFieldPicker(const RecordFormat &format, CsvTokeniser &csv,
                                              bool prints_records) {
-  if (format.field.empty()) return nullptr;
-  if (format.json) return MakeJsonPicker(format);
   if (format.csv) return MakeCsvPicker(format, csv, prints_records);
-  return std::make_unique<DelimitedPicker>(format);
+  if (format.json) return MakeJsonPicker(format);
+  return format.fields.empty() ? nullptr : std::make_unique<DelimitedPicker>(format);
 }
 
 }  // namespace bloomkit::cli

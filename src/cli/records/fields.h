@@ -1,9 +1,11 @@
-// Narrows each key of a batch from the whole record to one field of it.
+// Narrows each key of a batch from the whole record to one field of it, or to several joined.
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "records/csv_tokeniser.h"
+#include "records/key_parser.h"
 #include "records/record_format.h"
 
 namespace bloomkit::cli {
@@ -16,9 +18,20 @@ class FieldPicker {
   virtual ~FieldPicker() = default;
 
   virtual void StartFile() {}
+  void Pick(Batch &batch, const KeyRules &rules);
+  virtual void Finish(const KeyRules & /*rules*/) const {}
 
-  // Drops blank records, and throws at one that lacks the field.
-  virtual void Pick(Batch &batch) = 0;
+ protected:
+  // Puts the key's fields in `fields_`. Returns false for a record that is blank or a header, and
+  // after rejecting one.
+  virtual bool FindFields(Batch &batch, size_t i) = 0;
+
+  static BloomSlice SliceOf(std::string_view text) { return {text.data(), text.size()}; }
+
+  std::vector<BloomSlice> fields_;
+
+ private:
+  std::string_view Join(Buffer &room) const;
 };
 
 // Null if the key is the whole record. Where records are printed, CSV files must agree in their

@@ -1,4 +1,5 @@
-// The key as a member of each line's JSON value. The only file that includes simdjson.
+// The key as members of each line's JSON value. The only file that includes simdjson, whose
+// on-demand parser reads no other string or number, so those may hold what it would refuse.
 #include <simdjson.h>
 
 #include <charconv>
@@ -10,93 +11,207 @@
 namespace bloomkit::cli {
 namespace {
 
-using simdjson::dom::element;
-using simdjson::dom::element_type;
+namespace json = simdjson::ondemand;
 
 static_assert(Buffer::kPaddingBytes >= simdjson::SIMDJSON_PADDING);
 
-constexpr size_t kMaxNumberBytes = 32;
+// The names that lead to a member. For an array, each is a position.
+using Path = std::vector<std::string>;
 
-std::string NamesIn(element record) {
-  constexpr size_t kMostShown = 20;
-  simdjson::dom::object object;
-  if (record.get(object) != simdjson::SUCCESS) return "the line is not a JSON object";
-  std::string names;
-  size_t count = 0;
-  for (const auto member : object) {
-    if (++count > kMostShown) return "it has " + names + ", ...";
-    names += (names.empty() ? "" : ", ") + Quoted(member.key);
+// A member's name, or a JSON pointer as RFC 6901 has it.
+Path PathOf(const std::string &field) {
+  if (!field.starts_with('/')) return {field};
+  Path path;
+  for (size_t at = 0; at < field.size(); ++at) {
+    if (field[at] == '/') {
+      path.emplace_back();
+    } else if (field[at] == '~' && (field[at + 1] == '0' || field[at + 1] == '1')) {
+      path.back() += field[++at] == '0' ? '~' : '/';
+    } else {
+      path.back() += field[at];
+    }
   }
-  return "it has " + (names.empty() ? "none" : names);
+  return path;
 }
 
-std::string Cause(simdjson::error_code error) {
-  if (error == simdjson::NUMBER_ERROR) return "a number is malformed, or an integer past 64 bits";
-  if (error != simdjson::TAPE_ERROR) return simdjson::error_message(error);
-  return "it may be cut, or hold NaN, a comment or a stray comma; if the file is one array, "
-         "convert it with jq -c '.[]'";
+// What "a.b" would mean to jq.
+std::string PointerForDots(std::string name) {
+  std::replace(name.begin(), name.end(), '.', '/');
+  return name.starts_with('/') ? name : '/' + name;
+}
+
+// The digits of a number such as 1.5e19, which a double would round. Empty if it is not whole.
+std::string WholeDigits(std::string_view number) {
+  const size_t mark = std::min(number.find_first_of("eE"), number.size());
+  std::string digits(number.substr(0, mark));
+  long size = static_cast<long>(std::min(digits.find('.'), digits.size()));
+  std::erase(digits, '.');
+  if (mark < number.size()) size += std::strtol(&number[mark + 1], nullptr, 10);
+  if (digits.find_first_not_of('0', static_cast<size_t>(size)) != digits.npos) return {};
+  digits.resize(static_cast<size_t>(size), '0');
+  const size_t sign = digits[0] == '-' ? 1 : 0;
+  return digits.erase(sign, digits.find_first_not_of('0', sign) - sign);
+}
+
+// One text for each number, however it is spelled: its digits if it is whole, and otherwise the
+// fewest that give the same double, as Python writes them. Empty if there is none.
+std::string_view NumberKey(std::string_view token, json::value value, Buffer &room) {
+  const std::string_view digits = token.substr(token[0] == '-' ? 1 : 0);
+  const auto is_digit = [](char byte) { return byte >= '0' && byte <= '9'; };
+  if (!digits.empty() && digits[0] != '0' && std::all_of(digits.begin(), digits.end(), is_digit))
+    return token;
+  double number = 0;
+  if (value.get_double().get(number) != simdjson::SUCCESS) return {};
+  if (number == 0) return "0";
+  if (std::abs(number) >= 0x1p53) return room.Copy(WholeDigits(token));
+  constexpr size_t kMaxBytes = 32;
+  const auto form =
+      std::abs(number) < 1e-4 ? std::chars_format::scientific : std::chars_format::fixed;
+  char *const start = room.Reserve(kMaxBytes);
+  return room.Take(
+      static_cast<size_t>(std::to_chars(start, start + kMaxBytes, number, form).ptr - start));
+}
+
+struct Member {
+  bool is_there = false;
+  bool is_key = true;
+  std::string_view text = "";  // empty for null; if it is no key, as it is spelled
+};
+
+Member Read(json::value value, Buffer &room) {
+  std::string_view token = value.raw_json_token();
+  token = token.substr(0, token.find_last_not_of(" \t\r\n") + 1);
+  std::string_view text;
+  if (token.starts_with('"')) {
+    if (token.size() > 1 && token.ends_with('"') && token.find('\\') == token.npos) {
+      return {true, true, token.substr(1, token.size() - 2)};
+    }
+    if (value.get_string().get(text) == simdjson::SUCCESS) text = room.Copy(text);
+  } else if (token == "null" || token == "NaN") {  // Python writes the second for a missing float
+    return {true, true};
+  } else if (!token.empty()) {
+    text = token == "true" || token == "false" ? token : NumberKey(token, value, room);
+  }
+  return {true, !text.empty(), text.empty() ? token : text};
+}
+
+// Goes through the whole of `node`, since of members with one name the last counts, as in jq.
+template <class Node>
+Member Find(Node &node, std::span<const std::string> path, Buffer &room) {
+  Member found;
+  const auto enter = [&](json::value child) {
+    found = path.size() == 1 ? Read(child, room) : Find(child, path.subspan(1), room);
+  };
+  json::json_type type{};
+  if (node.type().get(type) != simdjson::SUCCESS) return found;
+  if (type == json::json_type::object) {
+    for (json::field member : node.get_object()) {
+      std::string_view name;
+      if (member.unescaped_key().get(name) == simdjson::SUCCESS && name == path[0])
+        enter(member.value());
+    }
+  } else if (type == json::json_type::array) {
+    const std::optional<size_t> wanted = ParseInteger<size_t>(path[0]);
+    size_t position = 0;
+    for (const json::value element : node.get_array()) {
+      if (position++ == wanted) enter(element);
+    }
+  }
+  return found;
+}
+
+std::string NamesIn(json::document &record) {
+  record.rewind();
+  if (record.type() != json::json_type::object) return "none";
+  std::vector<std::string> names;
+  for (json::field member : record.get_object()) {
+    std::string_view name;
+    if (member.unescaped_key().get(name) == simdjson::SUCCESS) names.emplace_back(name);
+  }
+  return names.empty() ? "none" : QuotedList(names);
 }
 
 class JsonPicker final : public FieldPicker {
  public:
-  explicit JsonPicker(const RecordFormat &format) : field_(format.field) {}
+  explicit JsonPicker(const RecordFormat &format) {
+    for (const std::string &field : format.fields) parts_.push_back({field, PathOf(field)});
+    fields_.resize(parts_.size());
+  }
 
-  void Pick(Batch &batch) override {
-    batch.field_bytes.Clear();
-    size_t kept = 0;
-    for (size_t i = 0; i < batch.count; ++i) {
-      const std::string_view line = batch.Key(i);
-      element record;
-      const auto error = parser_.parse(line.data(), line.size(), false).get(record);
-      if (error == simdjson::EMPTY) continue;  // only spaces
-      if (error == simdjson::MEMALLOC) throw std::bad_alloc();
-      if (error != simdjson::SUCCESS) {
-        throw batch.ErrorIn(i, Quoted(line) + " is not one JSON value: " + Cause(error));
-      }
-      batch.Keep(i, kept++, KeyOf(record, batch, i));
-    }
-    batch.count = kept;
+  // A field that no record has is most likely misspelled. That would make a useless filter, so
+  // unless rows without keys are only printed, it is an error.
+  void Finish(const KeyRules &rules) const override {
+    const auto was_seen = [](const Part &part) { return part.was_seen; };
+    const auto unseen = std::find_if_not(parts_.begin(), parts_.end(), was_seen);
+    if (unseen == parts_.end() || first_names_.empty()) return;
+    const std::string cause =
+        "no record has the field " + Quoted(unseen->field) + "; the first has " + first_names_;
+    if (!rules.is_for_dedupe && std::none_of(parts_.begin(), parts_.end(), was_seen))
+      throw Error(cause);
+    Complain(cause);
   }
 
  private:
-  std::string_view KeyOf(element record, Batch &batch, size_t i) const {
-    Buffer &keys = batch.field_bytes;
-    element value;
-    const auto error = (field_[0] == '/' ? record.at_pointer(field_) : record[field_]).get(value);
-    if (error != simdjson::SUCCESS) {
-      throw batch.ErrorIn(i, "there is no field " + Quoted(field_) + "; " + NamesIn(record));
+  struct Part {
+    std::string field;
+    Path path;
+    bool was_seen = false;
+  };
+
+  bool FindFields(Batch &batch, size_t i) override try {
+    const std::string_view line = batch.Key(i);
+    const size_t start = line.find_first_not_of(" \t\r\n");
+    if (start == line.npos) return false;
+    json::document record =
+        parser_.iterate(line.data(), line.size(), line.size() + Buffer::kPaddingBytes);
+    for (size_t n = 0; n < parts_.size(); ++n) {
+      Part &part = parts_[n];
+      if (line[start] != '{' && (line[start] != '[' || part.field[0] != '/')) {
+        return batch.Reject(i, Quoted(line) + " is not a JSON object; " + kArrayAdvice);
+      }
+      if (n > 0) record.rewind();
+      const Member member = Find(record, part.path, batch.field_bytes);
+      if (record.current_location().error() != simdjson::OUT_OF_BOUNDS) {
+        return batch.Reject(i, Quoted(line) + " is not one JSON value: more follows it");
+      }
+      if (!member.is_key) {
+        return batch.Reject(i, "the field " + Quoted(part.field) + " starts " +
+                                   Quoted(member.text) +
+                                   ", but a key is a valid string or number, true, false or null");
+      }
+      if (!member.is_there && !part.was_seen) NoteMissing(part, record, batch, i);
+      part.was_seen = part.was_seen || member.is_there;
+      fields_[n] = SliceOf(member.text);
     }
-    switch (value.type()) {
-      case element_type::STRING: return keys.Copy(value.get_string().value_unsafe());
-      case element_type::INT64: return Decimal(value.get_int64().value_unsafe(), keys);
-      case element_type::UINT64: return Decimal(value.get_uint64().value_unsafe(), keys);
-      case element_type::DOUBLE: return Fraction(value, keys);
-      case element_type::BOOL: return keys.Copy(simdjson::minify(value));
-      default:
-        throw batch.ErrorIn(i, "the field " + Quoted(field_) + " is " +
-                                   Quoted(simdjson::minify(value)) +
-                                   ", but a key is a string, a number, true or false");
+    return true;
+  } catch (const simdjson::simdjson_error &error) {
+    if (error.error() == simdjson::MEMALLOC) throw std::bad_alloc();
+    const bool is_text_fault =
+        error.error() == simdjson::UTF8_ERROR || error.error() == simdjson::UNESCAPED_CHARS;
+    return batch.Reject(
+        i, Quoted(batch.Key(i)) + " is not one JSON value: " +
+               (is_text_fault ? error.what()
+                              : std::string("it may be cut, or hold a comment or a stray comma; ") +
+                                    kArrayAdvice));
+  }
+
+  void NoteMissing(const Part &part, json::document &record, Batch &batch, size_t i) {
+    if (first_names_.empty()) first_names_ = NamesIn(record);
+    const std::string pointer = PointerForDots(part.field);
+    if (pointer == part.field) return;
+    record.rewind();
+    if (Find(record, PathOf(pointer), batch.field_bytes).is_there) {
+      throw batch.ErrorIn(i, "there is no field " + Quoted(part.field) +
+                                 "; for the nested one, give -f " + pointer);
     }
   }
 
-  template <class Integer>
-  static std::string_view Decimal(Integer number, Buffer &keys) {
-    char *const start = keys.Reserve(kMaxNumberBytes);
-    const char *const end = std::to_chars(start, start + kMaxNumberBytes, number).ptr;
-    return keys.Take(static_cast<size_t>(end - start));
-  }
+  static constexpr const char *kArrayAdvice =
+      "if the file is one array, convert it with jq -c '.[]'";
 
-  // 7.0 and 7e0 are the key 7, as programs that have only one type of number write them.
-  static std::string_view Fraction(element value, Buffer &keys) {
-    const double number = value.get_double().value_unsafe();
-    if (std::abs(number) < 0x1p63 && number == std::trunc(number)) {
-      return Decimal(static_cast<int64_t>(number), keys);
-    }
-    return keys.Copy(simdjson::minify(value));
-  }
-
-  std::string_view field_;
-  simdjson::dom::parser parser_;
+  std::vector<Part> parts_;
+  std::string first_names_;  // of the first record that lacked a field
+  json::parser parser_;
 };
 
 }  // namespace

@@ -57,14 +57,15 @@ void ParseKeys(Batch &batch, const KeyRules &rules, bool keys_are_fields) {
     BloomParseKeys(rules.type, &batch.keys[i], batch.count - i, &batch.numbers[i], &parsed);
     for (const size_t end = i + parsed; i < end; ++i) {
       if (batch.is_numeric && batch.numbers[i] > rules.largest) {
-        throw batch.ErrorIn(i, Fault(batch.Key(i), rules));
+        batch.Reject(i, Fault(batch.Key(i), rules));
+        continue;
       }
       if (kept != i) batch.Move(i, kept);
       ++kept;
     }
     if (i == batch.count) break;
     const bool is_blank = batch.Key(i).find_first_not_of(" \t\r") == std::string_view::npos;
-    if (!is_blank || keys_are_fields) throw batch.ErrorIn(i, Fault(batch.Key(i), rules));
+    if (!is_blank || keys_are_fields) batch.Reject(i, Fault(batch.Key(i), rules));
   }
   batch.count = kept;
   if (rules.type == BLOOM_KEYS_HEX && rules.set_type != rules.type) DecodeHex(batch);

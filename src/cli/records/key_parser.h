@@ -11,10 +11,12 @@ inline bool IsParsed(uint32_t type) { return type == BLOOM_KEYS_HEX || IsNumeric
 struct KeyRules {
   uint32_t type = BLOOM_KEYS_TEXT;      // of the input's keys
   uint32_t set_type = BLOOM_KEYS_TEXT;  // what the set's label says, which may be nothing
-  uint64_t largest = UINT64_MAX;        // of an integer or an address
+  bool empty_is_key = true;             // else a record whose fields are empty has no key
+  bool is_for_dedupe = false;
+  uint64_t largest = UINT64_MAX;  // of an integer or an address
 };
 
-// Throws at text that is not of the type. Such a key may have spaces around it, so a line of spaces
+// Rejects text that is not of the type. Such a key may have spaces around it, so a line of spaces
 // is blank, unless the keys are fields.
 void ParseKeys(Batch &batch, const KeyRules &rules, bool keys_are_fields);
 

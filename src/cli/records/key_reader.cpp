@@ -9,7 +9,10 @@ KeyReader::KeyReader(const Inputs &inputs, const RecordFormat &format, KeyRules 
       records_(format),
       fields_(MakeFieldPicker(format, records_.csv(), purpose == Purpose::kPrintRecords)),
       rules_(rules),
+      purpose_(purpose),
       progress_(TotalSize(inputs)) {
+  if (!format.bad_records.empty() && purpose != Purpose::kPreview)
+    bad_records_.emplace(format.bad_records);
   constexpr uint64_t kWorthAThread = uint64_t{1} << 20;
   if (TotalSize(inputs) > kWorthAThread) {
     ahead_.emplace([this](Batch &batch) { return Fill(batch); });
@@ -20,7 +23,11 @@ KeyReader::KeyReader(const Inputs &inputs, const RecordFormat &format, KeyRules 
 
 Batch *KeyReader::Next() {
   Batch *const batch = ahead_ ? ahead_->Next() : only_batch_.get();
-  if (batch == nullptr || (!ahead_ && !Fill(*batch))) return nullptr;
+  if (batch == nullptr || (!ahead_ && !Fill(*batch))) {
+    if (fields_ && purpose_ != Purpose::kPreview) fields_->Finish(rules_);
+    return nullptr;
+  }
+  if (bad_records_) bad_records_->Take(*batch);
   progress_.Show(batch->input_bytes);
   return batch;
 }
@@ -30,7 +37,7 @@ bool KeyReader::Fill(Batch &batch) {
     if (!StartNextFile()) return false;
   }
   batch.input_bytes = earlier_bytes_ + stream_->position();
-  if (fields_) fields_->Pick(batch);
+  if (fields_) fields_->Pick(batch, rules_);
   ParseKeys(batch, rules_, fields_ != nullptr);
   return true;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "input/input.h"
+#include "records/bad_records.h"
 #include "records/fields.h"
 #include "records/key_parser.h"
 #include "records/record_reader.h"
@@ -10,12 +11,12 @@
 
 namespace bloomkit::cli {
 
-enum class Purpose { kKeysOnly, kPrintRecords };
+// A preview comes before another reading, which is left to set bad records aside.
+enum class Purpose { kPreview, kKeysOnly, kPrintRecords };
 
 class KeyReader {
  public:
-  KeyReader(const Inputs &inputs, const RecordFormat &format, KeyRules rules,
-            Purpose purpose = Purpose::kKeysOnly);
+  KeyReader(const Inputs &inputs, const RecordFormat &format, KeyRules rules, Purpose purpose);
 
   // Valid until the next call, and null at the end. It never waits while it has a whole record.
   Batch *Next();
@@ -32,6 +33,8 @@ class KeyReader {
   KeyRules rules_;
   uint64_t earlier_bytes_ = 0;  // of the inputs before this one
 
+  Purpose purpose_;
+  std::optional<BadRecords> bad_records_;
   Progress progress_;
   std::unique_ptr<Batch> only_batch_;
   std::optional<ReadAhead<Batch>> ahead_;  // in its place, for large regular files

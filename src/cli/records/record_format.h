@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace bloomkit::cli {
 
@@ -19,8 +20,9 @@ struct RecordFormat {
   bool csv = false;
   bool no_header = false;
   bool json = false;
-  std::string field;  // a number, a name or a JSON pointer; empty for the whole record
+  std::vector<std::string> fields;  // numbers, names or JSON pointers; none for the whole record
   std::optional<char> delimiter;
+  std::string bad_records;  // the file for those that have no readable key; else they are errors
 };
 
 }  // namespace bloomkit::cli

@@ -22,7 +22,7 @@ void RecordReader::Start(Stream &stream, const std::string &name) {
   name_ = name;
   ++files_;
   lines_ = 0;
-  ended_ = false;
+  ended_ = has_nuls_ = false;
 }
 
 bool RecordReader::Next(Batch &batch) {
@@ -31,43 +31,59 @@ bool RecordReader::Next(Batch &batch) {
   batch.terminator = format_.terminator();
   batch.first_line = lines_ + 1;
   batch.header = {};
+  batch.sets_aside = !format_.bad_records.empty();
+  batch.bad.clear();
+  batch.keyless.clear();
   RecordEnds ends;
   size_t count = 0;
-  while ((count = format_.csv ? csv_.FindRowEnds(unread_, ends)
-                              : FindEnds(unread_, format_.terminator(), scanned_, ends)) == 0) {
-    if (!Fill(batch)) return false;
+  while (is_within_bad_line_ || (count = FindRecordEnds(ends)) == 0) {
+    if (!unread_.empty() &&
+        (is_within_bad_line_ || ended_ || unread_.size() > kMaxUnfinishedBytes)) {
+      RejectUnfinished(batch);
+      return true;
+    }
+    if (ended_) return false;
+    Fill(batch);
   }
-  batch.storage = buffers_[0];
-  batch.text = unread_.substr(0, ends[count - 1] + 1);
-  unread_.remove_prefix(batch.text.size());
-  scanned_ = 0;
-  RequireNoLoneCarriageReturn(batch);
+  Give(ends[count - 1] + 1, batch);
   Split(ends, count, batch);
+  if (has_nuls_) RejectNuls(batch);
   lines_ += format_.csv ? csv_.lines() : count;
   return true;
 }
 
-// Reads more after the unfinished record, or ends it if the file has ended. Returns false if
-// nothing is left.
-bool RecordReader::Fill(Batch &batch) {
-  if (ended_ && unread_.empty()) return false;
-  batch.text = unread_;
-  if (ended_ || unread_.size() > kMaxUnfinishedBytes) {
-    RequireNoLoneCarriageReturn(batch);
-    throw UnfinishedError(batch);
-  }
+size_t RecordReader::FindRecordEnds(RecordEnds &ends) {
+  if (format_.csv) return csv_.FindRowEnds(unread_, ends);
+  return FindEnds(unread_, format_.terminator(), scanned_, ends);
+}
+
+// Makes the first unread bytes the batch's text.
+void RecordReader::Give(size_t size, Batch &batch) {
+  batch.storage = buffers_[0];
+  batch.text = unread_.substr(0, size);
+  unread_.remove_prefix(size);
+  scanned_ = 0;
+  RequireNoLoneCarriageReturn(batch);
+}
+
+// Reads more after the unfinished record, or ends it if the file has ended.
+void RecordReader::Fill(Batch &batch) {
   char *const fresh = MakeRoom();
   size_t size = file_->Read(fresh, kReadBytes);
   ended_ = size == 0;
-  if (ended_ && !unread_.empty()) fresh[size++] = format_.terminator();
+  if (ended_ && (!unread_.empty() || is_within_bad_line_)) fresh[size++] = format_.terminator();
   static_assert(Buffer::kPaddingBytes >= kBlockBytes);
   // No terminator or delimiter is this byte, which is not ASCII.
   std::memset(fresh + size, 0xFF, Buffer::kPaddingBytes);
   batch.text = unread_ = {buffers_[0]->begin(), unread_.size() + size};
 
-  const void *const nul = format_.is_text() ? std::memchr(fresh, '\0', size) : nullptr;
-  if (nul != nullptr) throw batch.ErrorAt(static_cast<const char *>(nul), kNulCauses);
-  return true;
+  const void *const found = format_.is_text() ? std::memchr(fresh, '\0', size) : nullptr;
+  if (found == nullptr) return;
+  // In the first line, a NUL says that the whole file is something else.
+  const auto *const nul = static_cast<const char *>(found);
+  const bool is_in_first_line = lines_ == 0 && std::find(unread_.data(), nul, '\n') == nul;
+  if (!batch.sets_aside || is_in_first_line) throw batch.ErrorAt(nul, kNulCauses);
+  has_nuls_ = true;
 }
 
 // Puts the unfinished record at the start of a buffer that no batch is using, and returns its end.
@@ -115,8 +131,20 @@ void RecordReader::Split(const RecordEnds &ends, size_t count, Batch &batch) con
   batch.count = kept;
   // The other records came in one read, so only the first can be too long.
   if (kept > 0 && batch.keys[0].size > kMaxRecordBytes) {
-    throw batch.ErrorIn(0, "longer than the limit of " + SizeText(kMaxRecordBytes));
+    batch.Reject(0, "longer than the limit of " + SizeText(kMaxRecordBytes));
+    for (size_t i = 1; i < kept; ++i) batch.Keep(i, i - 1, batch.Key(i));
+    --batch.count;
   }
+}
+
+void RecordReader::RejectNuls(Batch &batch) {
+  size_t kept = 0;
+  for (size_t i = 0; i < batch.count; ++i) {
+    if (batch.Key(i).find('\0') == std::string_view::npos || batch.Reject(i, "it has a NUL byte")) {
+      batch.Keep(i, kept++, batch.Key(i));
+    }
+  }
+  batch.count = kept;
 }
 
 void RecordReader::RequireNoLoneCarriageReturn(const Batch &batch) const {
@@ -128,13 +156,24 @@ void RecordReader::RequireNoLoneCarriageReturn(const Batch &batch) const {
                       R"(with tr '\r' '\n', and if the keys hold CRs, use --binary)");
 }
 
-Error RecordReader::UnfinishedError(const Batch &batch) const {
+// Only its first line is set aside. If a quote was left open, the lines after that may be good
+// rows.
+void RecordReader::RejectUnfinished(Batch &batch) {
   std::string cause = "longer than the limit of " + SizeText(kMaxRecordBytes);
   if (csv_.is_within_quotes()) {
     cause = "a quote is never closed" + (ended_ ? "" : ", or the record is " + cause) +
             "; a field that holds quotes must be quoted, and have them doubled";
   }
-  return batch.ErrorAt(unread_.data(), cause);
+  const size_t end = unread_.find(format_.terminator());
+  is_within_bad_line_ = end == unread_.npos;
+  Give(is_within_bad_line_ ? unread_.size() : end + 1, batch);
+  csv_.Restart();
+  batch.count = 0;
+  batch.records[0] = {0, static_cast<uint32_t>(batch.text.size())};
+  if (format_.csv && lines_ == 0)
+    throw batch.ErrorIn(0, cause);  // there is no header to go on with
+  batch.Reject(0, cause);
+  lines_ += is_within_bad_line_ ? 0 : 1;
 }
 
 }  // namespace bloomkit::cli

@@ -27,11 +27,14 @@ class RecordReader {
   CsvTokeniser &csv() { return csv_; }  // it knows the cells of the latest batch
 
  private:
-  bool Fill(Batch &batch);
+  size_t FindRecordEnds(RecordEnds &ends);
+  void Fill(Batch &batch);
+  void Give(size_t size, Batch &batch);
   char *MakeRoom();
   void Split(const RecordEnds &ends, size_t count, Batch &batch) const;
   void RequireNoLoneCarriageReturn(const Batch &batch) const;
-  Error UnfinishedError(const Batch &batch) const;
+  static void RejectNuls(Batch &batch);
+  void RejectUnfinished(Batch &batch);
 
   const RecordFormat &format_;
   CsvTokeniser csv_;
@@ -43,6 +46,8 @@ class RecordReader {
   size_t scanned_ = 0;       // how much of that is known to hold no end
   uint64_t lines_ = 0;
   bool ended_ = true;
+  bool has_nuls_ = false;
+  bool is_within_bad_line_ = false;  // one too long to hold, which is set aside in pieces
 };
 
 }  // namespace bloomkit::cli

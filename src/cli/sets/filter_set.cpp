@@ -10,6 +10,8 @@
 namespace bloomkit::cli {
 namespace {
 
+constexpr uint32_t kMaxMergedTables = 32;
+
 std::string Summary(const BloomFilterStats &stats) {
   return std::string(BloomKindName(stats.kind)) + ", for " + CountText(stats.capacity) +
          " keys at rate " + NumberText(stats.promised_rate);
@@ -82,7 +84,13 @@ BloomFilterStats FilterSet::Stats() const {
 
 Error FilterSet::OverfullError(const std::string &path) const {
   const BloomFilterStats stats = Stats();
-  if (Grows(stats.kind)) return {path, "out of memory: the filter cannot grow"};
+  if (Grows(stats.kind) && stats.present_rate > stats.promised_rate) {
+    return {path, "merges have used up its rate of " + NumberText(stats.promised_rate) +
+                      "; give it a looser one with 'bloomkit merge --rate', or build it anew"};
+  }
+  if (Grows(stats.kind))
+    return {path,
+            "the filter cannot grow: memory has run out, or merges have left no room in its rate"};
   if (is_live_) {
     return {path, "all the keys were added, but they overfill this live filter (" + Summary(stats) +
                       "), whose rate is now " + NumberText(stats.present_rate)};
@@ -168,6 +176,7 @@ void FilterSet::RequireFitForDedupe(double rate, uint64_t window) const {
                 "file, or one built with no --keys or kind");
   }
   KeySet::RequireFitForDedupe(rate, window);
+  if (IsOverfull(stats)) throw OverfullError(name());
   RequireRate(stats, rate);
 }
 
@@ -207,12 +216,14 @@ void FilterSet::SettleRate(double new_rate, const std::string &path) {
     if (status != BLOOM_RATE_UNREACHABLE) return Check(status, path);
   }
   const double asked = new_rate != 0 ? new_rate : stats.promised_rate;
-  const double reached = RoundedUp(std::max(stats.present_rate, asked));
-  throw Error(path,
-              "not written: the merged filter would have a rate of " + NumberText(reached) +
-                  ", not " + NumberText(asked) + "; " +
-                  (reached < 1 ? "accept that with --rate " + NumberText(reached) + ", or " : "") +
-                  "build one filter from all the keys");
+  const double reached = std::min(RoundedUp(std::max(stats.present_rate, asked)), 1.0);
+  std::string message = "not written: the merged filter would have a rate of " +
+                        NumberText(reached) + ", not " + NumberText(asked);
+  if (stats.stages >= kMaxMergedTables) {
+    message += ", as it can keep only " + std::to_string(kMaxMergedTables) + " parts' tables apart";
+  }
+  message += reached < 1 ? "; accept that with --rate " + NumberText(reached) + ", or " : "; ";
+  throw Error(path, message + "build every part with the same --keys, for the keys of all");
 }
 
 void FilterSet::Describe(Report &report) const {

@@ -87,11 +87,13 @@ KeyRules KeySet::RulesToTest(uint32_t asked) const {
   const bool converts = (type == BLOOM_KEYS_U64 && !IsParsed(type_)) ||
                         (type == BLOOM_KEYS_IPV4 && type_ == BLOOM_KEYS_U64);
   if (!is_trusted && !converts) RequireType(type);
-  return {type, type_};
+  return {.type = type, .set_type = type_, .empty_is_key = !IsParsed(type)};
 }
 
 KeyRules KeySet::RulesToInsert(uint32_t asked) const {
-  return {RulesToTest(asked).type, type_, LargestNumber()};
+  KeyRules rules = RulesToTest(asked);
+  rules.largest = LargestNumber();
+  return rules;
 }
 
 void KeySet::RequireType(uint32_t asked) const {

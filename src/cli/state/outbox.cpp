@@ -42,11 +42,12 @@ void Outbox::SendNew(Batch &batch) {
   RecordTaken();
   seen_.Test(batch);
   pending_.MarkRepeats(batch);
+  batch.RestoreKeyless();
   Queue(batch.header);
   for (size_t i = 0; i < batch.count; ++i) {
     if (batch.answers[i] != 0) continue;
     Queue(batch.Record(i));
-    pending_.Add(batch, i, written_ + queued_.size());
+    if (batch.HasKey(i)) pending_.Add(batch, i, written_ + queued_.size());
   }
   WriteQueued();
 }

@@ -52,6 +52,13 @@ CLI::Option *AddOperands(App &app, const char *name, const char *help,
   return AddValue(app, name, "", help, Into(paths))->expected(1, -1)->allow_extra_args();
 }
 
+// Leaves out of the help what each option needs and excludes, which an error tells when it matters.
+struct BriefFormatter : CLI::Formatter {
+  std::string make_option_opts(const CLI::Option *option) const override {
+    return ' ' + option->get_type_name();
+  }
+};
+
 // ---- Options that verbs share ----
 
 void AddFile(App &app, Options &options, const char *help) {
@@ -59,7 +66,7 @@ void AddFile(App &app, Options &options, const char *help) {
 }
 
 void AddOutput(App &app, Options &options) {
-  AddValue(app, "-o,--output", "FILE", "The file to write, or - for standard output",
+  AddValue(app, "-o,--output", "FILE", "Required: the file to write, or - for standard output",
            Into(options.output))
       ->required();
 }
@@ -111,19 +118,23 @@ void AddInput(App &app, Options &options) {
            Into(options.given_keys))
       ->take_all()
       ->excludes("KEYS");
-  AddValue(app, "-f,--field", "FIELD", "The key's field: a number, a name or a JSON pointer",
-           Into(format.field));
+  AddValue(app, "-f,--field", "FIELD",
+           "The key's field: a number, name or JSON pointer; may be repeated", Into(format.fields))
+      ->take_all();
   AddValue(app, "-d,--delimiter", "C", "What separates fields (default: tab; in CSV, comma)",
            set_delimiter);
   app.add_flag("-z,--zero-terminated", format.zero_terminated, "Records end in NUL");
   app.add_flag("--binary", format.binary, "Take a line's bytes as they are, NULs and CRs too");
-  app.add_flag("--csv", format.csv, "Read CSV, with a header")->excludes("-e", "-z", "--binary");
+  app.add_flag("--csv", format.csv, "Read CSV, with a header; without -f, a row is the key")
+      ->excludes("-e", "-z", "--binary");
   app.add_flag("--no-header", format.no_header, "CSV's first row has a key too")->needs("--csv");
   app.add_flag("--jsonl", format.json, "Read one JSON value a line")
       ->needs("-f")
       ->excludes("--csv", "-d");
   app.add_flag("-i,--ignore-case", options.ignore_case, "Fold the keys' case");
-  AddType(app, options, "The keys are text (default), hex, u64 or ipv4");
+  AddType(app, options, "text (default), casefold, hex, u64 or ipv4");
+  AddValue(app, "--bad-records", "FILE", "Append records with no readable key here, and go on",
+           Into(format.bad_records));
   AddProgress(app, options);
 }
 
@@ -140,7 +151,7 @@ void DefineBuild(App &app, Options &options) {
   AddInput(app, options);
   app.add_flag("--roaring", options.roaring, "KEYS are in Roaring's portable format")
       ->needs("--ints")
-      ->excludes("-e", "-f", "--csv");
+      ->excludes("-e", "-f", "--csv", "--bad-records");
 }
 
 void DefineQuery(App &app, Options &options) {
@@ -162,6 +173,8 @@ void DefineDedupe(App &app, Options &options) {
   AddNumber(app, "--window", "TIME", "Forget a printed line after this long, such as 90s or 1h",
             options.window, ParseDuration);
   app.add_flag("--repeated", options.repeated, "Print the other lines: those seen before");
+  app.add_flag("--empty-is-key", options.empty_is_key,
+               "Print only the first record whose key is empty");
   AddRate(app, options, "The chance of dropping a new line (default 1e-12)");
   AddIntegers(app, options)->excludes("--rate");
   AddInput(app, options);
@@ -231,7 +244,8 @@ a filter was never given can lose others, so such a list is refused whole.)"},
     {"dedupe", Dedupe, DefineDedupe, "Print each line the first time its key is seen", R"(
   bloomkit dedupe urls.txt >unique.txt
   bloomkit dedupe --csv -f email -i users.csv
-  bloomkit dedupe --jsonl -f /user/id events.jsonl.zst
+  bloomkit dedupe --csv -f user -f day visits.csv
+  bloomkit dedupe --jsonl -f /user/id events.jsonl.zst --bad-records bad.jsonl
   tail -f access.log | bloomkit dedupe --state seen.bloom
   tail -f error.log | bloomkit dedupe --window 1h)"},
     {"merge", Merge, DefineMerge, "Join several files into one", R"(
@@ -277,20 +291,22 @@ void Require(bool holds, const char *otherwise) {
 }
 
 void CheckFormat(const RecordFormat &format) {
-  Require(!format.field.empty() || (!format.csv && !format.delimiter),
-          "--csv and -d need -f, to say which field is the key");
+  Require(!format.fields.empty() || format.csv || !format.delimiter,
+          "-d needs -f, to say which field is the key");
   Require(format.delimiter != format.terminator(), "the delimiter cannot be a line feed");
   Require(!format.csv || format.delimiter != '"', "CSV's delimiter cannot be its quote");
-  if (format.field.empty() || format.json) return;
-  const std::optional<size_t> number = ParseInteger<size_t>(format.field);
-  Require(number != size_t{0}, "fields are numbered from 1");
-  Require(number || (format.csv && !format.no_header),
-          "-f takes one number; a name needs --csv with a header, or --jsonl");
+  if (format.json || (format.csv && !format.no_header)) return;
+  for (const std::string &field : format.fields) {
+    Require(ParseInteger<size_t>(field) > size_t{0},
+            "-f takes one number, from 1, and may be repeated; a name needs --csv with a header, "
+            "or --jsonl");
+  }
 }
 
 void CheckValues(const Options &options) {
   const auto dashes = [](const auto &paths) { return std::count(paths.begin(), paths.end(), "-"); };
-  Require(options.file != "-" && options.state != "-" && dashes(options.files) == 0,
+  Require(options.file != "-" && options.state != "-" && options.format.bad_records != "-" &&
+              dashes(options.files) == 0,
           "only KEYS and -o take -; a filter can be read from /dev/stdin");
   Require(dashes(options.inputs) <= 1, "standard input can be read only once");
   for (const std::string &key : options.given_keys) {
@@ -324,6 +340,7 @@ Verb ParseArguments(std::vector<std::string> arguments, Options &options) {
   std::reverse(arguments.begin(), arguments.end());  // as App::parse takes them
 
   App app(verb->summary, name);
+  app.formatter(std::make_shared<BriefFormatter>());
   verb->define(app, options);
   try {
     app.parse(arguments);

@@ -40,7 +40,10 @@ void RequireFit(const KeySet &seen, const Options &options) {
 }
 
 KeyReader ReaderFor(const KeySet &seen, const Options &options, const Inputs &inputs) {
-  return {inputs, options.format, seen.RulesToInsert(options.key_type), Purpose::kPrintRecords};
+  KeyRules rules = seen.RulesToInsert(options.key_type);
+  rules.empty_is_key = options.empty_is_key;
+  rules.is_for_dedupe = true;
+  return {inputs, options.format, rules, Purpose::kPrintRecords};
 }
 
 void DedupeOnce(const Options &options, const Inputs &inputs) {
@@ -48,6 +51,7 @@ void DedupeOnce(const Options &options, const Inputs &inputs) {
   Output output;
   for (KeyReader reader = ReaderFor(*seen, options, inputs); Batch *const batch = reader.Next();) {
     seen->TestAndInsert(*batch);
+    batch->RestoreKeyless();
     output.WriteRecords(*batch, options.repeated ? 1 : 0);
   }
 }

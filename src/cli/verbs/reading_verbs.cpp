@@ -46,6 +46,7 @@ Exit Query(const Options &options) {
                    prints ? Purpose::kPrintRecords : Purpose::kKeysOnly);
   while (Batch *const batch = reader.Next()) {
     set->Test(*batch);
+    batch->RestoreKeyless();
     selected += static_cast<uint64_t>(
         std::count(batch->answers.data(), batch->answers.data() + batch->count, wanted));
     if (prints) output.WriteRecords(*batch, wanted);

@@ -3,6 +3,7 @@
 #include <bloomkit/bloom.h>
 #include <fcntl.h>
 
+#include "records/output.h"
 #include "sets/key_set.h"
 #include "system/file_lock.h"
 
@@ -11,6 +12,25 @@ namespace {
 
 void RequireNoTerminal(int descriptor, const std::string &name) {
   if (isatty(descriptor) != 0) throw Error(name, "a terminal is no place for binary data");
+}
+
+void RequireFitForBadRecords(const Options &options, const Inputs &inputs) {
+  const std::string &path = options.format.bad_records;
+  const FileStatus file = StatusOf(path);
+  const auto is_input = [&file](const Input &input) { return IsSameFile(file, input.status()); };
+  // The others may not exist yet, so their names are compared.
+  const auto is_named = [&path](const std::string &other) {
+    return !other.empty() && weakly_canonical(absolute(FollowLinks(other))) ==
+                                 weakly_canonical(absolute(FollowLinks(path)));
+  };
+  BloomFileInfo info{};
+  info.struct_size = sizeof info;
+  if (std::any_of(inputs.begin(), inputs.end(), is_input) || is_named(options.output) ||
+      is_named(options.state) ||
+      (S_ISREG(file.st_mode) && BloomFileGetInfo(path.c_str(), &info) == BLOOM_OK)) {
+    throw Error(path, "--bad-records takes a file of its own, and not an input or a filter");
+  }
+  Output::RequireApartFrom(file, path);
 }
 
 }  // namespace
@@ -24,6 +44,7 @@ Inputs InputsOf(const Options &options) {
     inputs.push_back(Input::OfText("-e", std::move(text)));
   }
   if (inputs.empty()) inputs.push_back(Input::OfPath("-"));
+  if (!options.format.bad_records.empty()) RequireFitForBadRecords(options, inputs);
   return inputs;
 }
 

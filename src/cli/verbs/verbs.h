@@ -35,6 +35,7 @@ struct Options {
   bool count = false;
   bool quiet = false;
   bool repeated = false;
+  bool empty_is_key = false;
   bool json = false;
   bool no_progress = false;
 };

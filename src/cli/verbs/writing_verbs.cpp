@@ -16,15 +16,13 @@ namespace {
 
 enum class Change { kInsert, kRemove };
 
-KeyReader ReaderFor(const Options &options, const Inputs &inputs, const KeySet &set,
-                    Change change) {
-  return {inputs, options.format,
-          change == Change::kInsert ? set.RulesToInsert(options.key_type)
-                                    : set.RulesToTest(options.key_type)};
+KeyRules RulesFor(const Options &options, const KeySet &set, Change change) {
+  return change == Change::kInsert ? set.RulesToInsert(options.key_type)
+                                   : set.RulesToTest(options.key_type);
 }
 
 void Feed(const Options &options, const Inputs &inputs, KeySet &set, Change change) {
-  KeyReader reader = ReaderFor(options, inputs, set, change);
+  KeyReader reader(inputs, options.format, RulesFor(options, set, change), Purpose::kKeysOnly);
   while (Batch *const batch = reader.Next()) {
     change == Change::kInsert ? set.Insert(*batch) : set.Remove(*batch);
   }
@@ -43,9 +41,8 @@ uint64_t RoomToRemove(const Options &options, Inputs &inputs) {
   constexpr uint64_t kLeastKeys = 1000;
   for (Input &input : inputs) input.MakeRepeatable();
   uint64_t keys = 0;
-  for (KeyReader reader(inputs, options.format, {}); const Batch *const batch = reader.Next();) {
-    keys += batch->count;
-  }
+  KeyReader reader(inputs, options.format, {}, Purpose::kPreview);
+  while (const Batch *const batch = reader.Next()) keys += batch->count;
   return std::max(2 * keys, kLeastKeys);
 }
 
@@ -90,7 +87,7 @@ Exit Update(const Options &options, Change change) {
   if (change == Change::kRemove) set->RequireRemovable();
   // Changes to a live file cannot be undone, so faults in the input are looked for first.
   if (!lock && AreRepeatable(inputs)) {
-    KeyReader reader = ReaderFor(options, inputs, *set, change);
+    KeyReader reader(inputs, options.format, RulesFor(options, *set, change), Purpose::kPreview);
     while (reader.Next() != nullptr) continue;
   }
   Feed(options, inputs, *set, change);

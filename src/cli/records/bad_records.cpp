@@ -1,0 +1,33 @@
+#include "records/bad_records.h"
+
+#include "system/text.h"
+
+namespace bloomkit::cli {
+
+BadRecords::BadRecords(std::string path)
+    : path_(std::move(path)),
+      file_(open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_NOCTTY, 0666)) {
+  if (!file_.is_open()) ThrowErrno(path_);
+}
+
+BadRecords::~BadRecords() {
+  if (count_ == 0) return;
+  Complain(CountText(count_) + (count_ == 1 ? " record" : " records") + " set aside in " + path_ +
+           ", such as " + example_);
+}
+
+void BadRecords::Take(Batch &batch) {
+  if (batch.bad.empty()) return;
+  if (example_.empty()) example_ = batch.fault;
+  std::sort(batch.bad.begin(), batch.bad.end());
+  std::string records;
+  uint64_t count = 0;
+  for (const Batch::Span record : batch.bad) {
+    records += batch.text.substr(record.start, record.size);
+    count += records.back() == batch.terminator ? 1U : 0U;  // a long one comes in pieces
+  }
+  WriteAll(file_.number(), path_, records);
+  count_ += count;
+}
+
+}  // namespace bloomkit::cli

@@ -1,0 +1,27 @@
+// The file of --bad-records. It is only ever appended to, so that a restart loses none.
+#pragma once
+
+#include <string>
+
+#include "records/batch.h"
+#include "system/descriptor.h"
+
+namespace bloomkit::cli {
+
+class BadRecords {
+ public:
+  explicit BadRecords(std::string path);
+  BadRecords(const BadRecords &) = delete;
+  BadRecords &operator=(const BadRecords &) = delete;
+  ~BadRecords();  // says how many there were, however the run ends
+
+  void Take(Batch &batch);
+
+ private:
+  std::string path_;
+  Descriptor file_;
+  uint64_t count_ = 0;
+  std::string example_;
+};
+
+}  // namespace bloomkit::cli
