@@ -38,7 +38,8 @@ BLOOM_API BloomStatus BloomBareBuild(void *bytes, size_t size, const uint64_t *h
  * later release's layout, or a size that their ending does not fit. */
 BLOOM_API int BloomBareIsExist(const void *bytes, size_t size, uint64_t hash);
 
-/* results[i] is that answer from filters[i]. It is faster than a loop, as cache misses overlap. */
+/* results[i] is that answer from filters[i]. No probe waits for another, so their cache misses
+ * overlap. */
 BLOOM_API BloomStatus BloomBareIsExistInEach(const BloomSlice *filters, size_t count, uint64_t hash,
                                              uint8_t *results);
 

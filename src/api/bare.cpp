@@ -30,6 +30,10 @@ BloomStatus BloomBareIsExistInEach(const BloomSlice *filters, size_t count, uint
                                    uint8_t *results) {
   BLOOMKIT_TRY(RequireArray(filters, count));
   BLOOMKIT_TRY(RequireArray(results, count));
-  ActiveLoops<bare::Loops>().test_each({filters, count}, hash, results);
+  const auto test = ActiveLoops<bare::Loops>().test;
+  for (size_t i = 0; i < count; ++i) {
+    const auto [bytes, size] = filters[i];
+    results[i] = static_cast<uint8_t>(test(static_cast<const uint8_t *>(bytes), size, hash));
+  }
   return BLOOM_OK;
 }

@@ -54,18 +54,18 @@ Layout BestLayout(size_t size, uint64_t keys) {
 }
 
 void Build(std::span<uint8_t> bytes, std::span<const uint64_t> hashes) {
-  std::fill(bytes.begin(), bytes.end(), 0);
-  if (bytes.size() < Layout::kFewestBytes) return;
+  if (bytes.size() < Layout::kFewestBytes) return std::fill(bytes.begin(), bytes.end(), 0);
   const auto insert = ActiveLoops<Loops>().insert;
   Layout layout = BestLayout(bytes.size(), hashes.size());
   const uint64_t set_bits = insert(bytes.data(), layout, hashes);
 
   // Repeats make the bytes seem more crowded than they are, and so lead to too few probes.
-  const Layout better = BestLayout(bytes.size(), MostDistinctKeys(layout, set_bits));
-  if (better.probes > layout.probes && 2 * set_bits < layout.bits()) {
-    layout = better;
-    std::fill(bytes.begin(), bytes.end(), 0);
-    insert(bytes.data(), layout, hashes);
+  if (2 * set_bits < layout.bits()) {
+    const Layout better = BestLayout(bytes.size(), MostDistinctKeys(layout, set_bits));
+    if (better.probes > layout.probes) {
+      layout = better;
+      insert(bytes.data(), layout, hashes);
+    }
   }
   layout.WriteEnding(bytes.data());
 }

@@ -140,37 +140,6 @@ void RaceDatabases(const leveldb::FilterPolicy &theirs) {
   PrintRow({Time(times[0]), Time(times[1]), Time(times[2]), Ratio(times[1] / times[0])});
 }
 
-// For each filter, with many keys in turn, so that their lines are not all in cache.
-void RaceInEach(size_t each) {
-  constexpr size_t kFilters = 4000;
-  constexpr uint64_t kAsked = 2000;
-  const size_t size = BloomBareSize(each, kRate);
-  std::vector<uint8_t> bytes(kFilters * size);
-  std::vector<BloomSlice> filters;
-  std::vector<uint64_t> hashes(each);
-  for (size_t filter = 0; filter < kFilters; ++filter) {
-    for (size_t i = 0; i < each; ++i) hashes[i] = Scramble(filter * each + i);
-    BloomBareBuild(&bytes[filter * size], size, hashes.data(), each);
-    filters.push_back({&bytes[filter * size], size});
-  }
-  std::array<std::vector<uint8_t>, 2> results;
-  results.fill(std::vector<uint8_t>(kFilters));
-  const auto together = [&] {
-    for (uint64_t key = 0; key < kAsked; ++key)
-      BloomBareIsExistInEach(filters.data(), kFilters, Scramble(key), results[0].data());
-  };
-  const auto singly = [&] {
-    for (uint64_t key = 0; key < kAsked; ++key) {
-      const uint64_t hash = Scramble(key);
-      for (size_t i = 0; i < kFilters; ++i)
-        results[1][i] = static_cast<uint8_t>(BloomBareIsExist(filters[i].data, size, hash));
-    }
-  };
-  const auto times = Race({{together, kAsked * kFilters}, {singly, kAsked * kFilters}}, 3);
-  Require(results[0] == results[1], "both ways agree");
-  PrintRow({std::to_string(each), Time(times[0]), Time(times[1]), Ratio(times[1] / times[0])});
-}
-
 }  // namespace
 
 static void BenchBare(size_t /*most_keys*/) {
@@ -178,9 +147,6 @@ static void BenchBare(size_t /*most_keys*/) {
   PrintTable("Bare filters at 1% / LevelDB's at 10 bits a key, hashing included",
              {"keys in a filter", "bytes", "rate", "build", "probe, absent", "probe, present"});
   for (size_t each = 10; each <= 100'000; each *= 10) RaceFilters(*theirs, each);
-  PrintTable("One key against 4,000 bare filters",
-             {"keys in a filter", "InEach", "a loop", "ratio"});
-  for (const size_t each : {100U, 800U, 20'000U}) RaceInEach(each);
   RaceDatabases(*theirs);
 }
 

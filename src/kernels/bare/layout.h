@@ -4,8 +4,6 @@
 // none is lost to blocks that fill unevenly. In a large one they fall in blocks, as in Parquet's.
 #pragma once
 
-#include <bloomkit/keys.h>
-
 #include <span>
 
 #include "kernels/kernel.h"
@@ -35,7 +33,8 @@ struct Layout {
   uint32_t lanes() const { return std::min(probes, kRoundProbes); }
   uint32_t rounds() const { return (probes + kRoundProbes - 1) / kRoundProbes; }
   uint64_t blocks() const { return (size - kBlockedEndingBytes) / (4 * lanes()); }
-  uint64_t bits() const { return scattered() ? 8 * uint64_t{size - 1} : 32 * lanes() * blocks(); }
+  uint64_t scattered_bits() const { return 8 * uint64_t{size - 1}; }
+  uint64_t bits() const { return scattered() ? scattered_bits() : 32 * lanes() * blocks(); }
 
   static BLOOMKIT_INLINE Layout Read(const uint8_t *bytes, size_t size) {
     if (bytes == nullptr || size < kFewestBytes) return {size, 0};
@@ -64,10 +63,9 @@ struct Layout {
 };
 
 struct Loops {
-  // Sets the keys' bits in bytes that are all zero, and returns how many bits are then set.
+  // Writes all the bytes, with zeros for the ending, and returns how many bits are set.
   uint64_t (*insert)(uint8_t *bytes, Layout, std::span<const uint64_t> hashes);
   int (*test)(const uint8_t *bytes, size_t size, uint64_t hash);
-  void (*test_each)(std::span<const BloomSlice> filters, uint64_t hash, uint8_t *results);
 
   static const Loops kPortable;
   static const Loops kAvx2;

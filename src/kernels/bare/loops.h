@@ -12,18 +12,73 @@ namespace {
 // by some bits of it.
 BLOOMKIT_INLINE uint64_t NextRound(uint64_t hash) { return NextHash<uint64_t>(hash, 0); }
 
+// ---- Scattered bits ----
+
 template <class Visit>
 BLOOMKIT_INLINE void ForEachScatteredBit(Layout layout, uint64_t hash, const Visit &visit) {
-  const uint64_t bits = 8 * uint64_t{layout.size - 1};
-  for (uint32_t left = layout.probes;;) {
+  const uint64_t bits = layout.scattered_bits();
+  for (uint32_t done = 0; done < layout.probes; done += Layout::kRoundProbes) {
     hash = NextRound(hash);
+    const uint32_t count = std::min(layout.probes - done, Layout::kRoundProbes);
     BLOOMKIT_UNROLL
-    for (const uint32_t salt : kSalts) {
-      visit(static_cast<size_t>(static_cast<uint32_t>(hash) * salt * bits >> 32));
-      if (--left == 0) return;
+    for (uint32_t i = 0; i < count; ++i) {
+      visit(static_cast<size_t>(static_cast<uint32_t>(hash) * kSalts[i] * bits >> 32));
     }
   }
 }
+
+// A bit from each of 32 bytes that are 0 or 0x80. An Isa may offer its own.
+template <class Isa>
+BLOOMKIT_INLINE uint32_t TopBits(const uint8_t *bytes) {
+  if constexpr (requires { Isa::TopBits(bytes); }) return Isa::TopBits(bytes);
+  uint64_t bits = 0;
+  for (size_t at = 0; at < 32; at += 8)
+    bits |= LoadLittle(bytes + at) * 0x0002040810204081 >> 56 << at;
+  return static_cast<uint32_t>(bits);
+}
+
+// Each bit has a byte to itself at first, so that no probe waits for an earlier one's store.
+template <class Isa>
+BLOOMKIT_INLINE uint64_t InsertScattered(uint8_t *bytes, Layout layout,
+                                         std::span<const uint64_t> hashes) {
+  std::array<uint8_t, 8 * Layout::kMostScatteredBytes> spread;
+  std::fill_n(spread.begin(), RoundUp(8 * layout.size, 32), 0);
+  for (const uint64_t hash : hashes) {
+    ForEachScatteredBit(layout, hash, [&](size_t bit) { spread[bit] = 0x80; });
+  }
+  uint64_t set = 0;
+  size_t at = 0;
+  for (; at + 4 <= layout.size; at += 4) {
+    const uint32_t word = TopBits<Isa>(&spread[8 * at]);
+    StoreLittle(bytes + at, word);
+    set += Scalar::PopCount(word);
+  }
+  if (at == layout.size) return set;
+  uint32_t rest = TopBits<Isa>(&spread[8 * at]);
+  set += Scalar::PopCount(rest);
+  for (; at < layout.size; ++at, rest >>= 8) bytes[at] = static_cast<uint8_t>(rest);
+  return set;
+}
+
+// It reads every bit, since a branch on each would be mispredicted half of the time. An Isa may
+// offer HasScatteredRound(bytes, layout, the round's hash, the probes left), for 4 bytes or more.
+template <class Isa>
+BLOOMKIT_INLINE int TestScattered(const uint8_t *bytes, Layout layout, uint64_t hash) {
+  int all = 1;
+  if constexpr (requires { Isa::HasScatteredRound(bytes, layout, hash, 1); }) {
+    if (layout.size >= 4) {
+      for (uint32_t done = 0; done < layout.probes; done += Layout::kRoundProbes) {
+        hash = NextRound(hash);
+        all &= Isa::HasScatteredRound(bytes, layout, hash, layout.probes - done);
+      }
+      return all;
+    }
+  }
+  ForEachScatteredBit(layout, hash, [&](size_t bit) { all &= bytes[bit / 8] >> bit % 8; });
+  return all;
+}
+
+// ---- Blocks ----
 
 // Blocks of all eight lanes, which Parquet's probe serves.
 template <class Isa>
@@ -80,15 +135,6 @@ BLOOMKIT_INLINE void ForEachBlock(const Blocks &blocks, uint64_t hash, const Vis
   } while (--left > 0);
 }
 
-// The bytes may lie at any address, so a block may straddle two cache lines.
-template <class Blocks>
-BLOOMKIT_INLINE void PrefetchBlocks(const Blocks &blocks, const uint8_t *bytes, uint64_t hash) {
-  ForEachBlock(blocks, hash, [&](size_t at, uint64_t /*round*/) {
-    Prefetch(bytes + at);
-    Prefetch(bytes + at + blocks.bytes - 1);
-  });
-}
-
 template <class Blocks>
 void InsertInBlocks(uint8_t *bytes, Layout layout, std::span<const uint64_t> hashes) {
   constexpr size_t kPrefetchFromBytes = 1 << 20;
@@ -96,8 +142,12 @@ void InsertInBlocks(uint8_t *bytes, Layout layout, std::span<const uint64_t> has
   const Blocks blocks(layout);
   const bool prefetches = layout.size >= kPrefetchFromBytes;
   for (size_t i = 0; i < hashes.size(); ++i) {
-    if (prefetches && i + kKeysAhead < hashes.size())
-      PrefetchBlocks(blocks, bytes, hashes[i + kKeysAhead]);
+    if (prefetches && i + kKeysAhead < hashes.size()) {
+      ForEachBlock(blocks, hashes[i + kKeysAhead], [&](size_t at, uint64_t /*round*/) {
+        Prefetch(bytes + at);
+        Prefetch(bytes + at + blocks.bytes - 1);  // it may straddle two cache lines
+      });
+    }
     ForEachBlock(blocks, hashes[i],
                  [&](size_t at, uint64_t round) { blocks.Insert(bytes + at, round); });
   }
@@ -105,21 +155,12 @@ void InsertInBlocks(uint8_t *bytes, Layout layout, std::span<const uint64_t> has
 
 template <class Isa>
 uint64_t Insert(uint8_t *bytes, Layout layout, std::span<const uint64_t> hashes) {
-  if (layout.scattered()) {
-    for (const uint64_t hash : hashes) {
-      ForEachScatteredBit(
-          layout, hash, [=](size_t bit) { bytes[bit / 8] |= static_cast<uint8_t>(1U << bit % 8); });
-    }
-  } else if (layout.probes < Layout::kRoundProbes) {
-    InsertInBlocks<ShortBlocks>(bytes, layout, hashes);
-  } else {
-    InsertInBlocks<WholeBlocks<Isa>>(bytes, layout, hashes);
-  }
-  uint64_t set = 0;
-  size_t at = 0;
-  for (; at + 8 <= layout.size; at += 8) set += Scalar::PopCount(Load<uint64_t>(bytes + at));
-  for (; at < layout.size; ++at) set += Scalar::PopCount(bytes[at]);
-  return set;
+  if (layout.scattered()) return InsertScattered<Isa>(bytes, layout, hashes);
+  std::fill_n(bytes, layout.size, 0);
+  const bool whole = layout.probes >= Layout::kRoundProbes;
+  (whole ? InsertInBlocks<WholeBlocks<Isa>> : InsertInBlocks<ShortBlocks>)(bytes, layout, hashes);
+  // The last lane may lie in a word with some of the ending, which is still zero.
+  return ActiveKernel().count(WordOp::kFirst, bytes, bytes, layout.size / 8);
 }
 
 template <class Blocks>
@@ -130,49 +171,18 @@ BLOOMKIT_INLINE int TestBlocks(const Blocks &blocks, const uint8_t *bytes, uint6
   return all ? 1 : 0;
 }
 
-// It reads every bit, since a branch on each would be mispredicted half of the time.
 template <class Isa>
 int Test(const uint8_t *bytes, size_t size, uint64_t hash) {
   const Layout layout = Layout::Read(bytes, size);
   if (layout.probes == 0) return 1;
-  if (layout.scattered()) {
-    int all = 1;
-    ForEachScatteredBit(layout, hash, [&](size_t bit) { all &= bytes[bit / 8] >> bit % 8; });
-    return all;
-  }
+  if (layout.scattered()) return TestScattered<Isa>(bytes, layout, hash);
   if (layout.probes < Layout::kRoundProbes) return TestBlocks(ShortBlocks(layout), bytes, hash);
   return TestBlocks(WholeBlocks<Isa>(layout), bytes, hash);
 }
 
-// A filter's layout is not known until its ending has come, so this prefetches for the usual one.
-template <class Isa>
-BLOOMKIT_INLINE void PrefetchFilter(BloomSlice filter, uint64_t hash) {
-  const auto *const bytes = static_cast<const uint8_t *>(filter.data);
-  const Layout usual{filter.size, Layout::kRoundProbes};
-  if (bytes == nullptr || filter.size < Layout::kFewestBytes) return;
-  Prefetch(bytes + filter.size - 1);
-  if (usual.scattered()) {
-    ForEachScatteredBit(usual, hash, [=](size_t bit) { Prefetch(bytes + bit / 8); });
-  } else {
-    PrefetchBlocks(WholeBlocks<Isa>(usual), bytes, hash);
-  }
-}
-
-template <class Isa>
-void TestEach(std::span<const BloomSlice> filters, uint64_t hash, uint8_t *results) {
-  constexpr size_t kFiltersAhead = 16;
-  for (size_t step = 0; step < filters.size() + kFiltersAhead; ++step) {
-    if (step < filters.size()) PrefetchFilter<Isa>(filters[step], hash);
-    if (step < kFiltersAhead) continue;
-    const auto [bytes, size] = filters[step - kFiltersAhead];
-    results[step - kFiltersAhead] =
-        static_cast<uint8_t>(Test<Isa>(static_cast<const uint8_t *>(bytes), size, hash));
-  }
-}
-
 template <class Isa>
 constexpr Loops MakeLoops() {
-  return {.insert = Insert<Isa>, .test = Test<Isa>, .test_each = TestEach<Isa>};
+  return {.insert = Insert<Isa>, .test = Test<Isa>};
 }
 
 }  // namespace
