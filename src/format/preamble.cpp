@@ -134,10 +134,9 @@ TableEntry DecodeEntry(const uint8_t *entry) {
   return table;
 }
 
-// All but the header's checksum.
-void Encode(const Preamble &preamble, Encoded &bytes) {
+Encoded Encode(const Preamble &preamble) {
   const auto tables = preamble.tables();
-  std::fill_n(bytes.begin(), kHeaderBytes, 0);
+  Encoded bytes{};
   std::copy(kMagic.begin(), kMagic.end(), bytes.data());
   StoreLittle(&bytes[kVersionAt], VersionFor(preamble));
   StoreLittle(&bytes[kTableCountAt], static_cast<uint32_t>(tables.size()));
@@ -148,25 +147,25 @@ void Encode(const Preamble &preamble, Encoded &bytes) {
     EncodeEntry(tables[i], &bytes[kHeaderBytes + i * kEntryBytes]);
   }
   StoreLittle(&bytes[kDirectoryChecksumAt], DirectoryChecksum(bytes, tables.size()));
+  StoreLittle(&bytes[kHeaderChecksumAt], HeaderChecksum(bytes));
+  return bytes;
 }
 
-// Encoding it again checks the version, the directory's checksum, and that unused bytes are 0.
-bool IsEncodingOf(const Preamble &preamble, const Encoded &bytes) {
-  Encoded right;
-  Encode(preamble, right);
-  const auto directory_bytes = static_cast<size_t>(preamble.size() - kHeaderBytes);
-  return std::memcmp(bytes.data(), right.data(), kHeaderChecksumAt) == 0 &&
-         std::memcmp(&bytes[kHeaderBytes], &right[kHeaderBytes], directory_bytes) == 0;
+// Whether only zeros follow the text that starts at kAt, up to the next field.
+template <size_t kAt, size_t kNext>
+bool IsPadded(const Encoded &bytes, std::string_view text) {
+  uint8_t used = 0;
+  for (size_t at = kAt; at < kNext; ++at) used = static_cast<uint8_t>(used + (bytes[at] != 0));
+  return used == text.size();
 }
 
 // The checksum comes before the version, so that a flipped bit there is not taken for news.
 BloomStatus ReadHeader(Source &source, Encoded &bytes) {
+  std::copy(kMagic.begin(), kMagic.end(), bytes.data());  // for a file that ends within it
   const BloomStatus status = source.Read({bytes.data(), kHeaderBytes});
   if (status == BLOOM_IO_ERROR) return status;
-  const auto magic = static_cast<size_t>(std::min<uint64_t>(source.position(), kMagic.size()));
-  if (magic == 0 || !std::equal(bytes.data(), &bytes[magic], kMagic.data())) {
+  if (source.position() == 0 || LoadLittle(bytes.data()) != LoadLittle(kMagic.data()))
     return BLOOM_NOT_OUR_FILE;
-  }
   const bool intact = status == BLOOM_OK &&
                       LoadLittle(&bytes[kHeaderChecksumAt]) == HeaderChecksum(bytes) &&
                       LoadLittle<uint32_t>(&bytes[kVersionAt]) > 0 &&
@@ -174,18 +173,26 @@ BloomStatus ReadHeader(Source &source, Encoded &bytes) {
   return intact ? BLOOM_OK : BLOOM_DAMAGED;
 }
 
+// For emplace, which with no argument would write zeros over the directory's unused 2.5 kB.
+struct BlankBlueprint {
+  explicit operator Blueprint() const { return {}; }
+};
+
 BloomStatus ReadBitmap(Source &source, Encoded &bytes, TableEntry &table) {
   BLOOMKIT_TRY(source.Read({&bytes[kHeaderBytes], kEntryBytes}));
   table.bits = DecodeEntry(&bytes[kHeaderBytes]).bits;
-  return table.bits <= kMaxBits ? BLOOM_OK : BLOOM_DAMAGED;
+  const bool sound = table.bits <= kMaxBits && LoadLittle<uint32_t>(&bytes[kTableCountAt]) == 1 &&
+                     IsPadded<kHashAt, kLabelAt>(bytes, "") &&
+                     table == DecodeEntry(&bytes[kHeaderBytes]);
+  return sound ? BLOOM_OK : BLOOM_DAMAGED;
 }
 
-BloomStatus ReadFilter(Source &source, Encoded &bytes, Blueprint &blueprint) {
-  const std::string_view name = TextAt(bytes, kKindAt);
+BloomStatus ReadFilter(Source &source, Encoded &bytes, std::string_view name,
+                       Blueprint &blueprint) {
+  const std::string_view hash_name = TextAt(bytes, kHashAt);
   const std::optional<Kind> kind = name == kLiveBlockedName ? Kind::kBlocked : KindNamed(name);
-  const auto hash = std::find_if(kHashNames.begin(), kHashNames.end(), [&](const HashName &known) {
-    return known.name == TextAt(bytes, kHashAt);
-  });
+  const auto hash = std::find_if(kHashNames.begin(), kHashNames.end(),
+                                 [&](const HashName &known) { return known.name == hash_name; });
   if (!kind || hash == kHashNames.end()) return BLOOM_UNKNOWN_KIND;
   blueprint.kind = *kind;
   blueprint.hash = hash->hash;
@@ -200,7 +207,8 @@ BloomStatus ReadFilter(Source &source, Encoded &bytes, Blueprint &blueprint) {
   for (size_t i = 0; i < tables; ++i) {
     blueprint.tables.Add(DecodeEntry(&bytes[kHeaderBytes + i * kEntryBytes]));
   }
-  return IsSound(blueprint) ? BLOOM_OK : BLOOM_DAMAGED;
+  return IsPadded<kHashAt, kSeedAt>(bytes, hash_name) && IsSound(blueprint) ? BLOOM_OK
+                                                                            : BLOOM_DAMAGED;
 }
 
 }  // namespace
@@ -219,23 +227,26 @@ uint64_t Preamble::FileSize() const {
 }
 
 BloomStatus WritePreamble(const Preamble &preamble, Sink &sink) {
-  Encoded bytes;
-  Encode(preamble, bytes);
-  StoreLittle(&bytes[kHeaderChecksumAt], HeaderChecksum(bytes));
-  return sink.Write({bytes.data(), static_cast<size_t>(preamble.size())});
+  return sink.Write({Encode(preamble).data(), static_cast<size_t>(preamble.size())});
 }
 
 BloomStatus ReadPreamble(Source &source, Preamble &preamble) {
   Encoded bytes;
   BLOOMKIT_TRY(ReadHeader(source, bytes));
-  if (LoadLittle<uint32_t>(&bytes[kVersionAt]) > kLatestVersion) return BLOOM_NEWER_VERSION;
+  const auto version = LoadLittle<uint32_t>(&bytes[kVersionAt]);
+  if (version > kLatestVersion) return BLOOM_NEWER_VERSION;
   const std::string_view kind = TextAt(bytes, kKindAt);
   preamble.live = IsLiveName(kind);
-  BLOOMKIT_TRY(kind == kBitmapName || kind == kLiveBitmapName
-                   ? ReadBitmap(source, bytes, preamble.content.emplace<TableEntry>())
-                   : ReadFilter(source, bytes, preamble.content.emplace<Blueprint>()));
-  const bool sound = preamble.label.Set(TextAt(bytes, kLabelAt, kLabelBytes)) == BLOOM_OK &&
-                     IsEncodingOf(preamble, bytes) &&
+  BLOOMKIT_TRY(
+      kind == kBitmapName || kind == kLiveBitmapName
+          ? ReadBitmap(source, bytes, preamble.content.emplace<TableEntry>())
+          : ReadFilter(source, bytes, kind, preamble.content.emplace<Blueprint>(BlankBlueprint{})));
+  const std::string_view label = TextAt(bytes, kLabelAt, kLabelBytes);
+  const bool sound = preamble.label.Set(label) == BLOOM_OK && version == VersionFor(preamble) &&
+                     IsPadded<kKindAt, kHashAt>(bytes, kind) &&
+                     IsPadded<kLabelAt, kDirectoryChecksumAt>(bytes, label) &&
+                     LoadLittle(&bytes[kDirectoryChecksumAt]) ==
+                         DirectoryChecksum(bytes, preamble.tables().size()) &&
                      source.size().value_or(preamble.FileSize()) == preamble.FileSize();
   return sound ? BLOOM_OK : BLOOM_DAMAGED;
 }

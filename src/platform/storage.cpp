@@ -28,10 +28,6 @@ void Storage::Free() {
   }
 }
 
-Storage Storage::Borrow(const void *bytes, size_t size) {
-  return Storage({static_cast<uint8_t *>(const_cast<void *>(bytes)), size, Origin::kBorrowed});
-}
-
 Storage Storage::AdoptMapping(void *mapping, size_t size) {
   return Storage({static_cast<uint8_t *>(mapping), size, Origin::kMapping});
 }

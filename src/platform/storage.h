@@ -32,7 +32,9 @@ class Storage {
     if (block_.data != nullptr && block_.origin != Origin::kBorrowed) Free();
   }
 
-  static Storage Borrow(const void *bytes, size_t size);
+  static Storage Borrow(const void *bytes, size_t size) {
+    return Storage({static_cast<uint8_t *>(const_cast<void *>(bytes)), size, Origin::kBorrowed});
+  }
   static Storage AdoptMapping(void *mapping, size_t size);
   // Writable bytes that other processes may be changing too.
   static Storage Share(void *bytes, size_t size);

@@ -4,13 +4,8 @@
 
 namespace bloomkit::core {
 
-BloomStatus TableSource::Take(const TableEntry &entry, Storage &storage) {
+BloomStatus TableSource::Copy(const TableEntry &entry, Storage &storage) {
   const uint64_t size = Bits::BytesFor(entry.bits);
-  if (borrows()) {
-    storage = Storage::Borrow(next_, static_cast<size_t>(size));
-    next_ += entry.stored_bytes();
-    return BLOOM_OK;
-  }
   storage = Storage();
   while (storage.size() < size) {
     const size_t done = storage.size();

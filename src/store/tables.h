@@ -16,12 +16,18 @@ class TableSource {
   bool borrows() const { return stream_ == nullptr; }
 
   // The next table, in whole words. Borrowed bytes may lie at any address.
-  [[nodiscard]] BloomStatus Take(const TableEntry &entry, Storage &storage);
+  [[nodiscard]] BloomStatus Take(const TableEntry &entry, Storage &storage) {
+    if (!borrows()) return Copy(entry, storage);
+    storage = Storage::Borrow(next_, static_cast<size_t>(Bits::BytesFor(entry.bits)));
+    next_ += entry.stored_bytes();
+    return BLOOM_OK;
+  }
   // Into empty bits. Sparse ones get only the pages that are not zero.
   [[nodiscard]] BloomStatus Take(const TableEntry &entry, Bits &bits);
 
  private:
   uint64_t NextSize(uint64_t done, uint64_t size) const;
+  [[nodiscard]] BloomStatus Copy(const TableEntry &entry, Storage &storage);
   [[nodiscard]] BloomStatus TakeSparse(const TableEntry &entry, Bits &bits);
   [[nodiscard]] BloomStatus SkipPadding(const TableEntry &entry);
 

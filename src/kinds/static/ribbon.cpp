@@ -11,7 +11,7 @@ BloomStatus Ribbon::Reserve(size_t layers) {
   return layers_ == nullptr ? BLOOM_NO_MEMORY : BLOOM_OK;
 }
 
-BloomStatus Ribbon::AddLayer(const Shape &shape, uint64_t keys, Storage table) {
+BloomStatus Ribbon::AddLayer(const Shape &shape, uint64_t keys, Storage &&table) {
   layers_.get()[count_] = {shape, table.data(), table.data() + shape.levels_offset(), keys};
   if (table.owned()) {
     if (own_tables_ == nullptr) BLOOMKIT_TRY(MakeOwned(own_tables_));

@@ -16,7 +16,7 @@ class Ribbon {
   // Call it once, before any layer is added.
   [[nodiscard]] BloomStatus Reserve(size_t layers);
   // The table has shape.bytes(). Any bytes at all are safe to look keys up in.
-  [[nodiscard]] BloomStatus AddLayer(const Shape &shape, uint64_t keys, Storage table);
+  [[nodiscard]] BloomStatus AddLayer(const Shape &shape, uint64_t keys, Storage &&table);
   [[nodiscard]] BloomStatus CopyFrom(const Ribbon &other);
 
   void Prefetch(Digest digest) const;  // in the first layer, which decides 96% of look-ups
