@@ -14,6 +14,7 @@
 #define BLOOM_MIN_RATE 1e-18
 #define BLOOM_MAX_STRING_HASHES 64
 #define BLOOM_MAX_THREADS 64
+#define BLOOM_MAX_MERGED_TABLES 32 /* see BloomFilterMerge */
 
 BLOOM_BEGIN_DECLS
 
@@ -39,7 +40,8 @@ enum {
    * returned is found. Advance, Save, Copy and the statistics may overlap them too, and a saved
    * file or a copy holds every key inserted before the call. No other call may overlap an insert.
    * For blocked, growing and window filters; other kinds give BLOOM_UNSUPPORTED. A growing or
-   * window filter is saved from a copy, which takes as much memory again.
+   * window filter is saved from a copy, which takes as much memory again. Inserts change its
+   * SavedSize, so to save it to memory beside them, use SaveStream, or measure and save a Copy.
    *
    * After fork() the child has a private copy, and neither process sees the other's new keys: to
    * share them, see shared.h. If another thread was in a call at the fork, the child may only
@@ -114,13 +116,15 @@ BLOOM_API BloomStatus BloomFilterInitCounting(BloomFilter *bf, uint64_t keys, do
 BLOOM_API BloomStatus BloomFilterInitCuckoo(BloomFilter *bf, uint64_t keys, double rate);
 
 /* A filter that forgets. A key is present for at least `window` after its last insert, and is
- * forgotten by 1.25 times that. Time is whatever you count, such as seconds or rows: it starts at
- * 0, and moves only when you call Advance. The filter needs no count of keys, holds `rate` through
- * bursts, and gives their memory back afterwards. BLOOM_INVALID_SIZE if `window` is 0. */
+ * forgotten by 1.25 times that. Time is whatever you count, such as seconds or rows: it moves only
+ * when you call Advance. The filter needs no count of keys, holds `rate` through bursts, and gives
+ * their memory back afterwards. BLOOM_INVALID_SIZE if `window` is 0. */
 BLOOM_API BloomStatus BloomFilterInitWindow(BloomFilter *bf, uint64_t window, double rate);
 
-/* Sets a window filter's time, which its file keeps too. A jump of any size is quick.
- * BLOOM_TIME_WENT_BACK if `now` is before its time; BLOOM_UNSUPPORTED for another kind. */
+/* Sets a window filter's time, which its file keeps too. A jump of any size is quick. The
+ * time is 0 until the first call, and keys inserted before that call count as inserted at it; so do
+ * those of a file that was saved at time 0. BLOOM_TIME_WENT_BACK if `now` is before its time;
+ * BLOOM_UNSUPPORTED for another kind. */
 BLOOM_API BloomStatus BloomFilterAdvance(BloomFilter *bf, uint64_t now);
 
 /* The smallest filter for a set that will not change: insert all the keys, then freeze it. It needs
@@ -203,13 +207,19 @@ BLOOM_API uint64_t BloomFilterByteSize(const BloomFilter *bf);
  * their bytes; a shared filter, whose label is fixed, refuses that. */
 
 /* Adds the keys of `from` to `into`. A filter of fixed size then answers as if it had been given
- * both sets, and counts add up. BLOOM_OVERFULL if the result has lost its rate. The present rates
- * of growing filters add up, so a few merges can be enough for that: see BloomFilterSetRate. */
+ * both sets, and counts add up. BLOOM_OVERFULL if the result has lost its rate.
+ *
+ * Growing filters that were all given the total count as their guess merge into one table, and keep
+ * their rate. Otherwise the present rates of the parts add up: make each of n at 1/n of the rate,
+ * and call BloomFilterSetRate on the result. Each part with a guess brings a table of its own. Past
+ * BLOOM_MAX_MERGED_TABLES of those, two must share one, which costs far more of the rate. Merging
+ * a part again, after it has taken more keys, adds only those. */
 BLOOM_API BloomStatus BloomFilterMerge(BloomFilter *into, const BloomFilter *from);
 
 /* Makes `rate` a growing filter's promise, as after a merge that broke the old one.
- * BLOOM_RATE_UNREACHABLE if it is under the statistics' `present_rate`; BLOOM_UNSUPPORTED for
- * another kind. */
+ * BLOOM_RATE_UNREACHABLE if it is under the statistics' `present_rate`, or if it lowers the promise
+ * to under 2^-28 (3.7e-9) in a filter whose hash has 64 bits: one that was made for 7.5e-7 or more,
+ * or has a hash of yours. BLOOM_UNSUPPORTED for another kind. */
 BLOOM_API BloomStatus BloomFilterSetRate(BloomFilter *bf, double rate);
 
 /* Leaves in `into` the keys that both hold. A key that only one held still tests present if it is

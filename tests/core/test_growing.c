@@ -199,11 +199,11 @@ TEST(ALowerRateHoldsFromThenOnAndAfterClear) {
       OPTIONS(.kind = BLOOM_KIND_GROWING, .flags = BLOOM_FLAG_CONCURRENT)};
   for (size_t i = 0; i < COUNT_OF(all); ++i) {
     BloomFilter bf = MakeFilter(all[i]);
-    assert_ok(BloomFilterSetRate(&bf, 1e-11));
+    assert_ok(BloomFilterSetRate(&bf, 1e-8));
     for (int round = 0; round < 2; ++round) {
       assert_ok(InsertRange(&bf, 0, 10000));
       assert_holds(&bf, 0, 10000);
-      assert_between(StatsOf(&bf).present_rate, 0, 1e-11);
+      assert_between(StatsOf(&bf).present_rate, 0, 1e-8);
       assert_ok(BloomFilterClear(&bf));
     }
     BloomFilterDestroy(&bf);
@@ -237,6 +237,58 @@ TEST(RepeatedKeysCauseNoGrowth) {
   }
 }
 
+/* Collisions among 64 bits would use such a rate up. It may still be raised. */
+TEST(ARateThatItsHashCannotKeepIsRefused) {
+  BloomFilter plain = FILTER(.kind = BLOOM_KIND_GROWING);
+  BloomFilter own = FILTER(.kind = BLOOM_KIND_GROWING, .rate = 1e-12, .hash = OwnHash);
+  BloomFilter wide = FILTER(.kind = BLOOM_KIND_GROWING, .rate = 1e-7);
+  assert_status(BloomFilterSetRate(&plain, 1e-15), BLOOM_RATE_UNREACHABLE);
+  assert_status(BloomFilterSetRate(&plain, 3.7e-9), BLOOM_RATE_UNREACHABLE);
+  assert_true(StatsOf(&plain).promised_rate == 0.01);
+  assert_ok(BloomFilterSetRate(&plain, 3.8e-9));
+  assert_status(BloomFilterSetRate(&own, 1e-15), BLOOM_RATE_UNREACHABLE);
+  assert_ok(BloomFilterSetRate(&own, 1e-11));
+  assert_ok(BloomFilterSetRate(&wide, 1e-15));
+  assert_ok(InsertRange(&wide, 0, 30000));
+  assert_between(StatsOf(&wide).present_rate, 0, 1e-15);
+  BloomFilterDestroy(&plain);
+  BloomFilterDestroy(&own);
+  BloomFilterDestroy(&wide);
+}
+
+/* At every count over a step of growth, which includes the one that leaves no room. */
+TEST(CollisionsKeepItOverfullAfterAReload) {
+  BloomFilter bf = FILTER(.kind = BLOOM_KIND_GROWING, .rate = 1e-16, .hash = OwnHash);
+  const BloomOpenOptions how = {.struct_size = sizeof how, .hash = OwnHash};
+  assert_status(InsertRange(&bf, 0, 4100), BLOOM_OVERFULL);
+  for (uint64_t key = 4100; key < 4150; ++key) {
+    assert_status(InsertRange(&bf, key, 1), BLOOM_OVERFULL);
+    uint8_t *bytes = SavedBytes(&bf);
+    BloomFilter loaded;
+    assert_ok(BloomFilterLoadBuffer(&loaded, bytes, (size_t)BloomFilterSavedSize(&bf), &how));
+    assert_status(InsertRange(&loaded, 0, 1), BLOOM_OVERFULL);
+    BloomFilterDestroy(&loaded);
+    free(bytes);
+  }
+  BloomFilterDestroy(&bf);
+}
+
+/* With the rate nearly spent, its next step of growth will lengthen the checks. A copy must not. */
+TEST(AConcurrentFilterSavesAsManyBytesAsItSays) {
+  BloomFilter bf = FILTER(.kind = BLOOM_KIND_GROWING, .flags = BLOOM_FLAG_CONCURRENT);
+  assert_ok(InsertRange(&bf, 0, 5000));
+  assert_ok(BloomFilterSetRate(&bf, StatsOf(&bf).present_rate + 0.001));
+  const uint64_t first_size = BloomFilterSavedSize(&bf);
+  for (uint64_t held = 5000; held < 12000; held += 25) {
+    assert_ok(InsertRange(&bf, held, 25));
+    BloomFilter copy = Reopened(&bf);
+    assert_int_equal(BloomFilterSavedSize(&copy), BloomFilterSavedSize(&bf));
+    BloomFilterDestroy(&copy);
+  }
+  assert_true(BloomFilterSavedSize(&bf) > 5 * first_size / 2); /* so it did lengthen them */
+  BloomFilterDestroy(&bf);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(TheDefaultFilterStartsSmallAndHoldsOnePercent),
@@ -252,6 +304,9 @@ int main(void) {
       cmocka_unit_test(ALowerRateHoldsFromThenOnAndAfterClear),
       cmocka_unit_test(EveryKernelSavesTheSameBytes),
       cmocka_unit_test(RepeatedKeysCauseNoGrowth),
+      cmocka_unit_test(ARateThatItsHashCannotKeepIsRefused),
+      cmocka_unit_test(CollisionsKeepItOverfullAfterAReload),
+      cmocka_unit_test(AConcurrentFilterSavesAsManyBytesAsItSays),
   };
   return RUN_ON_EACH_KERNEL(tests);
 }

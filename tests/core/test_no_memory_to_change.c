@@ -211,6 +211,7 @@ static void AttemptAdvance(void) {
 
 TEST(AdvancingAWindow) {
   given.filter = FILTER(.kind = BLOOM_KIND_WINDOW, .window = 4);
+  assert_ok(BloomFilterAdvance(&given.filter, 0));
   assert_ok(InsertRange(&given.filter, 0, 5000));
   RefuseEachRequest(AttemptAdvance);
   BloomFilterDestroy(&given.filter);

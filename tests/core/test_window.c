@@ -27,7 +27,7 @@ static void CheckAgainstModel(uint64_t window, uint64_t start, uint32_t flags) {
       inserted[key] = true;
       inserted_at[key] = now;
     }
-    if (step % 50 == 0 && flags == 0) {
+    if (step % 50 == 0 && flags == 0 && now > 0) {
       BloomFilter before = bf;
       bf = Reopened(&before);
       BloomFilterDestroy(&before);
@@ -90,11 +90,42 @@ TEST(ItIsSmallOnASteadyStreamAndRecoversFromBursts) {
   BloomFilterDestroy(&bf);
 }
 
+TEST(KeysBeforeTheFirstAdvanceCountAsInsertedAtIt) {
+  const uint64_t start = 1700000000;
+  for (int way = 0; way < 8; ++way) {
+    BloomFilter made =
+        FILTER(.kind = BLOOM_KIND_WINDOW, .window = 100, .rate = 1e-9, .keys = way & 1 ? 4000 : 0,
+               .flags = way & 2 ? BLOOM_FLAG_CONCURRENT : 0);
+    assert_ok(InsertRange(&made, 0, 500));
+    BloomFilter bf = way & 4 ? Reopened(&made) : CopyOf(&made);
+    assert_ok(BloomFilterAdvance(&bf, start));
+    assert_ok(BloomFilterAdvance(&bf, start + 100));
+    assert_holds(&bf, 0, 500);
+    assert_ok(BloomFilterAdvance(&bf, start + 125));
+    assert_int_equal(CountPresent(&bf, 0, 500), 0);
+    BloomFilterDestroy(&made);
+    BloomFilterDestroy(&bf);
+  }
+}
+
+TEST(AnAdvanceToZeroIsTheFirst) {
+  BloomFilter made = FILTER(.kind = BLOOM_KIND_WINDOW, .window = 100, .rate = 1e-9);
+  assert_ok(BloomFilterAdvance(&made, 0));
+  assert_ok(InsertRange(&made, 0, 500));
+  BloomFilter bf = CopyOf(&made);
+  assert_ok(BloomFilterAdvance(&bf, 125));
+  assert_int_equal(CountPresent(&bf, 0, 500), 0);
+  BloomFilterDestroy(&made);
+  BloomFilterDestroy(&bf);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(KeysStayForAWindowAndGoByAQuarterMore),
       cmocka_unit_test(BadTimesAndOtherKindsAreRefused),
       cmocka_unit_test(ItIsSmallOnASteadyStreamAndRecoversFromBursts),
+      cmocka_unit_test(KeysBeforeTheFirstAdvanceCountAsInsertedAtIt),
+      cmocka_unit_test(AnAdvanceToZeroIsTheFirst),
   };
   return RUN_ON_EACH_KERNEL(tests);
 }

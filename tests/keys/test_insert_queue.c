@@ -51,8 +51,7 @@ static uint64_t Mixed(BloomStatus status, uint64_t answer) {
 }
 
 static uint64_t SumOfStats(const BloomFilter *bf) {
-  BloomFilterStats stats = StatsOf(bf);
-  stats.present_rate = (float)stats.present_rate; /* a batch adds it up in another order */
+  const BloomFilterStats stats = StatsOf(bf);
   return OwnHash(&stats, sizeof stats, NULL);
 }
 

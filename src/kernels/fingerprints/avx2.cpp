@@ -28,7 +28,7 @@ BLOOMKIT_TARGET_BEGIN("avx2,bmi,bmi2,popcnt")
 namespace bloomkit::core {
 namespace {
 
-struct Avx2Buckets {
+struct Avx2Buckets : ScalarBuckets {
   using Slots = uint16_t __attribute__((vector_size(32)));
   using SignedSlots = int16_t __attribute__((vector_size(32)));
 

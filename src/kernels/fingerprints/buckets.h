@@ -15,6 +15,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <tuple>
 
 #include "kernels/hash/next_hash.h"
 #include "kernels/kernel.h"
@@ -25,6 +26,9 @@ namespace bloomkit::core {
 inline constexpr uint32_t kLineSlots = 32;
 inline constexpr uint32_t kSlotBits = 15;      // of the point, in a new slot
 inline constexpr uint16_t kVoidSlot = 0x8000;  // has no bits left, and so matches every key
+
+// A batch is hashed a run at a time, and each table then takes the whole run.
+inline constexpr size_t kRunKeys = 384;
 
 // Rows lie in chunks that never move, so that growing copies nothing.
 inline constexpr uint32_t kChunkRows = 1 << 15;
@@ -38,11 +42,6 @@ BLOOMKIT_INLINE Digest Remix(Digest digest) {
 BLOOMKIT_INLINE uint64_t PointOf(Digest digest) {
   const uint64_t x = Remix(digest).low;
   return uint64_t{1} << 63 | MultiplyHigh64(x, UINT64_MAX / 3 + x / 6);
-}
-
-// The longest check that the key could have.
-BLOOMKIT_INLINE uint64_t CheckOf(Digest digest) {
-  return uint64_t{1} << 63 | Remix(Remix(digest)).low >> 1;
 }
 
 // Whether `stored` is `check`, or the start of it.
@@ -72,17 +71,25 @@ struct CheckRow {
   BLOOMKIT_INLINE uint32_t ShiftOf(uint32_t i) const {
     return i * width - 8 * static_cast<uint32_t>(WordOf(i) - bytes);
   }
-  BLOOMKIT_INLINE uint64_t Get(uint32_t i) const {
-    return LoadLittle(WordOf(i)) >> ShiftOf(i) & UINT64_MAX >> (64 - width);
+  BLOOMKIT_INLINE uint64_t Extract(uint64_t word, uint32_t i) const {
+    return word >> ShiftOf(i) & UINT64_MAX >> (64 - width);
   }
+  BLOOMKIT_INLINE uint64_t Get(uint32_t i) const { return Extract(LoadLittle(WordOf(i)), i); }
   BLOOMKIT_INLINE void Set(uint32_t i, uint64_t check) const {
     StoreLittle(WordOf(i), LoadLittle(WordOf(i)) ^ (Get(i) ^ check) << ShiftOf(i));
   }
 };
 
-struct NodeSlot {
+// What the table holds for one key.
+struct Fingerprint {
   uint32_t node;
   uint16_t slot;
+  uint64_t check;
+
+  // The order of a file.
+  bool operator<(const Fingerprint &other) const {
+    return std::tie(node, check, slot) < std::tie(other.node, other.check, other.slot);
+  }
 };
 
 // Whether every key that matches `slot` matches `stored` too.
@@ -93,22 +100,24 @@ BLOOMKIT_INLINE bool SlotCovers(uint16_t stored, uint16_t slot) {
 
 // Calls visit(child) for the child that an entry goes to in a split, or for both if it is void.
 template <class Visitor>
-BLOOMKIT_INLINE void ForEachChild(NodeSlot spot, const Visitor &visit) {
-  const auto rest = static_cast<uint16_t>(spot.slot == kVoidSlot ? kVoidSlot : spot.slot << 1);
-  if (spot.slot <= kVoidSlot) visit(NodeSlot{2 * spot.node, rest});
-  if (spot.slot >= kVoidSlot) visit(NodeSlot{2 * spot.node + 1, rest});
+BLOOMKIT_INLINE void ForEachChild(Fingerprint entry, const Visitor &visit) {
+  const auto rest = static_cast<uint16_t>(entry.slot == kVoidSlot ? kVoidSlot : entry.slot << 1);
+  if (entry.slot <= kVoidSlot) visit(Fingerprint{2 * entry.node, rest, entry.check});
+  if (entry.slot >= kVoidSlot) visit(Fingerprint{2 * entry.node + 1, rest, entry.check});
 }
 
-// Looks for a key among those that a full bucket had no room for, and adds it if it may.
-using Overflow = FunctionRef<bool(NodeSlot, uint64_t check, bool may_add)>;
-
+// All that the loops need of a table, at one size.
 struct FingerprintView {
   uint8_t *const *slot_chunks = nullptr;
   uint8_t *const *check_chunks = nullptr;
   uint32_t check_width = 0;  // 0, or from 2 to 57
-  uint32_t shift = 0;
+  uint32_t shift = 0;        // leaves a point's node, and the 16 bits after it
   uint64_t split_below = 0;  // the points before this are one level deeper in the tree
-  const Overflow *overflow = nullptr;
+
+  // Searches all of a bucket and its overflow, for the few keys that one look does not settle.
+  // Returns whether the key is there. If it is not, and `adds`, it is afterwards.
+  int (*search_fully)(const FingerprintView &, Digest, bool adds) = nullptr;
+  const void *table = nullptr;  // for that function
 
   void SetCount(uint32_t count) {
     const int zeros = std::countl_zero(uint64_t{count});
@@ -116,9 +125,12 @@ struct FingerprintView {
     split_below = uint64_t{count} << zeros;
   }
 
-  BLOOMKIT_INLINE NodeSlot SpotOf(uint64_t point) const {
+  BLOOMKIT_INLINE Fingerprint FingerprintOf(Digest digest, bool checked) const {
+    const uint64_t point = PointOf(digest);
     const uint64_t bits = point >> (shift - (point < split_below ? 1 : 0));
-    return {static_cast<uint32_t>(bits >> 16), static_cast<uint16_t>(bits | 1)};
+    const uint64_t check = uint64_t{1} << 63 | Remix(Remix(digest)).low >> 1;
+    return {static_cast<uint32_t>(bits >> 16), static_cast<uint16_t>(bits | 1),
+            checked ? check >> (64 - check_width) : 0};
   }
   BLOOMKIT_INLINE uint8_t *Slots(uint32_t row) const {
     return slot_chunks[row / kChunkRows] + row % kChunkRows * kCacheLine;
@@ -126,6 +138,9 @@ struct FingerprintView {
   BLOOMKIT_INLINE CheckRow Checks(uint32_t row) const {
     return {check_chunks[row / kChunkRows] + row % kChunkRows * CheckRow::BytesFor(check_width),
             check_width};
+  }
+  BLOOMKIT_INLINE uint64_t CheckAt(uint32_t row, uint32_t i) const {
+    return check_width == 0 ? 0 : Checks(row).Get(i);
   }
 };
 
@@ -139,13 +154,13 @@ struct FingerprintLoops {
   // Each of the calls that follow, without checks and with them.
   struct Calls {
     int (*test)(const FingerprintView &, Digest);
-    // Adds the key if it is absent, and returns whether it was.
+    // Likewise returns whether the key was present, and adds it if not.
     int (*add)(const FingerprintView &, Digest);
 
-    // Sets `found` for the keys that are present, and leaves it for the others.
+    // Sets `found` for the keys of a run that are present, and leaves it for the others.
     void (*find_many)(const FingerprintView &, Digests, size_t count, uint8_t *found);
-    // Likewise, and adds the keys not found. Each takes 1 from `room`. It returns how many keys it
-    // has done, which is all of them unless the next needs room and there is none.
+    // Likewise, and adds the keys that are not found. Each takes 1 from `room`. It returns how
+    // many keys it has done, which is all of them unless the next is new and `room` is 0.
     size_t (*add_many)(const FingerprintView &, Digests, size_t count, uint8_t *found,
                        uint64_t &room);
   };
@@ -159,6 +174,7 @@ struct FingerprintLoops {
 
   static const FingerprintLoops kPortable;
   static const FingerprintLoops kAvx2;
+  static const FingerprintLoops kAvx512;
   static const FingerprintLoops kNeon;
 };
 

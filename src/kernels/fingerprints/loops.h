@@ -8,113 +8,106 @@ namespace {
 
 template <class Isa, bool kChecked>
 struct Fingerprints {
-  static BLOOMKIT_INLINE uint64_t CheckFor(const FingerprintView &buckets, Digest digest) {
-    return kChecked ? CheckOf(digest) >> (64 - buckets.check_width) : 0;
-  }
+  static constexpr int kUnsure = 2;
 
-  // The slot that has the key, or else the first empty one, or else kLineSlots.
-  static BLOOMKIT_INLINE uint32_t Search(const FingerprintView &buckets, const uint8_t *bucket,
-                                         NodeSlot spot, uint64_t check) {
-    for (uint64_t rest = Isa::Candidates(bucket, spot.slot) | uint64_t{1} << kLineSlots;;) {
-      const auto i = static_cast<uint32_t>(std::countr_zero(rest));
-      if (!kChecked || i == kLineSlots || SlotAt(bucket, i) == 0) return i;
-      if (CheckCovers(buckets.Checks(RowOf(spot.node)).Get(i), check)) return i;
-      rest &= rest - 1;
-    }
-  }
-
-  // Out of line, so that the usual path saves no registers for it.
-  static BLOOMKIT_NOINLINE int AskOverflow(const FingerprintView &buckets, NodeSlot spot,
-                                           uint64_t check, bool may_add) {
-    return (*buckets.overflow)(spot, check, may_add) ? 1 : 0;
-  }
-
-  // Whether the key was present. With `adds`, it is afterwards.
-  static BLOOMKIT_INLINE int Probe(const FingerprintView &buckets, uint8_t *bucket, NodeSlot spot,
-                                   uint64_t check, bool adds) {
-    const uint32_t i = Search(buckets, bucket, spot, check);
-    if (i == kLineSlots) [[unlikely]]
-      return AskOverflow(buckets, spot, check, adds);
-    const uint16_t old = SlotAt(bucket, i);
-    if (adds && kChecked) {
-      if (old != 0) return 1;
-      buckets.Checks(RowOf(spot.node)).Set(i, check);
-    }
-    // Without a branch, since new keys and repeats may come in any mix.
-    if (adds) Isa::PutIfEmpty(bucket, i, spot.slot);
-    return old != 0 ? 1 : 0;
-  }
-
+  // A look-up that has met an empty slot needs no check. It is sent to the bucket, which is in the
+  // cache by now, since a branch would often be mispredicted.
   template <bool kAdds>
-  static int One(const FingerprintView &buckets, Digest digest) {
-    const NodeSlot spot = buckets.SpotOf(PointOf(digest));
-    const int present =
-        Probe(buckets, buckets.Slots(RowOf(spot.node)), spot, CheckFor(buckets, digest), kAdds);
-    return kAdds ? 1 - present : present;
+  static BLOOMKIT_INLINE const uint8_t *CheckWord(const uint8_t *bucket, CheckRow checks,
+                                                  uint32_t i, uint16_t stored) {
+    if constexpr (kAdds) return checks.WordOf(i);
+    return std::array<const uint8_t *, 2>{bucket, checks.WordOf(i)}[stored != 0 ? 1 : 0];
   }
 
-  struct Located {
-    uint8_t *bucket;
-    NodeSlot spot;
-  };
-
-  // The check to read or write is only known once the bucket has come.
+  // Whether the key was present, or kUnsure. If not, and kAdds, it is afterwards. No branch depends
+  // on whether it was, since new keys and repeats may come in any mix.
   template <bool kAdds>
-  static BLOOMKIT_INLINE void PrefetchCheck(const FingerprintView &buckets, const Located &key) {
-    const uint32_t candidates = Isa::Candidates(key.bucket, key.spot.slot) | 1U << 31;
+  static BLOOMKIT_INLINE int Probe(uint8_t *bucket, CheckRow checks, uint16_t slot,
+                                   uint64_t check) {
+    const uint32_t candidates = Isa::Candidates(bucket, slot);
+    if (candidates == 0) [[unlikely]]
+      return kUnsure;
     const auto i = static_cast<uint32_t>(std::countr_zero(candidates));
-    const uint8_t *const word = buckets.Checks(RowOf(key.spot.node)).WordOf(i);
-    Prefetch(kAdds || SlotAt(key.bucket, i) != 0 ? word : key.bucket);
+    const uint16_t stored = SlotAt(bucket, i);
+    if constexpr (kChecked) {
+      const uint64_t word = LoadLittle(CheckWord<kAdds>(bucket, checks, i, stored));
+      const uint64_t difference = checks.Extract(word, i) ^ check;
+      if ((difference & (0 - uint64_t{stored != 0})) != 0) [[unlikely]] {
+        // The stored check may be a shorter one. Another thread may just have filled the slot.
+        return CheckCovers(difference ^ check, check) && SlotCovers(stored, slot) ? 1 : kUnsure;
+      }
+      if (kAdds) StoreLittle(checks.WordOf(i), word ^ difference << checks.ShiftOf(i));
+    }
+    if (kAdds) Isa::PutIfEmpty(bucket, i, slot);
+    return stored != 0 ? 1 : 0;
   }
 
-  // Each step locates and prefetches one key, and probes one that it did that for earlier.
+  template <bool kAdds>
+  static BLOOMKIT_NOINLINE int One(const FingerprintView &view, Digest digest) {
+    const Fingerprint key = view.FingerprintOf(digest, kChecked);
+    const uint32_t row = RowOf(key.node);
+    const CheckRow checks = kChecked ? view.Checks(row) : CheckRow{};
+    const int present = Probe<kAdds>(view.Slots(row), checks, key.slot, key.check);
+    return present == kUnsure ? view.search_fully(view, digest, kAdds) : present;
+  }
+
+  // Which part of a row of checks a key needs is only known once its bucket has come.
+  template <bool kAdds>
+  static BLOOMKIT_INLINE void PrefetchCheck(const uint8_t *bucket, CheckRow checks, uint16_t slot) {
+    const auto i =
+        static_cast<uint32_t>(std::countr_zero(Isa::Candidates(bucket, slot) | 1U << 31));
+    const uint8_t *const word = CheckWord<kAdds>(bucket, checks, i, SlotAt(bucket, i));
+    Prefetch(word);
+    Prefetch(word + 7);
+  }
+
+  // Each step prefetches one key's bucket and an earlier key's check, and probes a still earlier
+  // key. So the cache misses of many keys overlap.
   template <bool kAdds>
   static BLOOMKIT_INLINE size_t Many(const FingerprintView &table, Digests digests, size_t count,
                                      uint8_t *found, uint64_t &room) {
-    constexpr size_t kLookahead = 32;
-    const FingerprintView buckets = table;  // a copy, which no store to the table can change
-    std::array<Located, kLookahead> ring;
-    const auto locate = [&](size_t i) {
-      const NodeSlot spot = buckets.SpotOf(PointOf(digests[i]));
-      Prefetch((ring[i % kLookahead] = {buckets.Slots(RowOf(spot.node)), spot}).bucket);
+    constexpr size_t kChecksAhead = kChecked ? 40 : 0;
+    constexpr size_t kBucketsAhead = kChecked ? 80 : 64;
+    const FingerprintView view = table;  // a copy, which no store to the table can change
+    RunPlaces places;
+    std::array<uint8_t *, kRunKeys> buckets;
+    Isa::template Locate<kChecked>(view, digests, count, places);
+    const auto checks_of = [&](size_t i) {
+      return kChecked ? view.Checks(places.rows[i]) : CheckRow{};
     };
-    // False if the key needs room, and there is none.
-    const auto probe = [&](size_t i) {
-      if (kChecked && i + kLookahead / 2 < count) {
-        PrefetchCheck<kAdds>(buckets, ring[(i + kLookahead / 2) % kLookahead]);
-      }
-      if (kAdds && found[i] != 0) return true;
-      const Located &key = ring[i % kLookahead];
-      const uint64_t check = CheckFor(buckets, digests[i]);
-      if (kAdds && room == 0) [[unlikely]] {
-        found[i] = static_cast<uint8_t>(Probe(table, key.bucket, key.spot, check, false));
-        return found[i] != 0;
-      }
-      const int present = Probe(table, key.bucket, key.spot, check, kAdds);
-      found[i] = static_cast<uint8_t>(kAdds ? present : present | found[i]);
+    const auto prefetch = [&](size_t bucket, size_t check) {
+      if (bucket < count) Prefetch(buckets[bucket] = view.Slots(places.rows[bucket]));
+      if (kChecked && check < count)
+        PrefetchCheck<kAdds>(buckets[check], checks_of(check), places.slots[check]);
+    };
+    // Here the second number starts below 0, and so wraps around.
+    for (size_t i = 0; i < kBucketsAhead; ++i) prefetch(i, i + kChecksAhead - kBucketsAhead);
+    for (size_t i = 0; i < count; ++i) {
+      prefetch(i + kBucketsAhead, i + kChecksAhead);
+      if (kAdds && found[i] != 0) continue;
+      const bool is_full = kAdds && room == 0;
+      int present = is_full ? One<false>(table, digests[i])
+                            : Probe<kAdds>(buckets[i], checks_of(i), places.slots[i],
+                                           kChecked ? places.checks[i] : 0);
+      if (is_full && present == 0) return i;
+      if (present == kUnsure) [[unlikely]]
+        present = view.search_fully(table, digests[i], kAdds);
+      found[i] |= static_cast<uint8_t>(present);
       room += static_cast<uint64_t>(present) - 1;
-      return true;
-    };
-    size_t i = 0;
-    for (size_t first = 0; first < std::min(kLookahead, count); ++first) locate(first);
-    for (; i + kLookahead < count; ++i) {
-      if (!probe(i)) return i;
-      locate(i + kLookahead);
     }
-    while (i < count && probe(i)) ++i;
-    return i;
+    return count;
   }
 
-  static BLOOMKIT_FLATTEN void FindMany(const FingerprintView &buckets, Digests digests,
-                                        size_t count, uint8_t *found) {
+  static BLOOMKIT_FLATTEN void FindMany(const FingerprintView &view, Digests digests, size_t count,
+                                        uint8_t *found) {
     uint64_t unused = 0;
-    Many<false>(buckets, digests, count, found, unused);
+    Many<false>(view, digests, count, found, unused);
   }
 
-  static BLOOMKIT_FLATTEN size_t AddMany(const FingerprintView &buckets, Digests digests,
-                                         size_t count, uint8_t *found, uint64_t &room) {
+  static BLOOMKIT_FLATTEN size_t AddMany(const FingerprintView &view, Digests digests, size_t count,
+                                         uint8_t *found, uint64_t &room) {
     uint64_t left = room;  // in a register
-    const size_t done = Many<true>(buckets, digests, count, found, left);
+    const size_t done = Many<true>(view, digests, count, found, left);
     room = left;
     return done;
   }

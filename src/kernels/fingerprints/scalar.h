@@ -7,7 +7,25 @@
 
 namespace bloomkit::core {
 
+// Where the keys of a run go.
+struct RunPlaces {
+  std::array<uint32_t, kRunKeys> rows;
+  std::array<uint16_t, kRunKeys> slots;
+  std::array<uint64_t, kRunKeys> checks;
+};
+
 struct ScalarBuckets {
+  template <bool kChecked>
+  static BLOOMKIT_INLINE void Locate(const FingerprintView &view, Digests digests, size_t count,
+                                     RunPlaces &places) {
+    for (size_t i = 0; i < count; ++i) {
+      const Fingerprint key = view.FingerprintOf(digests[i], kChecked);
+      places.rows[i] = RowOf(key.node);
+      places.slots[i] = key.slot;
+      if (kChecked) places.checks[i] = key.check;
+    }
+  }
+
   // Four slots at a time. slot ^ (slot - 1) covers the bits that are not the point's. An empty slot
   // borrows from the next, but those after it mean nothing.
   static BLOOMKIT_INLINE uint32_t Candidates(const uint8_t *bucket, uint16_t slot) {

@@ -1,6 +1,7 @@
 // Copying, storing, surveying and merging whole tables of fingerprints.
 #include <cmath>
 
+#include "filter/side_table.h"
 #include "kinds/growing/fingerprint_table.h"
 
 namespace bloomkit::core {
@@ -20,42 +21,58 @@ double ShareMatched(uint16_t slot, uint64_t check) {
   return lowest_bit / (kVoidSlot * static_cast<double>(std::bit_floor(check | 1)));
 }
 
+// Calls `visit` for each bucket, of a table of `buckets`, that an entry of one no larger stands
+// for.
+template <class Visitor>
+void ForEachDescendant(Fingerprint entry, uint32_t buckets, const Visitor &visit) {
+  std::array<Fingerprint, 33> pending;  // at most one for each level of the tree
+  pending[0] = entry;
+  for (size_t count = 1; count > 0;) {
+    const Fingerprint next = pending[--count];
+    if (next.node >= buckets) {
+      visit(next);
+    } else {
+      ForEachChild(next, [&](Fingerprint child) { pending[count++] = child; });
+    }
+  }
+}
+
 }  // namespace
 
 BloomStatus FingerprintTable::CopyFrom(const FingerprintTable &other) {
   const uint32_t count = other.buckets();
   BLOOMKIT_TRY(slots_.CopyFrom(other.slots_, count));
-  if (other.own_checks_ != nullptr) {
-    BLOOMKIT_TRY(MakeOwned(own_checks_, other.own_checks_->width));
-    BLOOMKIT_TRY(own_checks_->rows.CopyFrom(other.own_checks_->rows, count));
+  if (other.checks_ != nullptr) {
+    BLOOMKIT_TRY(MakeOwned(checks_, other.checks_->width));
+    BLOOMKIT_TRY(checks_->rows.CopyFrom(other.checks_->rows, count));
   }
   saturated_ = other.saturated_.load();
   Publish(count);
-  return side_.CopyFrom(other.side_);
+  return overflow_.CopyFrom(other.overflow_);
 }
 
-uint32_t FingerprintTable::BucketsIn(const TableEntry &first) {
-  return static_cast<uint32_t>(first.bits / kBucketBits);
+uint32_t FingerprintTable::BucketsIn(const TableEntry &slots) {
+  return static_cast<uint32_t>(slots.bits / kBucketBits);
 }
 
-std::array<TableEntry, 3> FingerprintTable::Describe(uint32_t buckets, uint32_t check_width) {
+std::array<TableEntry, 3> FingerprintTable::DescribeEmpty(uint32_t buckets, uint32_t check_width) {
   return {TableEntry{.bits = buckets * kBucketBits, .layout = TableLayout::kFingerprints},
           TableEntry{.bits = uint64_t{buckets} * kLineSlots * check_width,
                      .precision = check_width,
                      .layout = TableLayout::kChecks},
-          SideTable().Describe()};
+          TableEntry{.layout = TableLayout::kSide}};
 }
 
 std::array<TableEntry, 3> FingerprintTable::Describe() const {
-  std::array<TableEntry, 3> entries = Describe(buckets(), check_width());
-  entries[2] = side_.Describe();
+  std::array<TableEntry, 3> entries = DescribeEmpty(buckets(), check_width());
+  entries[2] = overflow_.Describe();
   return entries;
 }
 
 bool FingerprintTable::IsSound(std::span<const TableEntry, 3> entries) {
   const uint32_t buckets = BucketsIn(entries[0]);
   const uint32_t width = entries[1].precision;
-  const std::array<TableEntry, 3> expected = Describe(buckets, width);
+  const std::array<TableEntry, 3> expected = DescribeEmpty(buckets, width);
   return buckets >= kFewestBuckets && buckets <= RowArray::kMaxRows && width != 1 &&
          width <= kMostCheckWidth && entries[0] == expected[0] && entries[1] == expected[1] &&
          SideTable::IsSound(entries[2]);
@@ -63,8 +80,8 @@ bool FingerprintTable::IsSound(std::span<const TableEntry, 3> entries) {
 
 BloomStatus FingerprintTable::Write(TableSink &sink) const {
   BLOOMKIT_TRY(slots_.Write(buckets(), sink));
-  if (own_checks_ != nullptr) BLOOMKIT_TRY(own_checks_->rows.Write(buckets(), sink));
-  return side_.Write(sink);
+  if (checks_ != nullptr) BLOOMKIT_TRY(checks_->rows.Write(buckets(), sink));
+  return overflow_.Write(sink);
 }
 
 BloomStatus FingerprintTable::Read(std::span<const TableEntry, 3> entries, TableSource &source) {
@@ -72,78 +89,46 @@ BloomStatus FingerprintTable::Read(std::span<const TableEntry, 3> entries, Table
   const uint32_t width = entries[1].precision;
   BLOOMKIT_TRY(slots_.Read(entries[0], source));
   if (width > 0) {
-    BLOOMKIT_TRY(MakeOwned(own_checks_, width));
-    BLOOMKIT_TRY(own_checks_->rows.Read(entries[1], source));
+    BLOOMKIT_TRY(MakeOwned(checks_, width));
+    BLOOMKIT_TRY(checks_->rows.Read(entries[1], source));
   }
   Publish(count);
-  return side_.Read(entries[2], source, [&](const SideTable::Entry &entry) {
-    return entry.place >= count && entry.place - count < count && entry.value <= UINT16_MAX &&
-           entry.tag >> width == 0 &&
-           SlotAt(view_.Slots(RowOf(static_cast<uint32_t>(entry.place))), kLineSlots - 1) != 0;
+  return overflow_.Read(entries[2], source, [&](Fingerprint entry) {
+    const uint32_t node = entry.node;
+    return node >= count && node - count < count && entry.check >> width == 0 &&
+           SlotAt(view_.Slots(RowOf(node)), kLineSlots - 1) != 0;
   });
 }
 
 template <class Visitor>
-void FingerprintTable::ForEachEntry(const Visitor &visit) const {
-  const uint32_t count = buckets();
-  const FingerprintView view = ViewOf(count);
-  for (uint32_t node = count; node - count < count; ++node) {
-    const uint32_t row = RowOf(node);
-    const uint8_t *const bucket = view.Slots(row);
-    for (uint32_t i = 0; i < kLineSlots && SlotAt(bucket, i) != 0; ++i) {
-      visit(NodeSlot{node, SlotAt(bucket, i)}, view.check_width == 0 ? 0 : view.Checks(row).Get(i));
-    }
+void FingerprintTable::ForEachOf(uint32_t node, const Visitor &visit) const {
+  const uint32_t row = RowOf(node);
+  for (uint32_t i = 0; i < kLineSlots; ++i) {
+    const uint16_t slot = SlotAt(view_.Slots(row), i);
+    if (slot == 0) return;
+    visit(Fingerprint{node, slot, view_.CheckAt(row, i)});
   }
-  side_.ForEach([&](const SideTable::Entry &entry) {
-    visit(NodeSlot{static_cast<uint32_t>(entry.place), static_cast<uint16_t>(entry.value)},
-          entry.tag);
-  });
+  overflow_.ForEachOf(node, visit);
 }
 
 FingerprintTable::Survey FingerprintTable::TakeSurvey() const {
   Survey survey;
-  uint32_t node = 0;
-  double matched = 0;
-  const auto end_bucket = [&] {
-    if (node != 0) survey.rate += ShareOf(node) * std::min(1.0, matched);
-  };
-  ForEachEntry([&](NodeSlot spot, uint64_t check) {
-    if (spot.node != node) {
-      end_bucket();
-      node = spot.node;
-      matched = 0;
-    }
-    matched += ShareMatched(spot.slot, check);
-    ++survey.used_slots;
-  });
-  end_bucket();
+  for (uint32_t count = buckets(), node = count; node - count < count; ++node) {
+    double matched = 0;
+    ForEachOf(node, [&](Fingerprint entry) {
+      matched += ShareMatched(entry.slot, entry.check);
+      ++survey.used_slots;
+    });
+    survey.rate += ShareOf(node) * std::min(1.0, matched);
+  }
   return survey;
 }
 
-template <class Visitor>
-void FingerprintTable::ForEachSpotOf(NodeSlot theirs, const Visitor &visit) const {
-  std::array<NodeSlot, 33> pending;  // at most one for each level of the tree
-  pending[0] = theirs;
-  for (size_t count = 1; count > 0;) {
-    const NodeSlot spot = pending[--count];
-    if (spot.node >= buckets()) {
-      visit(spot);
-    } else {
-      ForEachChild(spot, [&](NodeSlot child) { pending[count++] = child; });
-    }
+bool FingerprintTable::IsEmpty() const {
+  for (uint32_t row = 0, rows = buckets(); row < rows; ++row) {
+    if (SlotAt(view_.Slots(row), 0) != 0) return false;
   }
-}
-
-bool FingerprintTable::Covers(NodeSlot spot, uint64_t check) const {
-  const uint32_t row = RowOf(spot.node);
-  const uint8_t *const bucket = view_.Slots(row);
-  for (uint32_t rest = loops_.candidates(bucket, spot.slot); rest != 0; rest &= rest - 1) {
-    const auto i = static_cast<uint32_t>(std::countr_zero(rest));
-    if (SlotAt(bucket, i) == 0) return false;
-    const uint64_t stored = view_.check_width == 0 ? 0 : view_.Checks(row).Get(i);
-    if (SlotCovers(SlotAt(bucket, i), spot.slot) && CheckCovers(stored, check)) return true;
-  }
-  return (*this)(spot, check, false);
+  return true;
 }
 
 BloomStatus FingerprintTable::GrowTo(uint32_t count) {
@@ -157,20 +142,22 @@ BloomStatus FingerprintTable::GrowTo(uint32_t count) {
 // any, or the first buckets would overflow. It must be no smaller than the other, or they would not
 // fit its slots.
 BloomStatus FingerprintTable::Absorb(const FingerprintTable &other, uint64_t &keys) {
-  const uint32_t saturated = saturated_;
+  saturated_ = false;
   BLOOMKIT_TRY(Widen(other.check_width()));
   BLOOMKIT_TRY(GrowTo(other.buckets()));
-  const auto for_each_lacking = [&](const auto &visit) {
-    other.ForEachEntry([&](NodeSlot theirs, uint64_t check) {
-      ForEachSpotOf(theirs, [&](NodeSlot spot) {
-        if (!Covers(spot, check)) visit(spot, check);
+  const auto for_each_lacking = [&](OverflowTable::Visit visit) {
+    for (uint32_t count = other.buckets(), node = count; node - count < count; ++node) {
+      other.ForEachOf(node, [&](Fingerprint theirs) {
+        ForEachDescendant(theirs, buckets(), [&](Fingerprint entry) {
+          if (!Search(view_, entry, false)) visit(entry);
+        });
       });
-    });
+    }
   };
-  for_each_lacking([&](NodeSlot /*spot*/, uint64_t /*check*/) { ++keys; });
+  for_each_lacking([&](Fingerprint /*entry*/) { ++keys; });
   if (keys > KeysFor(buckets())) BLOOMKIT_TRY(GrowTo(BucketsFor(keys)));
-  for_each_lacking([&](NodeSlot spot, uint64_t check) { Append(spot, check); });
-  return saturated_ == saturated ? BLOOM_OK : BLOOM_NO_MEMORY;
+  for_each_lacking([&](Fingerprint entry) { Append(entry); });
+  return saturated_ ? BLOOM_NO_MEMORY : BLOOM_OK;
 }
 
 }  // namespace bloomkit::core

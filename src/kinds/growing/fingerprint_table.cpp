@@ -1,4 +1,4 @@
-// Keys and growth. fingerprint_contents.cpp has what reads or writes a whole table.
+// Keys and growth. fingerprint_contents.cpp has what goes through a whole table.
 #include "kinds/growing/fingerprint_table.h"
 
 #include <cmath>
@@ -24,19 +24,6 @@ void PackChecks(CheckRow from, uint32_t wanted, CheckRow to) {
   std::copy_n(packed.data(), CheckRow::BytesFor(from.width), to.bytes);
 }
 
-// The fences of a sequence lock. ThreadSanitizer knows no fences, and passes over those reads.
-void StartWrites() {
-#ifndef BLOOMKIT_THREAD_SANITIZER
-  std::atomic_thread_fence(std::memory_order_release);
-#endif
-}
-
-void FinishReads() {
-#ifndef BLOOMKIT_THREAD_SANITIZER
-  std::atomic_thread_fence(std::memory_order_acquire);
-#endif
-}
-
 }  // namespace
 
 uint32_t FingerprintTable::BucketsFor(uint64_t keys) {
@@ -44,17 +31,10 @@ uint32_t FingerprintTable::BucketsFor(uint64_t keys) {
   return static_cast<uint32_t>(std::clamp<uint64_t>(buckets, kFewestBuckets, RowArray::kMaxRows));
 }
 
-double FingerprintTable::RateOfKey(uint32_t buckets, uint32_t check_width) {
-  // Full buckets get more keys and more look-ups alike, which costs 4%. The rest is a margin.
-  constexpr double kUnevenness = 1.05;
-  const uint32_t bits = kSlotBits + (check_width == 0 ? 0 : check_width - 1);
-  return std::ldexp(kUnevenness / buckets, -static_cast<int>(bits));
-}
-
-FingerprintView FingerprintTable::ViewOf(uint32_t count) const {
-  FingerprintView view{.slot_chunks = slots_.chunks(), .overflow = &overflow_};
+FingerprintView FingerprintTable::ViewAt(uint32_t count) const {
+  FingerprintView view{.slot_chunks = slots_.chunks(), .search_fully = SearchFully, .table = this};
   view.SetCount(count);
-  if (const Checks *const checks = checks_.load(std::memory_order_acquire)) {
+  if (const Checks *const checks = published_checks_.load(std::memory_order_acquire)) {
     view.check_chunks = checks->rows.chunks();
     view.check_width = checks->width;
   }
@@ -62,33 +42,29 @@ FingerprintView FingerprintTable::ViewOf(uint32_t count) const {
 }
 
 void FingerprintTable::Publish(uint32_t count) {
-  checks_.store(own_checks_.get(), std::memory_order_release);
+  published_checks_.store(checks_.get(), std::memory_order_release);
   count_.store(count, std::memory_order_release);
   splitting_up_to_.store(count, std::memory_order_relaxed);
-  view_ = ViewOf(count);
-  calls_ = &CallsFor(view_);
+  view_ = ViewAt(count);
+  calls_ = CallsFor(view_);
 }
 
 BloomStatus FingerprintTable::Init(uint32_t buckets, uint32_t check_width) {
-  if (check_width > 0) BLOOMKIT_TRY(MakeOwned(own_checks_, check_width));
+  if (check_width > 0) BLOOMKIT_TRY(MakeOwned(checks_, check_width));
   BLOOMKIT_TRY(Reserve(buckets));
   Publish(buckets);
   return BLOOM_OK;
 }
 
-uint32_t FingerprintTable::check_width() const {
-  const Checks *const checks = checks_.load(std::memory_order_acquire);
-  return checks == nullptr ? 0 : checks->width;
-}
-
 uint64_t FingerprintTable::byte_size() const {
-  const Locked locked(side_lock_);
-  return uint64_t{buckets()} * (kCacheLine + CheckRow::BytesFor(check_width())) + side_.byte_size();
+  const Locked locked(overflow_lock_);
+  return uint64_t{buckets()} * (kCacheLine + CheckRow::BytesFor(check_width())) +
+         overflow_.byte_size();
 }
 
 BloomStatus FingerprintTable::Pin() {
   BloomStatus status = slots_.Pin();
-  if (status == BLOOM_OK && own_checks_ != nullptr) status = own_checks_->rows.Pin();
+  if (status == BLOOM_OK && checks_ != nullptr) status = checks_->rows.Pin();
   pinned_ = status == BLOOM_OK;
   Publish(buckets());
   return status;
@@ -97,85 +73,104 @@ BloomStatus FingerprintTable::Pin() {
 // ---- Keys ----
 
 // A look-up takes no lock. An insert only fills an empty slot, so it cannot hide a key. A split
-// can, so "absent" counts only if no split had reached the key's bucket by the end.
+// moves keys, so an answer counts only if no split had reached the key's bucket by the end.
 bool FingerprintTable::MayHaveMoved(const FingerprintView &view, Digest digest) const {
-  return view.SpotOf(PointOf(digest)).node < splitting_up_to_.load(std::memory_order_relaxed);
+  return view.FingerprintOf(digest, false).node < splitting_up_to_.load(std::memory_order_relaxed);
 }
 
 int FingerprintTable::TestBesideWriters(Digest digest) const {
   int present = 0;
   WaitUntil([&] {
     const uint32_t count = buckets();
-    const FingerprintView view = ViewOf(count);
+    const FingerprintView view = ViewAt(count);
     [[maybe_unused]] const RacyReads racy;
     present = CallsFor(view).test(view, digest);
     FinishReads();
-    return splitting_up_to_.load(std::memory_order_relaxed) == count || present != 0 ||
-           !MayHaveMoved(view, digest);
+    return splitting_up_to_.load(std::memory_order_relaxed) == count || !MayHaveMoved(view, digest);
   });
   return present;
 }
 
 int FingerprintTable::AddBesideWriters(Digest digest) {
-  const FingerprintView view = ViewOf(buckets());
+  const FingerprintView view = CurrentView();
   return CallsFor(view).add(view, digest);
 }
 
+void FingerprintTable::Prefetch(Digest digest) const {
+  const FingerprintView view = pinned_ ? CurrentView() : view_;
+  core::Prefetch(view.Slots(RowOf(view.FingerprintOf(digest, false).node)));
+}
+
 void FingerprintTable::FindMany(Digests digests, size_t count, uint8_t *found) const {
-  if (!pinned_) return calls_->find_many(view_, digests, count, found);
+  if (!pinned_) return calls_.find_many(view_, digests, count, found);
   const uint32_t before = buckets();
-  const FingerprintView view = ViewOf(before);
+  const FingerprintView view = ViewAt(before);
+  std::array<uint8_t, kRunKeys> answers{};
   [[maybe_unused]] const RacyReads racy;
-  CallsFor(view).find_many(view, digests, count, found);
+  CallsFor(view).find_many(view, digests, count, answers.data());
   FinishReads();
-  if (splitting_up_to_.load(std::memory_order_relaxed) == before) return;
-  for (size_t i = 0; i < count; ++i) {
-    if (MayHaveMoved(view, digests[i])) found[i] |= static_cast<uint8_t>(Test(digests[i]));
+  if (splitting_up_to_.load(std::memory_order_relaxed) != before) {
+    for (size_t i = 0; i < count; ++i) {
+      if (MayHaveMoved(view, digests[i])) answers[i] = static_cast<uint8_t>(Test(digests[i]));
+    }
   }
+  for (size_t i = 0; i < count; ++i) found[i] |= answers[i];
 }
 
 size_t FingerprintTable::AddMany(Digests digests, size_t count, uint8_t *found, uint64_t &room) {
-  const FingerprintView view = ViewOf(buckets());
+  const FingerprintView view = CurrentView();
   return CallsFor(view).add_many(view, digests, count, found, room);
 }
 
-bool FingerprintTable::operator()(NodeSlot spot, uint64_t check, bool may_add) const {
+int FingerprintTable::SearchFully(const FingerprintView &view, Digest digest, bool adds) {
+  const Fingerprint key = view.FingerprintOf(digest, view.check_width > 0);
+  return static_cast<const FingerprintTable *>(view.table)->Search(view, key, adds) ? 1 : 0;
+}
+
+// Whether one entry matches every key that this one does. If not, and `adds`, it is added.
+bool FingerprintTable::Search(const FingerprintView &view, Fingerprint entry, bool adds) const {
+  const uint32_t row = RowOf(entry.node);
+  uint32_t candidates = loops_.candidates(view.Slots(row), entry.slot);
+  for (; candidates != 0; candidates &= candidates - 1) {
+    const auto i = static_cast<uint32_t>(std::countr_zero(candidates));
+    const uint16_t stored = SlotAt(view.Slots(row), i);
+    if (stored == 0) break;
+    if (SlotCovers(stored, entry.slot) && CheckCovers(view.CheckAt(row, i), entry.check))
+      return true;
+  }
   std::optional<Locked> locked;
-  if (pinned_) locked.emplace(side_lock_);
-  const auto matches = [=](const SideTable::Entry &entry) {
-    return SlotCovers(static_cast<uint16_t>(entry.value), spot.slot) &&
-           CheckCovers(entry.tag, check);
-  };
-  if (side_.Of(spot.node).Find(spot.node, matches) != nullptr) return true;
-  if (may_add) SetAside(spot, check);
+  if (candidates == 0 && pinned_) locked.emplace(overflow_lock_);
+  if (candidates == 0 && overflow_.Covers(entry)) return true;
+  if (adds) Put(view, entry, static_cast<uint32_t>(std::countr_zero(candidates)));
   return false;
 }
 
-// Without memory, the only way to keep the key is to make its bucket match every key.
-void FingerprintTable::SetAside(NodeSlot spot, uint64_t check) const {
-  if (side_.Of(spot.node).Add({spot.node, check, spot.slot}) == BLOOM_OK) return;
-  const FingerprintView view = ViewOf(buckets());
-  if (view.check_width > 0) view.Checks(RowOf(spot.node)).Set(0, 0);
-  StoreLittle(view.Slots(RowOf(spot.node)), kVoidSlot);
-  ++saturated_;
+void FingerprintTable::Append(Fingerprint entry) {
+  const uint8_t *const bucket = view_.Slots(RowOf(entry.node));
+  uint32_t candidates = loops_.candidates(bucket, 1);
+  const auto first = [&] { return static_cast<uint32_t>(std::countr_zero(candidates)); };
+  while (candidates != 0 && SlotAt(bucket, first()) != 0) candidates &= candidates - 1;
+  Put(view_, entry, first());
 }
 
-void FingerprintTable::Append(NodeSlot spot, uint64_t check) {
-  uint8_t *const bucket = view_.Slots(RowOf(spot.node));
-  for (uint32_t rest = loops_.candidates(bucket, 1); rest != 0; rest &= rest - 1) {
-    const auto i = static_cast<uint32_t>(std::countr_zero(rest));
-    if (SlotAt(bucket, i) != 0) continue;
-    if (view_.check_width > 0) view_.Checks(RowOf(spot.node)).Set(i, check);
-    return StoreLittle(bucket + 2 * i, spot.slot);
+// In slot `i` of its bucket, or if that is kLineSlots, in the overflow.
+void FingerprintTable::Put(const FingerprintView &view, Fingerprint entry, uint32_t i) const {
+  if (i == kLineSlots) {
+    if (overflow_.Add(entry) == BLOOM_OK) return;
+    // Without memory, the only way to keep the key is to make its bucket match every key.
+    saturated_ = true;
+    entry = {entry.node, kVoidSlot, 0};
+    i = 0;
   }
-  SetAside(spot, check);
+  if (view.check_width > 0) view.Checks(RowOf(entry.node)).Set(i, entry.check);
+  StoreLittle(view.Slots(RowOf(entry.node)) + 2 * i, entry.slot);
 }
 
 // ---- Growth ----
 
 BloomStatus FingerprintTable::Reserve(uint32_t buckets) {
   BloomStatus status = slots_.Reserve(buckets);
-  if (status == BLOOM_OK && own_checks_ != nullptr) status = own_checks_->rows.Reserve(buckets);
+  if (status == BLOOM_OK && checks_ != nullptr) status = checks_->rows.Reserve(buckets);
   if (count_ > 0) Publish(count_);  // the chunks may have moved
   return status;
 }
@@ -187,8 +182,8 @@ void FingerprintTable::SplitUpTo(uint32_t buckets) {
   for (uint32_t node = count_; node < buckets; ++node) {
     if (node < buckets - kLookahead) {
       const uint32_t row = RowOf(node + kLookahead);
-      Prefetch(view_.Slots(row));
-      if (view_.check_width > 0) Prefetch(view_.Checks(row).bytes);
+      core::Prefetch(view_.Slots(row));
+      if (view_.check_width > 0) core::Prefetch(view_.Checks(row).bytes);
     }
     Split(node);
   }
@@ -203,18 +198,11 @@ void FingerprintTable::Split(uint32_t node) {
     PackChecks(view_.Checks(row), went.even, view_.Checks(row));
   }
   const bool was_full = (went.even | went.odd) >> (kLineSlots - 1) != 0;
-  if (was_full) SplitOverflow(node);
-}
-
-// In ascending order, so that the result does not depend on where the side table has put them.
-void FingerprintTable::SplitOverflow(uint32_t node) {
-  const Locked locked(side_lock_);
-  while (SideTable::Entry *const found = side_.Of(node).FindLeast(node)) {
-    const SideTable::Entry entry = *found;
-    side_.Of(node).Erase(found);
-    ForEachChild({node, static_cast<uint16_t>(entry.value)},
-                 [&](NodeSlot child) { Append(child, entry.tag); });
-  }
+  if (!was_full) return;
+  const Locked locked(overflow_lock_);
+  overflow_.TakeAllOf(node, [&](Fingerprint entry) {
+    ForEachChild(entry, [&](Fingerprint child) { Append(child); });
+  });
 }
 
 BloomStatus FingerprintTable::Widen(uint32_t check_width) {
@@ -228,8 +216,8 @@ BloomStatus FingerprintTable::Widen(uint32_t check_width) {
   for (uint32_t row = 0, rows = buckets(); view_.check_width > 0 && row < rows; ++row) {
     for (uint32_t i = 0; i < kLineSlots; ++i) after.Checks(row).Set(i, view_.Checks(row).Get(i));
   }
-  if (pinned_) wider->narrower = std::move(own_checks_);
-  own_checks_ = std::move(wider);
+  if (pinned_) wider->narrower = std::move(checks_);
+  checks_ = std::move(wider);
   Publish(buckets());
   return BLOOM_OK;
 }
@@ -237,12 +225,12 @@ BloomStatus FingerprintTable::Widen(uint32_t check_width) {
 void FingerprintTable::Reset(uint32_t buckets) {
   buckets = std::min(buckets, this->buckets());
   slots_.Reset(buckets);
-  for (Checks *checks = own_checks_.get(); checks != nullptr; checks = checks->narrower.get()) {
+  for (Checks *checks = checks_.get(); checks != nullptr; checks = checks->narrower.get()) {
     checks->rows.Reset(buckets);
   }
-  const Locked locked(side_lock_);
-  side_.Clear();
-  saturated_ = 0;
+  const Locked locked(overflow_lock_);
+  overflow_.Clear();
+  saturated_ = false;
   Publish(buckets);
 }
 

@@ -1,83 +1,140 @@
+// Inserts and look-ups.
 #include "kinds/growing/growing.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "platform/threads.h"
 
 namespace bloomkit::core {
 
-BloomStatus GrowingFilter::Plan(const BloomFilterOptions &options, Blueprint &blueprint) {
-  blueprint.WidenHashFor(GrowingSet::kKeysToHashFor);
-  return GrowingSet::Plan(options.keys, {blueprint.rate, blueprint.wide_hash()},
-                          (options.flags & BLOOM_FLAG_CONCURRENT) != 0, blueprint.tables);
+void ForEachRun(const Keys &keys, uint8_t *answers,
+                FunctionRef<void(Digests, size_t, uint8_t *)> visit) {
+  DigestArrays<kRunKeys> arrays;
+  for (size_t first = 0; first < keys.count; first += kRunKeys) {
+    const size_t count = std::min(kRunKeys, keys.count - first);
+    std::fill_n(answers + first, count, 0);
+    visit(keys.Hash(first, count, arrays), count, answers + first);
+  }
 }
 
-BloomStatus GrowingFilter::Summarize(const Blueprint &blueprint, BloomFilterPlan &plan) {
-  GrowingSet::Summarize(blueprint.tables.all(), plan);
-  plan.rate = blueprint.rate;
+// ---- Look-ups ----
+
+int GrowingFilter::TestEachTable(Digest digest) const {
+  return stages_.Test(digest) | (fingerprints_ == nullptr ? 0 : fingerprints_->Test(digest));
+}
+
+void GrowingFilter::Prefetch(Digest digest) const {
+  for (const Owned<Stage> &stage : stages_.all()) stage->table.Prefetch(stage->ProbeOf(digest));
+  if (fingerprints_ != nullptr) fingerprints_->Prefetch(digest);
+}
+
+void GrowingFilter::FindRun(Digests digests, size_t count, uint8_t *found) const {
+  stages_.FindMany({digests, hasher, count}, found);
+  if (fingerprints_ != nullptr) fingerprints_->FindMany(digests, count, found);
+}
+
+BloomStatus GrowingFilter::TestMany(const Keys &keys, uint8_t *results) const {
+  if (has_only_guess()) {
+    stages_.first().table.TestMany(keys.Remixed(), results, threads);
+    return BLOOM_OK;
+  }
+  const auto find = [&](Digests run, size_t count, uint8_t *found) { FindRun(run, count, found); };
+  SplitAmongThreads(keys.count, UsefulThreads(keys.count, threads),
+                    [&](size_t first, size_t count) {
+                      ForEachRun(keys.Part(first, count), results + first, find);
+                    });
   return BLOOM_OK;
 }
 
-bool GrowingFilter::IsSound(const Blueprint &blueprint) {
-  const auto entries = blueprint.tables.all();
-  const bool is_set = entries.size() > 1 && GrowingSet::CountEntries(entries) == entries.size();
-  return blueprint.HasUsualHashAndRate() && (is_set || GrowingSet::AreStages(entries));
+// ---- Inserts ----
+
+int GrowingFilter::Add(Digest digest) {
+  if (room_in_guess() > 0) {
+    const int is_new = stages_.first().table.InsertIsNew(Remix(digest));
+    stages_.first().keys += static_cast<uint64_t>(is_new);
+    return is_new;
+  }
+  if (stages_.size() > 0 && stages_.Test(digest) != 0) return 0;
+  if (budget_.room() == 0) {
+    if (fingerprints_ != nullptr && fingerprints_->Test(digest) != 0) return 0;
+    MakeRoom(nullptr);
+  }
+  if (fingerprints_ == nullptr) {  // there was no memory for them
+    Stage &last = stages_.last();
+    last.table.Insert(last.ProbeOf(digest));
+    last.keys = std::min(last.keys + 1, last.table.bits().size());
+    return 1;
+  }
+  const int is_new = fingerprints_->Add(digest);
+  budget_.Count(static_cast<uint64_t>(is_new));
+  return is_new;
 }
 
-BloomStatus GrowingFilter::Init(const Blueprint &blueprint) {
-  return MakeSets(
-      [&](size_t /*number*/, GrowingSet &set) { return set.Init(blueprint.tables.all()); });
+void GrowingFilter::AddToGuess(const Keys &keys, uint8_t *is_new) {
+  stages_.first().table.InsertIsNewMany(keys.Remixed(), is_new);
+  stages_.first().keys += std::accumulate(is_new, is_new + keys.count, uint32_t{0});
 }
 
-BloomStatus GrowingFilter::Read(const Blueprint &blueprint, TableSource &source) {
-  return MakeSets(
-      [&](size_t /*number*/, GrowingSet &set) { return set.Read(blueprint.tables.all(), source); });
+// Grows at the very key where single calls would, so that both give the same tables.
+void GrowingFilter::AddRun(Digests digests, size_t count, uint8_t *found) {
+  if (room_in_guess() >= count) {
+    AddToGuess({digests, hasher, count}, found);
+    return Invert(found, count);
+  }
+  stages_.FindMany({digests, hasher, count}, found);
+  if (fingerprints_ == nullptr) {
+    for (size_t i = 0; i < count; ++i) {
+      if (found[i] == 0) found[i] = Add(digests[i]) == 0 ? 1 : 0;
+    }
+    return;
+  }
+  for (size_t done = 0;; MakeRoom(nullptr)) {
+    uint64_t room = budget_.room();
+    done += fingerprints_->AddMany(digests.From(done), count - done, found + done, room);
+    budget_.Count(budget_.room() - room);
+    if (done == count) return;
+  }
 }
 
-BloomStatus GrowingFilter::CopyFrom(const GrowingFilter &other) {
-  const Pause pause(other);
-  return CopySets(other);
+BloomStatus GrowingFilter::InsertIsNewMany(const Keys &keys, uint8_t *is_new) {
+  if (concurrent) {
+    writers_->AddMany(keys, is_new, {});
+    return status();
+  }
+  // The guess's own loop needs no runs, and hashes as it goes.
+  constexpr size_t kAnswersInCache = 1 << 14;
+  size_t done = 0;
+  while (done < keys.count) {
+    const size_t count = std::min(kAnswersInCache, keys.count - done);
+    if (count > room_in_guess()) break;
+    AddToGuess(keys.Part(done, count), is_new + done);
+    done += count;
+  }
+  ForEachRun(keys.Part(done, keys.count - done), is_new + done,
+             [&](Digests digests, size_t count, uint8_t *answers) {
+               AddRun(digests, count, answers);
+               Invert(answers, count);
+             });
+  return status();
 }
 
-BloomStatus GrowingFilter::Describe(Directory &tables) const {
-  const Pause pause(*this);
-  DescribeSets(tables);
-  return BLOOM_OK;
+// Only new keys count towards growth, so the answers are needed even if the caller wants none.
+BloomStatus GrowingFilter::InsertMany(const Keys &keys) {
+  std::array<uint8_t, 5 * kRunKeys> is_new;
+  for (size_t first = 0; first < keys.count; first += is_new.size()) {
+    InsertIsNewMany(keys.Part(first, std::min(is_new.size(), keys.count - first)), is_new.data());
+  }
+  return status();
 }
 
-void GrowingFilter::Clear() {
-  const Pause pause(*this);
-  newest().Clear();
-}
-
-void GrowingFilter::Fill() {
-  const Pause pause(*this);
-  newest().Fill();
-}
-
-BloomStatus GrowingFilter::Insert(Digest digest) {
-  if (concurrent) return InsertLocked(digest, nullptr);
-  GrowingSet &set = *sets_[0];
-  set.Add(digest);
-  return set.status();
-}
-
-BloomStatus GrowingFilter::InsertIsNew(Digest digest, int &is_new) {
-  if (concurrent) return InsertLocked(digest, &is_new);
-  GrowingSet &set = *sets_[0];
-  is_new = set.Add(digest);
-  return set.status();
-}
-
-BloomStatus GrowingFilter::Merge(const GrowingFilter &other) {
-  // Starting a pause adds up the stripes' counts of keys. No insert may overlap a merge, so the
-  // pauses can end at once.
-  static_cast<void>(Pause(*this));
-  static_cast<void>(Pause(other));
-  return newest().Merge(other.newest());
-}
-
-BloomStatus GrowingFilter::SetRate(double new_rate) {
-  const Pause pause(*this);
-  BLOOMKIT_TRY(newest().SetRate(new_rate));
-  rate = new_rate;
-  return BLOOM_OK;
+uint64_t GrowingFilter::SafeInserts() const {
+  if (status() != BLOOM_OK) return 0;
+  if (fingerprints_ == nullptr) return room_in_guess();
+  const uint32_t buckets = fingerprints_->buckets();
+  const bool can_grow =
+      buckets < RowArray::kMaxRows / 2 && budget_.LastsADoubling(fingerprints_->check_width());
+  return can_grow ? FingerprintTable::KeysFor(buckets) / 2 : budget_.room();
 }
 
 }  // namespace bloomkit::core

@@ -1,37 +1,49 @@
-// The keys that full buckets had no room for, as entries {node, check, slot}. They are shared out
-// among several side tables, so that rebuilding one as it grows is a short pause.
+// The fingerprints that full buckets had no room for.
+//
+// Neighbouring buckets share a sorted list, which seldom has more than a few entries. But whoever
+// picks the keys can send them all to one bucket. So a long list is kept as several sorted runs,
+// one for each bit of its size, which makes both adding and searching take logarithmic time. See
+// Bentley and Saxe's "logarithmic method", 1980.
 #pragma once
 
-#include <array>
-
-#include "filter/side_table.h"
+#include "kernels/fingerprints/buckets.h"
+#include "store/tables.h"
 
 namespace bloomkit::core {
 
 class OverflowTable {
  public:
-  SideTable &Of(uint64_t node) { return parts_[static_cast<size_t>(node) % parts_.size()]; }
-  const SideTable &Of(uint64_t node) const {
-    return parts_[static_cast<size_t>(node) % parts_.size()];
-  }
+  using Visit = FunctionRef<void(Fingerprint)>;
 
-  uint64_t byte_size() const;
-  void Clear() { parts_ = {}; }
+  ~OverflowTable() { Clear(); }
 
-  template <class Visitor>
-  void ForEach(const Visitor &visit) const {
-    for (const SideTable &part : parts_) part.ForEach(visit);
-  }
+  uint64_t byte_size() const { return directory_.size() + list_bytes_; }
+  void Clear();
 
-  // As SideTable's. It is stored as one.
-  [[nodiscard]] BloomStatus CopyFrom(const OverflowTable &other);
+  // Whether one entry matches every key that `wanted` matches.
+  bool Covers(Fingerprint wanted) const;
+  [[nodiscard]] BloomStatus Add(Fingerprint entry);
+  void ForEachOf(uint32_t node, Visit visit) const;
+  // Visits the node's entries in ascending order and erases them. `visit` may add to its children.
+  void TakeAllOf(uint32_t node, Visit visit);
+
+  // In a file it is a side table, of entries {node, check, slot}.
   TableEntry Describe() const;
   [[nodiscard]] BloomStatus Write(TableSink &sink) const;
   [[nodiscard]] BloomStatus Read(const TableEntry &entry, TableSource &source,
-                                 FunctionRef<bool(const SideTable::Entry &)> is_valid);
+                                 FunctionRef<bool(Fingerprint)> is_valid);
+  [[nodiscard]] BloomStatus CopyFrom(const OverflowTable &other);
 
  private:
-  std::array<SideTable, 16> parts_;
+  struct List;
+
+  std::span<List *> lists() const;
+  List *ListOf(uint32_t node) const;
+  void Replace(List *&list, List *by);
+
+  Storage directory_;  // a pointer for each list, or null
+  uint64_t size_ = 0;
+  uint64_t list_bytes_ = 0;
 };
 
 }  // namespace bloomkit::core

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "platform/threads.h"
+
 namespace bloomkit::core {
 namespace {
 
 constexpr uint64_t kQuarters = 4;
 
-// The directory starts with this, and goes on with the sets, oldest first.
+// The directory starts with this, and goes on with a set for each generation, oldest first.
 TableEntry Clock(uint64_t window, uint64_t time) {
   return {.layout = TableLayout::kClock, .details = {window, time}};
 }
@@ -24,19 +26,22 @@ uint64_t QuarterOf(uint64_t time, uint64_t window) {
 
 }  // namespace
 
+// ---- Plans, files, copies and statistics ----
+
 BloomStatus WindowFilter::Plan(const BloomFilterOptions &options, Blueprint &blueprint) {
   if (options.window == 0) return BLOOM_INVALID_SIZE;
-  blueprint.WidenHashFor(GrowingSet::kKeysToHashFor);
-  const GrowingSet::Promise promise{blueprint.rate / kMost, blueprint.wide_hash()};
+  blueprint.WidenHashFor(RateBudget::kKeysToHashFor);
   blueprint.tables.Add(Clock(options.window, 0));
-  for (size_t older = 1; older < kMost; ++older) GrowingSet(promise).Describe(blueprint.tables);
+  for (size_t older = 1; older < kGenerations; ++older) {
+    blueprint.tables.Add({.layout = TableLayout::kSummary});
+  }
   const uint64_t guess = options.keys / kQuarters + (options.keys % kQuarters > 0 ? 1 : 0);
-  return GrowingSet::Plan(guess, promise, (options.flags & BLOOM_FLAG_CONCURRENT) != 0,
-                          blueprint.tables);
+  return GrowingFilter::PlanSet(guess, blueprint.rate / kGenerations, blueprint.wide_hash(),
+                                (options.flags & BLOOM_FLAG_CONCURRENT) != 0, blueprint.tables);
 }
 
 BloomStatus WindowFilter::Summarize(const Blueprint &blueprint, BloomFilterPlan &plan) {
-  GrowingSet::Summarize(blueprint.tables.all().subspan(kMost), plan);
+  GrowingFilter::SummarizeSet(blueprint.tables.all().subspan(kGenerations), plan);
   plan.rate = blueprint.rate;
   return BLOOM_OK;
 }
@@ -49,8 +54,8 @@ bool WindowFilter::IsSound(const Blueprint &blueprint) {
   }
   auto rest = blueprint.tables.all().subspan(1);
   size_t entries = 0;
-  for (size_t set = 0; set < kMost; ++set, rest = rest.subspan(entries)) {
-    entries = GrowingSet::CountEntries(rest);
+  for (size_t set = 0; set < kGenerations; ++set, rest = rest.subspan(entries)) {
+    entries = GrowingFilter::CountEntries(rest);
     // A summary, and at most one blocked table and the fingerprints' three.
     const bool has_two_blocked = entries > 2 && rest[2].layout != TableLayout::kFingerprints &&
                                  rest[2].layout != TableLayout::kChecks;
@@ -59,71 +64,179 @@ bool WindowFilter::IsSound(const Blueprint &blueprint) {
   return rest.empty() && entries > 1;  // the newest needs a table to take keys
 }
 
-BloomStatus WindowFilter::MakeFrom(const Blueprint &blueprint, TableSource *source) {
-  window_ = blueprint.tables[0].details[0];
-  time_ = blueprint.tables[0].details[1];
-  auto rest = blueprint.tables.all().subspan(1);
-  return MakeSets([&](size_t /*number*/, GrowingSet &set) {
-    const auto own = rest.first(GrowingSet::CountEntries(rest));
-    rest = rest.subspan(own.size());
-    return source == nullptr ? set.Init(own) : set.Read(own, *source);
-  });
+// None is concurrent itself, since the window's writers serve them all.
+BloomStatus WindowFilter::MakeGeneration(Owned<GrowingFilter> &made) const {
+  const Blueprint own{Kind::kGrowing, hasher.function,     hasher.seed,
+                      hash_check,     rate / kGenerations, {}};
+  return MakeOwned(made, own, Settings{false, 1, hasher.caller_hash, hasher.caller_context, {}});
 }
 
-BloomStatus WindowFilter::Init(const Blueprint &blueprint) { return MakeFrom(blueprint, nullptr); }
-
-BloomStatus WindowFilter::Read(const Blueprint &blueprint, TableSource &source) {
-  return MakeFrom(blueprint, &source);
+BloomStatus WindowFilter::Open(const Blueprint &blueprint, TableSource *source) {
+  window_ = blueprint.tables[0].details[0];
+  time_ = blueprint.tables[0].details[1];
+  has_advanced_ = time_ > 0;
+  auto rest = blueprint.tables.all().subspan(1);
+  for (Owned<GrowingFilter> &made : generations_) {
+    const auto set = rest.first(GrowingFilter::CountEntries(rest));
+    rest = rest.subspan(set.size());
+    BLOOMKIT_TRY(MakeGeneration(made));
+    BLOOMKIT_TRY(made->Open(set, source));
+    if (concurrent) BLOOMKIT_TRY(made->Pin());
+  }
+  NoteOlderStatus();
+  return concurrent ? MakeOwned(writers_, newest()) : BLOOM_OK;
 }
 
 BloomStatus WindowFilter::CopyFrom(const WindowFilter &other) {
-  const Pause pause(other);
+  const Writers::Pause pause(other.writers_);
   window_ = other.window_;
-  time_ = other.time_.load();
-  return CopySets(other);
+  time_ = other.time_;
+  has_advanced_ = other.has_advanced_;
+  for (size_t number = 0; number < kGenerations; ++number) {
+    BLOOMKIT_TRY(MakeGeneration(generations_[number]));
+    BLOOMKIT_TRY(generations_[number]->CopyFrom(other.generation(number)));
+  }
+  NoteOlderStatus();
+  return concurrent ? MakeOwned(writers_, newest()) : BLOOM_OK;
 }
 
 BloomStatus WindowFilter::Describe(Directory &tables) const {
-  const Pause pause(*this);
+  const Writers::Pause pause(writers_);
   tables.Add(Clock(window_, time_));
-  DescribeSets(tables);
+  for (size_t number = 0; number < kGenerations; ++number) generation(number).Describe(tables);
   return BLOOM_OK;
 }
 
+BloomStatus WindowFilter::Write(TableSink &sink) const {
+  for (size_t number = 0; number < kGenerations; ++number) {
+    BLOOMKIT_TRY(generation(number).Write(sink));
+  }
+  return BLOOM_OK;
+}
+
+uint64_t WindowFilter::ByteSize() const {
+  uint64_t bytes = 0;
+  for (const Owned<GrowingFilter> &each : generations_) bytes += each->ByteSize();
+  return bytes;
+}
+
 void WindowFilter::Survey(BloomFilterStats &stats) const {
-  Generations::Survey(stats);
+  const Writers::Pause pause(writers_);
+  GrowingFilter::Cells cells;
+  stats.stages = 0;
+  for (size_t number = 0; number < kGenerations; ++number) {
+    generation(number).AddToStatistics(stats, cells);
+  }
   stats.window = window_;
   stats.time = time_;
 }
 
+// ---- Keys ----
+
+// While a look-up goes through the generations, its key may be inserted again into one that it has
+// passed, and expire from one that it has yet to reach. So it starts over after any expiry.
+int WindowFilter::Test(Digest digest) const {
+  for (;;) {
+    const uint32_t before = expiries_.load(std::memory_order_acquire);
+    int found = 0;
+    for (const Owned<GrowingFilter> &each : generations_) found |= each->Test(digest);
+    FinishReads();
+    if (expiries_.load(std::memory_order_relaxed) == before) return found;
+  }
+}
+
+void WindowFilter::Prefetch(Digest digest) const {
+  for (const Owned<GrowingFilter> &each : generations_) each->Prefetch(digest);
+}
+
+BloomStatus WindowFilter::TestMany(const Keys &keys, uint8_t *results) const {
+  const auto find = [&](Digests digests, size_t count, uint8_t *found) {
+    const uint32_t before = expiries_.load(std::memory_order_acquire);
+    for (const Owned<GrowingFilter> &each : generations_) each->FindRun(digests, count, found);
+    FinishReads();
+    if (expiries_.load(std::memory_order_relaxed) == before) return;
+    for (size_t i = 0; i < count; ++i) found[i] = static_cast<uint8_t>(Test(digests[i]));
+  };
+  SplitAmongThreads(keys.count, UsefulThreads(keys.count, threads),
+                    [&](size_t first, size_t count) {
+                      ForEachRun(keys.Part(first, count), results + first, find);
+                    });
+  return BLOOM_OK;
+}
+
+BloomStatus WindowFilter::Insert(Digest digest) {
+  concurrent ? writers_->Add(digest, {}) : newest().Insert(digest);
+  return status();
+}
+
+BloomStatus WindowFilter::InsertIsNew(Digest digest, int &is_new) {
+  if (concurrent) {
+    is_new = writers_->Add(digest, generations_);
+    return status();
+  }
+  newest().InsertIsNew(digest, is_new);
+  for (const Owned<GrowingFilter> &each : generations_) {
+    if (each.get() != &newest()) is_new &= 1 - each->Test(digest);
+  }
+  return status();
+}
+
+BloomStatus WindowFilter::InsertMany(const Keys &keys) {
+  concurrent ? writers_->AddMany(keys, nullptr, {}) : void(newest().InsertMany(keys));
+  return status();
+}
+
+BloomStatus WindowFilter::InsertIsNewMany(const Keys &keys, uint8_t *is_new) {
+  if (concurrent) {
+    writers_->AddMany(keys, is_new, generations_);
+    return status();
+  }
+  ForEachRun(keys, is_new, [&](Digests digests, size_t count, uint8_t *answers) {
+    newest().AddRun(digests, count, answers);
+    for (const Owned<GrowingFilter> &each : generations_) {
+      if (each.get() != &newest()) each->FindRun(digests, count, answers);
+    }
+    Invert(answers, count);
+  });
+  return status();
+}
+
 void WindowFilter::Clear() {
-  const Pause pause(*this);
-  for (size_t i = 0; i < kMost; ++i) {
-    sets_[i]->Clear();
-    if (i != newest_) sets_[i]->Trim();
+  const Writers::Pause pause(writers_);
+  for (const Owned<GrowingFilter> &each : generations_) {
+    each->Clear();
+    if (each.get() != &newest()) each->Trim();
   }
   NoteOlderStatus();
 }
 
 void WindowFilter::Fill() {
-  const Pause pause(*this);
+  const Writers::Pause pause(writers_);
   newest().Fill();
 }
 
-// How many quarters begin after its time and by `now`, up to kMost.
-size_t WindowFilter::QuartersUntil(uint64_t now) const {
-  const uint64_t windows = std::min<uint64_t>(now / window_ - time_ / window_, kMost);
-  const uint64_t quarters =
-      kQuarters * windows + QuarterOf(now % window_, window_) - QuarterOf(time_ % window_, window_);
-  return static_cast<size_t>(std::min<uint64_t>(quarters, kMost));
+// ---- Time ----
+
+void WindowFilter::NoteOlderStatus() {
+  older_overfull_ = std::ranges::any_of(generations_, [&](const Owned<GrowingFilter> &each) {
+    return each.get() != &newest() && each->status() != BLOOM_OK;
+  });
 }
 
-// From the smaller of the last two quarters that took keys, so that a burst sizes no later set.
+// How many quarters begin after its time and by `now`, up to kGenerations.
+size_t WindowFilter::QuartersUntil(uint64_t now) const {
+  const uint64_t windows = std::min<uint64_t>(now / window_ - time_ / window_, kGenerations);
+  const uint64_t quarters =
+      kQuarters * windows + QuarterOf(now % window_, window_) - QuarterOf(time_ % window_, window_);
+  return static_cast<size_t>(std::min<uint64_t>(quarters, kGenerations));
+}
+
+// From the smaller of the last two quarters that took keys, so that a burst sizes no later one.
 // A guess that is too low only sends some keys to the fingerprints.
 uint64_t WindowFilter::GuessNextQuarter() const {
   uint64_t least = UINT64_MAX;
-  for (size_t number = kMost, seen = 0; number-- > 0 && seen < 2;) {
-    if (const uint64_t keys = sets_[IndexOf(number)]->keys(); keys > 0) {
+  for (size_t number = kGenerations, seen = 0; number-- > 0 && seen < 2;) {
+    if (const uint64_t keys = generation(number).keys(); keys > 0) {
       least = std::min(least, keys);
       ++seen;
     }
@@ -134,30 +247,36 @@ uint64_t WindowFilter::GuessNextQuarter() const {
   return least + least / 32 + 4 * static_cast<uint64_t>(std::sqrt(static_cast<double>(least)));
 }
 
-BloomStatus WindowFilter::MakeNextSet(uint64_t guess, Owned<GrowingSet> &set) const {
+BloomStatus WindowFilter::StartGeneration(uint64_t guess, Owned<GrowingFilter> &made) const {
+  BLOOMKIT_TRY(MakeGeneration(made));
   Directory tables;
-  BLOOMKIT_TRY(GrowingSet::Plan(guess, promise(), false, tables));
-  BLOOMKIT_TRY(MakeOwned(set, promise()));
-  return set->Init(tables.all());
+  BLOOMKIT_TRY(GrowingFilter::PlanSet(guess, made->rate, hasher.wide(), false, tables));
+  return made->Open(tables.all(), nullptr);
 }
 
 BloomStatus WindowFilter::Advance(uint64_t now) {
-  const Pause pause(*this);
+  const Writers::Pause pause(writers_);
   if (now < time_) return BLOOM_TIME_WENT_BACK;
-  const size_t quarters = QuartersUntil(now);
-  // A concurrent filter's sets are emptied in place, since other threads may be reading them.
-  Owned<GrowingSet> next;
+  // The first call only sets the clock, so that the keys before it count as inserted at `now`.
+  const size_t quarters = has_advanced_ ? QuartersUntil(now) : 0;
+  // A concurrent filter's generations are emptied in place, as other threads may be reading them.
+  Owned<GrowingFilter> next;
   if (quarters > 0 && !concurrent) {
-    const uint64_t guess = quarters == kMost || newest().keys() == 0 ? 0 : GuessNextQuarter();
-    if (MakeNextSet(guess, next) != BLOOM_OK) BLOOMKIT_TRY(MakeNextSet(0, next));
+    const uint64_t guess =
+        quarters == kGenerations || newest().keys() == 0 ? 0 : GuessNextQuarter();
+    if (StartGeneration(guess, next) != BLOOM_OK) BLOOMKIT_TRY(StartGeneration(0, next));
   }
+  if (quarters > 0) ++expiries_;
+  StartWrites();
   for (size_t i = 0; i < quarters; ++i) {
     newest().Trim();
-    sets_[IndexOf(0)]->Expire();
+    generation(0).Expire();
     newest_ = IndexOf(0);
   }
-  if (next != nullptr) sets_[newest_] = std::move(next);
+  if (next != nullptr) generations_[newest_] = std::move(next);
+  if (concurrent) writers_->Retarget(newest());
   time_ = now;
+  has_advanced_ = true;
   NoteOlderStatus();
   return BLOOM_OK;
 }

@@ -1,12 +1,13 @@
-// The window filter, which forgets. Each quarter of a window has a growing set of its own, and the
-// latest five are kept: so a key stays for at least four quarters, and is gone after five.
+// The window filter, which forgets. Each quarter of a window has a growing filter of its own, its
+// generation, with a fifth of the rate. The newest takes the keys, and the latest five are kept: so
+// a key stays for at least four quarters, and is gone after five.
 #pragma once
 
-#include "kinds/growing/generations.h"
+#include "kinds/growing/growing.h"
 
 namespace bloomkit::core {
 
-class WindowFilter : public Generations {
+class WindowFilter : public Filter {
  public:
   static constexpr Traits kTraits{.name = "window",
                                   .options = kTakesKeysAndRate | kTakesSeedAndHash | kTakesWindow,
@@ -18,27 +19,58 @@ class WindowFilter : public Generations {
   static BloomStatus Summarize(const Blueprint &blueprint, BloomFilterPlan &plan);
   static bool IsSound(const Blueprint &blueprint);
 
-  WindowFilter(const Blueprint &blueprint, const Settings &settings)
-      : Generations(blueprint, settings, kMost) {}
+  using Filter::Filter;
 
-  BloomStatus Init(const Blueprint &blueprint);
-  BloomStatus Read(const Blueprint &blueprint, TableSource &source);
+  BloomStatus Init(const Blueprint &blueprint) { return Open(blueprint, nullptr); }
+  BloomStatus Read(const Blueprint &blueprint, TableSource &source) {
+    return Open(blueprint, &source);
+  }
   BloomStatus CopyFrom(const WindowFilter &other);
   BloomStatus Describe(Directory &tables) const;
-
+  BloomStatus Write(TableSink &sink) const;
+  uint64_t ByteSize() const;
   void Survey(BloomFilterStats &stats) const;
+
+  int Test(Digest digest) const;
+  BloomStatus Insert(Digest digest);
+  BloomStatus InsertIsNew(Digest digest, int &is_new);
+  void Prefetch(Digest digest) const;
+  uint64_t SafeInserts() const { return status() == BLOOM_OK ? newest().SafeInserts() : 0; }
+
+  BloomStatus TestMany(const Keys &keys, uint8_t *results) const;
+  BloomStatus InsertMany(const Keys &keys);
+  BloomStatus InsertIsNewMany(const Keys &keys, uint8_t *is_new);
+
   void Clear();
   void Fill();
   BloomStatus Advance(uint64_t now);
 
  private:
-  BloomStatus MakeFrom(const Blueprint &blueprint, TableSource *source);
+  static constexpr size_t kGenerations = 5;
+
+  // The oldest is number 0.
+  size_t IndexOf(size_t number) const { return (newest_ + 1 + number) % kGenerations; }
+  GrowingFilter &generation(size_t number) const { return *generations_[IndexOf(number)]; }
+  GrowingFilter &newest() const { return *generations_[newest_.load(std::memory_order_relaxed)]; }
+  BloomStatus status() const {
+    return older_overfull_.load(std::memory_order_relaxed) ? BLOOM_OVERFULL : newest().status();
+  }
+  void NoteOlderStatus();
+
+  BloomStatus Open(const Blueprint &blueprint, TableSource *source);
+  BloomStatus MakeGeneration(Owned<GrowingFilter> &made) const;
+  BloomStatus StartGeneration(uint64_t guess, Owned<GrowingFilter> &made) const;
   size_t QuartersUntil(uint64_t now) const;
   uint64_t GuessNextQuarter() const;
-  BloomStatus MakeNextSet(uint64_t guess, Owned<GrowingSet> &set) const;
 
+  std::array<Owned<GrowingFilter>, kGenerations> generations_;  // a ring
+  std::atomic<size_t> newest_ = kGenerations - 1;
+  std::atomic<bool> older_overfull_ = false;
+  std::atomic<uint32_t> expiries_ = 0;  // how often Advance has begun to drop generations
+  Owned<Writers> writers_;              // null unless it is concurrent
   uint64_t window_ = 0;
-  std::atomic<uint64_t> time_ = 0;
+  uint64_t time_ = 0;
+  bool has_advanced_ = false;
 };
 
 }  // namespace bloomkit::core

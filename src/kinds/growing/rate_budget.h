@@ -1,0 +1,63 @@
+// How a growing filter keeps its rate. Each table adds to the rate, and so does each key in the
+// fingerprints. The budget sums a bound on all that. It admits keys ahead of time, a step of growth
+// at once, and asks for longer checks whenever what is left of the rate runs low.
+#pragma once
+
+#include <bloomkit/status.h>
+
+#include <atomic>
+#include <cstdint>
+
+namespace bloomkit::core {
+
+class RateBudget {
+ public:
+  // About what the largest table can hold. It settles which hash a rate needs.
+  static constexpr double kKeysToHashFor = 0x1p36;
+
+  RateBudget(double rate, bool wide_hash) : rate_(rate), wide_hash_(wide_hash) {}
+  void CopyFrom(const RateBudget &other);
+
+  // The rate to plan a guess's table for, and the most that such a table may take.
+  double GuessRate() const;
+  double MostForGuess() const { return 0.31 * rate_; }
+  // How many bits of check new keys should get, and whether `width` will soon be too few.
+  uint32_t CheckWidth() const;
+  bool NeedsMoreThan(uint32_t width) const;
+
+  // ---- Keys in the fingerprints ----
+  uint64_t keys() const { return keys_.load(std::memory_order_relaxed); }
+  uint64_t admitted() const { return admitted_.load(std::memory_order_relaxed); }
+  uint64_t room() const {
+    const uint64_t held = keys();
+    const uint64_t most = admitted();
+    return held < most ? most - held : 0;
+  }
+  void Count(uint64_t added) { keys_.store(keys() + added, std::memory_order_relaxed); }
+  void CountAtomically(uint64_t added) { keys_.fetch_add(added, std::memory_order_relaxed); }
+  // Pays for the keys up to `total`, as if all went into a table of this shape.
+  void Admit(uint64_t total, uint32_t buckets, uint32_t check_width);
+  // Whether the rate would last while those keys doubled.
+  bool LastsADoubling(uint32_t check_width) const;
+
+  // ---- The rate ----
+  double SpentToStore() const;
+  BloomStatus status() const { return status_.load(std::memory_order_relaxed); }
+  void SetRate(double rate) { rate_ = rate; }
+  void SetSpent(double spent);
+  void Restart(uint64_t keys, uint64_t admitted, double spent);  // which forgets a failure
+  // The filter could not grow, and is overfull from now on.
+  void Fail();
+  bool has_failed() const { return failed_; }
+
+ private:
+  std::atomic<uint64_t> keys_ = 0;
+  std::atomic<uint64_t> admitted_ = 0;
+  std::atomic<BloomStatus> status_ = BLOOM_OK;
+  double rate_;
+  double spent_ = 0;
+  bool wide_hash_;
+  bool failed_ = false;
+};
+
+}  // namespace bloomkit::core

@@ -1,0 +1,69 @@
+#include "kinds/growing/stages.h"
+
+namespace bloomkit::core {
+
+bool Stage::IsSound(const TableEntry &entry) {
+  const bool blocks =
+      entry.layout == TableLayout::kMain || entry.layout == TableLayout::kRemixedBlocks;
+  return blocks && BlockTable::IsSound(BlockLayout::kBits, entry) && entry.keys <= entry.bits;
+}
+
+TableEntry Stage::Describe() const {
+  return {.bits = table.bits().size(),
+          .capacity = capacity,
+          .keys = keys,
+          .precision = table.rounds(),
+          .layout = remixed ? TableLayout::kRemixedBlocks : TableLayout::kMain};
+}
+
+BloomStatus Stage::CopyTo(Owned<Stage> &copy) const {
+  Bits bits;
+  BLOOMKIT_TRY(bits.CopyFrom(table.bits()));
+  return MakeOwned(
+      copy, Stage{{BlockLayout::kBits, std::move(bits), table.rounds()}, capacity, keys, remixed});
+}
+
+BloomStatus Stages::Open(const TableEntry &entry, TableSource *source) {
+  Bits bits;
+  BLOOMKIT_TRY(source == nullptr ? bits.Resize(entry.bits) : source->Take(entry, bits));
+  Owned<Stage> stage;
+  BLOOMKIT_TRY(MakeOwned(stage, Stage{{BlockLayout::kBits, std::move(bits), entry.precision},
+                                      entry.capacity,
+                                      entry.keys,
+                                      entry.layout == TableLayout::kRemixedBlocks}));
+  Append(std::move(stage));
+  return BLOOM_OK;
+}
+
+BloomStatus Stages::CopyFrom(const Stages &other) {
+  for (const Owned<Stage> &stage : other.all()) {
+    Owned<Stage> copy;
+    BLOOMKIT_TRY(stage->CopyTo(copy));
+    Append(std::move(copy));
+  }
+  return BLOOM_OK;
+}
+
+void Stages::Truncate(size_t kept, bool has_readers) {
+  for (; size_ > kept; --size_) {
+    has_readers ? last().table.bits().Clear() : stages_[size_ - 1].reset();
+  }
+}
+
+// It asks them all, as a branch after each would be mispredicted, and keep their cache misses from
+// overlapping.
+int Stages::Test(Digest digest) const {
+  int found = 0;
+  for (const Owned<Stage> &stage : all()) found |= stage->table.Test(stage->ProbeOf(digest));
+  return found;
+}
+
+void Stages::FindMany(const Keys &keys, uint8_t *found) const {
+  std::array<uint8_t, kRunKeys> answers;
+  for (const Owned<Stage> &stage : all()) {
+    stage->table.TestMany(stage->remixed ? keys.Remixed() : keys, answers.data());
+    for (size_t i = 0, count = keys.count; i < count; ++i) found[i] |= answers[i];
+  }
+}
+
+}  // namespace bloomkit::core
