@@ -23,6 +23,7 @@
 #ifndef BLOOMKIT_BLOOM_H
 #define BLOOMKIT_BLOOM_H
 
+#include "bare.h"
 #include "bitmap.h"
 #include "bloom_filter.h"
 #include "file.h"

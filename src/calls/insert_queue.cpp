@@ -14,8 +14,10 @@ using Waiting = InsertQueue::Waiting;
 constexpr uint8_t kRunToQueue = 32;
 // After an opening that found no run. It makes the lock rare in a loop of "test, then insert".
 constexpr uint16_t kInsertsBetweenOpenings = 1024;
-// A smaller table stays in the cache, where there is no wait to save.
-constexpr uint64_t kQueueFromBytes = uint64_t{1} << 17;
+
+// A smaller table stays in the cache, where there is little wait to save. A blocked filter's own
+// inserts are so short that it gains only beyond the second level.
+uint64_t QueueFromBytes(Kind kind) { return uint64_t{1} << (kind == Kind::kBlocked ? 20 : 17); }
 
 BloomStatus InsertDirectly(Filter &filter, Digest digest) {
   return DirectRoute(filter).digest.insert(filter, digest);
@@ -93,7 +95,7 @@ void ScheduleQueue(Filter &filter) {
 BloomStatus OpenQueueAndInsert(Filter &filter, Digest digest) {
   InsertQueue &queue = filter.queue;
   const BloomStatus status = InsertDirectly(filter, digest);
-  if (ByteSize(filter) < kQueueFromBytes) {
+  if (ByteSize(filter) < QueueFromBytes(filter.kind)) {
     queue.inserts_until_open = kInsertsBetweenOpenings;
     return status;
   }

@@ -30,12 +30,21 @@ constexpr bool NeedsWideHash(double keys, double rate) {
   return CollisionRate(keys, false) > rate / 200;
 }
 
+// XXH3 of an integer uses its seed only to flip some of the integer's bits. These are those bits,
+// which a single call would otherwise spend a fifth of its time on.
+inline uint64_t IntegerMaskFor(uint64_t seed) {
+  const uint64_t secret = LoadLittle(&XXH3_kSecret[8]) ^ LoadLittle(&XXH3_kSecret[16]);
+  seed ^= uint64_t{XXH_swap32(static_cast<uint32_t>(seed))} << 32;
+  return std::rotl(secret ^ (secret - seed), 32);
+}
+
 // A key is a BloomSlice, a uint64_t or a BloomDigest.
 struct KeyHasher {
   HashFunction function = HashFunction::kXxh3;
   uint64_t seed = 0;
   BloomKeyHash caller_hash = nullptr;
   void *caller_context = nullptr;
+  uint64_t integer_mask = IntegerMaskFor(seed);
 
   bool operator==(const KeyHasher &) const = default;
 
@@ -76,7 +85,10 @@ struct KeyHasher {
 
   // For single keys, if the function is kXxh3.
   uint64_t Xxh3(BloomSlice key) const;
-  BLOOMKIT_FLATTEN uint64_t Xxh3(uint64_t key) const { return As<HashFunction::kXxh3>(key).low; }
+  BLOOMKIT_FLATTEN uint64_t Xxh3(uint64_t key) const {
+    key = LittleEndian(key ^ integer_mask);
+    return XXH3_64bits(&key, sizeof key);
+  }
 
  private:
   Digest Wide(BloomSlice key) const;

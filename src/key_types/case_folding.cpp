@@ -3,14 +3,11 @@
 #include <algorithm>
 #include <bit>
 
+#include "kernels/ascii/loops.h"
 #include "key_types/case_folding_table.h"
 
 namespace bloomkit::core {
 namespace {
-
-uint8_t Lowered(uint8_t byte) {
-  return static_cast<uint8_t>(byte + (static_cast<uint8_t>(byte - 'A') < 26 ? 'a' - 'A' : 0));
-}
 
 size_t Utf8Size(uint32_t code) {
   return code < 0x80 ? 1 : code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
@@ -55,19 +52,7 @@ uint8_t *EncodeFolded(uint32_t code, uint8_t *bytes) {
 
 }  // namespace
 
-// The loop has no branch, so that it vectorises.
-bool FoldAscii(BloomSlice text, uint8_t *folded) {
-  const auto *const bytes = static_cast<const uint8_t *>(text.data);
-  uint8_t all = 0;
-  for (size_t i = 0; i < text.size; ++i) {
-    all |= bytes[i];
-    folded[i] = Lowered(bytes[i]);
-  }
-  return all < 0x80;
-}
-
 size_t FoldCase(BloomSlice text, uint8_t *folded) {
-  if (FoldAscii(text, folded)) return text.size;
   const auto *const bytes = static_cast<const uint8_t *>(text.data);
   uint8_t *end = folded;
   for (size_t at = 0; at < text.size;) {

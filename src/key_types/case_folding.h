@@ -11,8 +11,4 @@ inline constexpr size_t kMostFoldedBytes = 3;
 // Returns the size of the folded text.
 size_t FoldCase(BloomSlice text, uint8_t *folded);
 
-// Folds only A to Z, in place if `folded` is the text. Returns whether that was all there is to do,
-// because the text is ASCII.
-bool FoldAscii(BloomSlice text, uint8_t *folded);
-
 }  // namespace bloomkit::core

@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "kernels/ascii/loops.h"
 #include "key_types/case_folding.h"
 #include "key_types/parsing.h"
 #include "platform/storage.h"
@@ -17,44 +18,77 @@ uint8_t *PutDigits(uint64_t value, uint8_t *bytes) {
   return bytes + (std::to_chars(text, text + kMostDigits, value).ptr - text);
 }
 
-// Converts some of a batch's keys side by side, so that they are hashed in vectors. Each call does
-// the first keys of `keys`, and returns how many. It leaves to HashConverted a key that is too
-// long, or that does not parse.
+const uint8_t *FindBeyondAscii(const uint8_t *at, const uint8_t *end) {
+  while (end - at >= 8 && (LoadLittle(at) & 0x8080808080808080) == 0) at += 8;
+  return std::find_if(at, end, [](uint8_t byte) { return byte >= 0x80; });
+}
+
+// Where the digests of some keys go. Only a 128-bit hash writes `highs`.
+struct DigestsOut {
+  uint64_t *lows;
+  uint64_t *highs;
+
+  DigestsOut From(size_t key) const { return {lows + key, highs + key}; }
+};
+
+BloomStatus HashOne(KeyType type, const KeyHasher &hasher, BloomSlice key, DigestsOut out) {
+  Digest digest{};
+  BLOOMKIT_TRY(HashAnyText(type, hasher, key, digest));
+  if (hasher.wide()) *out.highs = digest.high;
+  *out.lows = digest.low;
+  return BLOOM_OK;
+}
+
+// Converts some of a batch's keys into one buffer, so that they are hashed in vectors. Each call
+// does the first of its keys, and returns how many. It stops before one that is too long for the
+// buffer, or that does not parse.
 class GroupHasher {
  public:
-  static constexpr size_t kMostKeys = VectorHashes::kMostKeys;
+  static constexpr size_t kMostKeys = 256;
 
   GroupHasher(KeyType type, const KeyHasher &hasher) : type_(type), hasher_(hasher) {}
 
-  size_t Hash(std::span<const uint64_t> keys, uint64_t *lows, uint64_t *highs) {
+  size_t Hash(std::span<const uint64_t> keys, DigestsOut out) {
     for (size_t i = 0; i < keys.size(); ++i) {
       offsets_[i + 1] = static_cast<uint64_t>(PutDigits(keys[i], At(i)) - bytes_.data());
     }
-    return HashPacked(keys.size(), lows, highs);
+    return HashBuffer(keys.size(), out);
   }
 
-  size_t Hash(std::span<const BloomSlice> keys, uint64_t *lows, uint64_t *highs) {
-    if (type_ == KeyType::kCasefold) return HashPacked(Fold(keys), lows, highs);
-    if (type_ == KeyType::kHex) return HashPacked(Decode(keys), lows, highs);
-    std::array<uint64_t, kMostKeys> values;
-    const size_t parsed = ParseTexts(type_, keys, values.data());
-    Keys{IntegerKeys{values.data()}, hasher_, parsed}.Hash(0, parsed, lows, highs);
+  size_t Hash(std::span<const BloomSlice> keys, DigestsOut out) {
+    if (type_ == KeyType::kCasefold) return HashFolded(keys, out);
+    if (type_ == KeyType::kHex) return HashBuffer(Decode(keys), out);
+    uint64_t *const values = offsets_.data() + 1;  // integers need no offsets
+    const size_t parsed = ParseTexts(type_, keys, values);
+    Keys{IntegerKeys{values}, hasher_, parsed}.Hash(0, parsed, out.lows, out.highs);
     return parsed;
   }
 
- private:
-  uint8_t *At(size_t key) { return bytes_.data() + offsets_[key]; }
-  size_t RoomAt(size_t key) const { return bytes_.size() - static_cast<size_t>(offsets_[key]); }
+  // Keys in Arrow's layout, which only casefold converts. They are folded all in one go.
+  template <class Offset>
+  size_t Hash(const void *data, std::span<const Offset> offsets, DigestsOut out) {
+    const uint64_t first = offsets.front();
+    while (offsets.back() - first > kRoom) offsets = offsets.first((offsets.size() + 1) / 2);
+    for (size_t i = 0; i < offsets.size(); ++i) offsets_[i] = offsets[i] - first;
+    const BloomSlice all{static_cast<const uint8_t *>(data) + first,
+                         static_cast<size_t>(offsets.back() - first)};
+    return FinishFolding(!ascii_.fold(all, bytes_.data()).beyond_ascii, offsets.size() - 1, out);
+  }
 
-  size_t HashPacked(size_t count, uint64_t *lows, uint64_t *highs) {
-    const ArrowKeys<uint64_t> packed{bytes_.data(), offsets_.data(), count};
-    Keys{packed, hasher_, count}.Hash(0, count, lows, highs);
+ private:
+  static constexpr size_t kRoom = 8192;
+
+  uint8_t *At(size_t key) { return bytes_.data() + offsets_[key]; }
+
+  size_t HashBuffer(size_t count, DigestsOut out) {
+    const ArrowKeys<uint64_t> keys{bytes_.data(), offsets_.data(), count};
+    Keys{keys, hasher_, count}.Hash(0, count, out.lows, out.highs);
     return count;
   }
 
   size_t Decode(std::span<const BloomSlice> keys) {
     size_t count = 0;
-    for (; count < keys.size() && keys[count].size / 2 <= RoomAt(count); ++count) {
+    for (; count < keys.size() && keys[count].size / 2 <= kRoom - offsets_[count]; ++count) {
       const size_t size = DecodeHex(keys[count], At(count));
       if (size == 0) break;
       offsets_[count + 1] = offsets_[count] + size;
@@ -62,26 +96,70 @@ class GroupHasher {
     return count;
   }
 
-  size_t Fold(std::span<const BloomSlice> keys) {
+  size_t HashFolded(std::span<const BloomSlice> keys, DigestsOut out) {
     size_t count = 0;
-    for (; count < keys.size() && keys[count].size <= RoomAt(count); ++count) {
-      std::copy_n(static_cast<const uint8_t *>(keys[count].data), keys[count].size, At(count));
-      offsets_[count + 1] = offsets_[count] + keys[count].size;
+    for (uint64_t end = 0; count < keys.size() && keys[count].size <= kRoom - end; ++count) {
+      offsets_[count + 1] = end += keys[count].size;
     }
-    if (FoldAscii({bytes_.data(), static_cast<size_t>(offsets_[count])}, bytes_.data()))
-      return count;
-    for (count = 0; count < keys.size() && keys[count].size <= RoomAt(count) / kMostFoldedBytes;
-         ++count) {
-      offsets_[count + 1] = offsets_[count] + FoldCase(keys[count], At(count));
+    return FinishFolding(ascii_.fold_each(keys.first(count), offsets_.data(), bytes_.data()), count,
+                         out);
+  }
+
+  // The buffer's keys have had A to Z folded. Any that have other letters are done again in full.
+  size_t FinishFolding(bool all_ascii, size_t count, DigestsOut out) {
+    HashBuffer(count, out);
+    if (all_ascii) return count;
+    const uint64_t *const offsets = offsets_.data();
+    for (const uint8_t *at = FindBeyondAscii(At(0), At(count)); at != At(count);) {
+      const auto offset = static_cast<uint64_t>(at - At(0));
+      const auto key =
+          static_cast<size_t>(std::upper_bound(offsets, offsets + count, offset) - offsets - 1);
+      const BloomSlice text{At(key), static_cast<size_t>(At(key + 1) - At(key))};
+      if (HashOne(type_, hasher_, text, out.From(key)) != BLOOM_OK) return key;
+      at = FindBeyondAscii(At(key + 1), At(count));
     }
     return count;
   }
 
   KeyType type_;
   const KeyHasher &hasher_;
+  const AsciiLoops &ascii_ = ActiveLoops<AsciiLoops>();
   std::array<uint64_t, kMostKeys + 1> offsets_{};
-  std::array<uint8_t, 8192> bytes_;
+  alignas(kCacheLine) std::array<uint8_t, kRoom + AsciiLoops::kSpareBytes> bytes_;
 };
+
+template <class Form>
+size_t HashGroup(GroupHasher &group, Form keys, size_t first, size_t count, DigestsOut out) {
+  if constexpr (std::is_same_v<Form, IntegerKeys>) {
+    return group.Hash({keys.values + first, count}, out);
+  } else if constexpr (std::is_same_v<Form, SliceKeys>) {
+    return group.Hash({keys.slices + first, count}, out);
+  } else if constexpr (requires { keys.offsets; }) {
+    return group.Hash(keys.data, std::span(keys.offsets + first, count + 1), out);
+  } else {
+    std::array<BloomSlice, 64> slices;
+    count = std::min(count, slices.size());
+    for (size_t i = 0; i < count; ++i) slices[i] = keys[first + i];
+    return group.Hash({slices.data(), count}, out);
+  }
+}
+
+template <class Form>
+BloomStatus HashAll(KeyType type, const Keys &batch, Form keys, DigestsOut out, size_t &hashed) {
+  GroupHasher group(type, batch.hasher);
+  for (size_t most = GroupHasher::kMostKeys; hashed < batch.count;) {
+    const size_t done = HashGroup(group, keys, batch.first + hashed,
+                                  std::min(most, batch.count - hashed), out.From(hashed));
+    hashed += done;
+    most = std::min(2 * done + 1, GroupHasher::kMostKeys);  // long keys come in runs
+    if constexpr (!std::is_same_v<Form, IntegerKeys>) {
+      if (done > 0) continue;
+      BLOOMKIT_TRY(HashOne(type, batch.hasher, keys[batch.first + hashed], out.From(hashed)));
+      ++hashed;
+    }
+  }
+  return BLOOM_OK;
+}
 
 }  // namespace
 
@@ -111,7 +189,7 @@ BloomStatus WithKeyBytes(KeyType type, BloomSlice text, FunctionRef<void(BloomSl
   return BLOOM_OK;
 }
 
-BloomStatus HashConverted(KeyType type, const KeyHasher &hasher, BloomSlice key, Digest &digest) {
+BloomStatus HashAnyText(KeyType type, const KeyHasher &hasher, BloomSlice key, Digest &digest) {
   return WithKeyBytes(type, key, [&](BloomSlice bytes) { digest = hasher(bytes); });
 }
 
@@ -124,35 +202,14 @@ BloomStatus HashConverted(KeyType /*type*/, const KeyHasher &hasher, uint64_t ke
 
 BloomStatus HashConverted(KeyType type, const Keys &keys, uint64_t *lows, uint64_t *highs,
                           size_t &hashed) {
-  GroupHasher group(type, keys.hasher);
-  std::array<BloomSlice, GroupHasher::kMostKeys> slices;
-  const auto *const integers = std::get_if<IntegerKeys>(&keys.form);
-  for (hashed = 0; hashed < keys.count;) {
-    const size_t first = keys.first + hashed;
-    const size_t count = std::min(slices.size(), keys.count - hashed);
-    if (integers != nullptr) {
-      hashed += group.Hash({integers->values + first, count}, lows + hashed, highs + hashed);
-      continue;
+  hashed = 0;
+  return VisitVariant(keys.form, [&]<class Form>(Form form) -> BloomStatus {
+    if constexpr (std::is_same_v<Form, DigestKeys> || std::is_same_v<Form, Digests>) {
+      return BLOOM_UNSUPPORTED;  // no type converts a digest
+    } else {
+      return HashAll(type, keys, form, {lows, highs}, hashed);
     }
-    VisitVariant(keys.form, [&](auto form) {
-      if constexpr (requires { form[0].data; }) {
-        for (size_t i = 0; i < count; ++i) slices[i] = form[first + i];
-      }
-      return 0;
-    });
-    for (std::span rest(slices.data(), count); !rest.empty();) {
-      size_t done = group.Hash(rest, lows + hashed, highs + hashed);
-      if (done == 0) {
-        Digest digest{};
-        BLOOMKIT_TRY(HashConverted(type, keys.hasher, rest[done++], digest));
-        lows[hashed] = digest.low;
-        if (keys.hasher.wide()) highs[hashed] = digest.high;
-      }
-      hashed += done;
-      rest = rest.subspan(done);
-    }
-  }
-  return BLOOM_OK;
+  });
 }
 
 }  // namespace bloomkit::core

@@ -134,12 +134,19 @@ static BloomStatus LastCall(BloomFilter *bf, int call) {
 }
 
 static void CheckKind(const BloomFilterOptions *kind, uint64_t seed) {
-  const uint64_t capacity = kind->rate < 1e-5 ? kCapacity / 2 : kCapacity;
+  const uint64_t singles = kind->rate < 1e-5 ? kCapacity : 2 * kCapacity;
+  /* A blocked filter must be larger, so most of its keys come in a batch first. */
+  const size_t batch = kind->kind != BLOOM_KIND_BLOCKED ? 0
+                       : kind->rate < 1e-5              ? 3 * kCapacity
+                                                        : 7 * kCapacity;
+  const uint64_t capacity = batch > 0 ? batch : singles / 2;
   const uint32_t type = seed % 3 == 0 ? BLOOM_KEYS_CASEFOLD : BLOOM_KEYS_UNTYPED;
   BloomFilter empty = MakeKind(kind, Grows(kind) && seed % 2 == 0 ? 0 : capacity, type);
   Twins twins = {
       .queued = CopyOf(&empty), .model = CopyOf(&empty), .seed = seed, .crowds = seed % 4 == 1};
-  for (uint64_t step = seed; twins.keys < 2 * capacity; ++step) {
+  assert_ok(InsertRange(&twins.queued, ABSENT, batch));
+  assert_ok(InsertRange(&twins.model, ABSENT, batch));
+  for (uint64_t step = seed; twins.keys < singles; ++step) {
     InsertRun(&twins, 400 + RandomBelow(&twins.seed, step % 4 == 0 ? 12000 : 1000));
     twins.time += step % 3;
     const uint64_t call = step * 7 % kCalls;

@@ -42,7 +42,7 @@ static void InsertThenRead(size_t thread, void *context) {
 TEST(EveryReaderFindsTheLatestKeys) {
   FOR_EACH(BloomFilterOptions, kind, kDigestKinds) {
     if (kind->kind == BLOOM_KIND_STATIC) continue;
-    Shared shared = {.bf = MakeKind(kind, Grows(kind) ? 0 : 2 * kFirstKeys, BLOOM_KEYS_UNTYPED)};
+    Shared shared = {.bf = MakeKind(kind, Grows(kind) ? 0 : 10 * kFirstKeys, BLOOM_KEYS_UNTYPED)};
     if (Grows(kind)) assert_ok(InsertRange(&shared.bf, 0, kFirstKeys));
     RunThreads(InsertThenRead, &shared);
     for (size_t thread = 0; thread < THREADS; ++thread) assert_int_equal(shared.faults[thread], 0);
