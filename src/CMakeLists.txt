@@ -160,7 +160,13 @@ set_property(SOURCE ${avx512_sources} APPEND PROPERTY COMPILE_OPTIONS
 # GCC copies a digest's two words as one vector, through the stack. That load must wait for both
 # stores, which made single calls four times slower.
 file(GLOB digest_passers api/single_keys.cpp api/key_batches.cpp calls/*.cpp calls/*/*.cpp
-     kinds/operations.cpp kinds/*/*.cpp)
+     key_types/*.cpp kinds/operations.cpp kinds/*/*.cpp)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   set_property(SOURCE ${digest_passers} APPEND PROPERTY COMPILE_OPTIONS -fno-tree-slp-vectorize)
+endif()
+
+# A routine of a few nanoseconds is fetched sooner if it starts a cache line.
+if(NOT MSVC)
+  file(GLOB short_routines api/single_keys.cpp calls/insert_queue.cpp calls/*/*.cpp)
+  set_property(SOURCE ${short_routines} APPEND PROPERTY COMPILE_OPTIONS -falign-functions=64)
 endif()

@@ -12,7 +12,8 @@
  * gives BLOOM_INVALID_KEY. Spaces, tabs and CRs around text that is parsed or decoded are ignored.
  *
  * Give the type in BloomFilterOptions. It is kept as the word "keys=NAME" in the filter's label.
- * A classic filter has no type. */
+ * A classic filter has no type. A batch that inserts or removes keys which it must convert may
+ * borrow up to 17 bytes for each, and inserts them on one thread. */
 #ifndef BLOOMKIT_KEY_TYPES_H
 #define BLOOMKIT_KEY_TYPES_H
 

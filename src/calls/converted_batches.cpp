@@ -9,7 +9,10 @@
 namespace bloomkit::core {
 namespace {
 
-// The digests of a batch. One that writes makes them all first, so that a failure changes nothing.
+// So many keys' digests stay in the cache.
+constexpr size_t kPart = 4096;
+
+// The digests of a batch, or of a part of one.
 class Converted {
  public:
   explicit Converted(const Filter &filter) : filter_(filter) {}
@@ -59,9 +62,7 @@ class Converted {
   size_t kept_ = 0;
 };
 
-// A part at a time, so that the digests stay in the cache.
 BloomStatus TestInParts(const Filter &filter, const Keys &keys, uint8_t *results) {
-  constexpr size_t kPart = 4096;
   Converted converted(filter);
   BloomStatus status = BLOOM_OK;
   for (size_t first = 0; first < keys.count; first += kPart) {
@@ -71,6 +72,22 @@ BloomStatus TestInParts(const Filter &filter, const Keys &keys, uint8_t *results
     }
     status = TestMany(filter, converted.digests(), results + first);
     converted.Spread(results + first);
+  }
+  return status;
+}
+
+// Calls insert(digests, first key) on each part. A failure must change nothing, so if one could
+// come half-way, or the kind lists every key anyway, the whole batch is one part.
+BloomStatus InsertInParts(const Filter &filter, const Keys &keys,
+                          FunctionRef<BloomStatus(const Keys &, size_t)> insert) {
+  const bool whole =
+      keys.count <= kPart || Can(filter, kFreeze) || MayFailToConvert(filter.key_type, keys);
+  const size_t part = whole ? keys.count : kPart;
+  Converted converted(filter);
+  BloomStatus status = BLOOM_OK;
+  for (size_t first = 0; first < keys.count; first += part) {
+    BLOOMKIT_TRY(converted.Hash(keys.Part(first, std::min(part, keys.count - first))));
+    status = insert(converted.digests(), first);
   }
   return status;
 }
@@ -88,15 +105,15 @@ BloomStatus TestConverted(const Filter &filter, const Keys &keys, uint8_t *resul
 }
 
 BloomStatus InsertConverted(Filter &filter, const Keys &keys) {
-  Converted converted(filter);
-  BLOOMKIT_TRY(converted.Hash(keys));
-  return InsertMany(filter, converted.digests());
+  return InsertInParts(filter, keys, [&](const Keys &digests, size_t /*first*/) {
+    return InsertMany(filter, digests);
+  });
 }
 
 BloomStatus InsertConvertedIsNew(Filter &filter, const Keys &keys, uint8_t *is_new) {
-  Converted converted(filter);
-  BLOOMKIT_TRY(converted.Hash(keys));
-  return InsertIsNewMany(filter, converted.digests(), is_new);
+  return InsertInParts(filter, keys, [&](const Keys &digests, size_t first) {
+    return InsertIsNewMany(filter, digests, is_new + first);
+  });
 }
 
 BloomStatus RemoveConverted(Filter &filter, const Keys &keys, uint8_t *removed) {

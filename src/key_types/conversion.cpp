@@ -12,6 +12,7 @@ namespace bloomkit::core {
 namespace {
 
 constexpr size_t kMostDigits = 20;
+constexpr size_t kMostBytesOnStack = 1024;  // a longer text is converted on the heap
 
 uint8_t *PutDigits(uint64_t value, uint8_t *bytes) {
   char *const text = reinterpret_cast<char *>(bytes);
@@ -168,10 +169,10 @@ BloomStatus WithKeyBytes(KeyType type, BloomSlice text, FunctionRef<void(BloomSl
     use(text);
     return BLOOM_OK;
   }
-  std::array<uint8_t, 2048> small;
+  std::array<uint8_t, kMostBytesOnStack * kMostFoldedBytes> small;
   Storage large;
   uint8_t *bytes = small.data();
-  if (text.size > small.size() / kMostFoldedBytes) {
+  if (text.size > kMostBytesOnStack) {
     BLOOMKIT_TRY(large.Resize(uint64_t{text.size} * kMostFoldedBytes));
     bytes = large.data();
   }
@@ -198,6 +199,18 @@ BloomStatus HashConverted(KeyType /*type*/, const KeyHasher &hasher, uint64_t ke
   const auto size = static_cast<size_t>(PutDigits(key, digits.data()) - digits.data());
   digest = hasher(BloomSlice{digits.data(), size});
   return BLOOM_OK;
+}
+
+bool MayFailToConvert(KeyType type, const Keys &keys) {
+  return VisitVariant(keys.form, [&](auto form) {
+    bool any_long = false;
+    if constexpr (requires { form[0].data; }) {
+      if (type != KeyType::kCasefold) return true;
+      for (size_t i = 0; i < keys.count; ++i)
+        any_long |= form[keys.first + i].size > kMostBytesOnStack;
+    }
+    return any_long;
+  });
 }
 
 BloomStatus HashConverted(KeyType type, const Keys &keys, uint64_t *lows, uint64_t *highs,

@@ -45,6 +45,8 @@ constexpr bool Converts(KeyType type, Given given) {
 [[nodiscard]] BloomStatus HashConverted(KeyType type, const KeyHasher &hasher, uint64_t key,
                                         Digest &digest);
 
+bool MayFailToConvert(KeyType type, const Keys &keys);
+
 // Stops at the first key that fails, and says how many it has `hashed`. Only a 128-bit hash writes
 // `highs`.
 [[nodiscard]] BloomStatus HashConverted(KeyType type, const Keys &keys, uint64_t *lows,

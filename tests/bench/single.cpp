@@ -161,17 +161,17 @@ class SingleRace {
 void RacePeers(size_t most_keys) {
   PrintTable("One key a call, at 1%", {"work", "bloomkit", "Boost", "ratio", "libbloom", "ratio"});
   for (const size_t count : {size_t{10'000}, size_t{1'000'000}}) {
-    const auto integers = RandomIntegers(count);
+    const auto &integers = RandomIntegers(count);
     SingleRace<false, Integers>(integers, count).Run(integers.name);
   }
   const std::string most = Count(static_cast<double>(most_keys));
-  const auto integers = RandomIntegers(std::min(kSample, most_keys / 2));
+  const auto &integers = RandomIntegers(std::min(kSample, most_keys / 2));
   SingleRace<false, Integers>(integers, most_keys).Run("uint64, " + most);
-  const auto fewer = RandomIntegers(integers.members.size() / 4);
+  const auto &fewer = RandomIntegers(integers.members.size() / 4);
   SingleRace<true, Integers>(fewer, most_keys).Run("the same among other work");
-  const auto words = DictionaryWords();
+  const auto &words = DictionaryWords();
   SingleRace<false, Strings>(words, words.members.size()).Run(words.name);
-  const auto urls = Urls(integers.members.size() / 2);
+  const auto &urls = Urls(integers.members.size() / 2);
   SingleRace<false, Strings>(urls, most_keys).Run("URLs, " + most);
 }
 
@@ -207,8 +207,8 @@ void RaceOwnBatches(size_t most_keys) {
 void RaceEach(size_t count, size_t keys_each) {
   std::deque<Ours<Integers>> owners;
   std::vector<BloomFilter> filters;
-  const auto urls = Urls(500);
-  const auto others = RandomIntegers(keys_each - 1);
+  const auto &urls = Urls(500);
+  const auto &others = RandomIntegers(keys_each - 1);
   for (size_t i = 0; i < count; ++i) {
     owners.emplace_back(Options(keys_each)).Insert(others.members, others.members.size());
     Insert(filters.emplace_back(owners.back().filter), urls.members[i % urls.members.size()]);

@@ -55,11 +55,34 @@ TEST(WithoutMemoryToConvertNothingChangesAndNothingIsMissed) {
   BloomFilterDestroy(&bf);
 }
 
+TEST(ALargeBatchConvertsInPartsUnlessOneCouldFail) {
+  enum { kMany = 300000 };
+  static char long_key[20000];
+  memset(long_key, 'A', sizeof long_key - 1);
+  BloomSlice *texts = NEW_ARRAY(BloomSlice, kMany);
+  uint8_t *is_new = NEW_ARRAY(uint8_t, kMany);
+  for (size_t i = 0; i < kMany; ++i) texts[i] = SliceOf(i < 5000 ? "Ann" : "BOB");
+  BloomFilter bf = FILTER(.keys = 100, .key_type = BLOOM_KEYS_CASEFOLD);
+  texts[kMany - 1] = SliceOf(long_key);
+  FailRequests(1, NO_REQUEST);
+  assert_status(BloomFilterInsertManyTexts(&bf, texts, kMany), BLOOM_NO_MEMORY);
+  assert_true(StatsOf(&bf).fill == 0);
+
+  FailRequests(NO_REQUEST, NO_REQUEST);
+  assert_ok(BloomFilterInsertIsNewManyTexts(&bf, texts, kMany - 1, is_new));
+  assert_int_equal(StopFailing().peak_mapped, 0);
+  for (size_t i = 0; i < kMany; ++i) assert_int_equal(is_new[i], i == 0 || i == 5000);
+  BloomFilterDestroy(&bf);
+  free(is_new);
+  free(texts);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(OnlyARunOfInsertsIntoALargeTableMakesAQueue),
       cmocka_unit_test(WithoutMemoryForAQueueInsertsGoStraightIn),
       cmocka_unit_test(WithoutMemoryToConvertNothingChangesAndNothingIsMissed),
+      cmocka_unit_test(ALargeBatchConvertsInPartsUnlessOneCouldFail),
   };
   return RUN_ONCE(tests);
 }
