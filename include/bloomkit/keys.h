@@ -52,7 +52,11 @@ BLOOM_API BloomStatus BloomFilterGetDigestBytes(const BloomFilter *bf, const voi
  * A filter of fixed size returns BLOOM_OK up to its declared number of distinct keys, and
  * BLOOM_OVERFULL on every insert from 1.25 times that at the latest (a few keys later if it is
  * tiny). A growing filter returns BLOOM_OVERFULL once it has failed to grow, or once merges or
- * collisions of a caller's 64-bit hash have used up its rate. Either way the key is stored. */
+ * collisions of a caller's 64-bit hash have used up its rate. Either way the key is stored.
+ *
+ * In a large filter, single inserts in a row are gathered into batches, which takes 4 KiB. The next
+ * other call finishes them first, so only fork() can tell: a child that is made during that call,
+ * on another thread, must not use the filter. */
 
 BLOOM_API BloomStatus BloomFilterInsert(BloomFilter *bf, const char *str);
 BLOOM_API BloomStatus BloomFilterInsertBytes(BloomFilter *bf, const void *key, size_t size);
