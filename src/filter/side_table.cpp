@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "platform/xxh.h"
+
 namespace bloomkit::core {
 namespace {
 
@@ -12,37 +14,44 @@ constexpr uint64_t kEntryBits = 3 * 64;
 constexpr uint64_t kFewestSlots = 8;
 
 bool Precedes(const Entry &a, const Entry &b) {
-  return std::tie(a.place, a.tag, a.value) < std::tie(b.place, b.tag, b.value);
+  return std::tie(a.place, a.tag) < std::tie(b.place, b.tag);
 }
 
 }  // namespace
 
-// A new table is half full, and is rebuilt at three quarters.
+size_t SideTable::HomeOf(uint64_t place, uint64_t tag) const {
+  const std::array key{place, tag};
+  return static_cast<size_t>(
+      MultiplyHigh(XXH3_64bits_withSeed(&key, sizeof key, seed_), slot_count_));
+}
+
+// A new table is half full, and is rebuilt at three quarters. With the same seed the entries keep
+// their order, so rebuilding reads and writes straight through.
 BloomStatus SideTable::Rebuild(uint64_t entries, const SideTable &from) {
   const uint64_t slot_count = std::max(kFewestSlots, 2 * entries);
   if (slot_count > UINT32_MAX) return BLOOM_NO_MEMORY;
-  SideTable fresh(key_);
+  SideTable fresh;
   BLOOMKIT_TRY(fresh.storage_.Resize(slot_count * sizeof(Entry)));
   fresh.slot_count_ = static_cast<uint32_t>(slot_count);
+  fresh.seed_ = from.seed_ != 0 ? from.seed_ : reinterpret_cast<uintptr_t>(fresh.slots());
   from.ForEach([&](const Entry &entry) { fresh.Place(entry); });
   *this = std::move(fresh);
   return BLOOM_OK;
 }
 
 void SideTable::Place(const Entry &entry) {
-  size_t i = HomeOf(entry);
+  size_t i = HomeOf(entry.place, entry.tag);
   while (slots()[i].value != 0) i = After(i);
   slots()[i] = entry;
   ++size_;
 }
 
-Entry *SideTable::FindLeast(uint64_t place) {
-  const Entry *least = nullptr;
-  Find(place, [&](const Entry &entry) {
-    if (least == nullptr || Precedes(entry, *least)) least = &entry;
-    return false;
-  });
-  return const_cast<Entry *>(least);
+const Entry *SideTable::Find(uint64_t place, uint64_t tag) const {
+  if (empty()) return nullptr;
+  for (size_t i = HomeOf(place, tag); slots()[i].value != 0; i = After(i)) {
+    if (slots()[i].place == place && slots()[i].tag == tag) return &slots()[i];
+  }
+  return nullptr;
 }
 
 std::span<Entry> SideTable::SortInto(Storage &copy) const {
@@ -78,7 +87,7 @@ void SideTable::Erase(Entry *entry) {
     return to >= from ? to - from : slot_count_ - (from - to);
   };
   for (size_t i = After(hole); slots()[i].value != 0; i = After(i)) {
-    if (distance(HomeOf(slots()[i]), i) < distance(hole, i)) continue;
+    if (distance(HomeOf(slots()[i].place, slots()[i].tag), i) < distance(hole, i)) continue;
     slots()[hole] = slots()[i];
     hole = i;
   }
@@ -126,7 +135,8 @@ BloomStatus SideTable::Read(const TableEntry &entry, TableSource &source,
   for (size_t at = 0; at < stored.size(); at += sizeof(Entry)) {
     const uint8_t *const bytes = stored.data() + at;
     const Entry next{LoadLittle(bytes), LoadLittle(bytes + 8), LoadLittle(bytes + 16)};
-    if (next.value == 0 || Precedes(next, previous) || !is_valid(next)) return BLOOM_DAMAGED;
+    if (next.value == 0 || (at > 0 && !Precedes(previous, next)) || !is_valid(next))
+      return BLOOM_DAMAGED;
     Place(previous = next);
   }
   return BLOOM_OK;

@@ -348,6 +348,7 @@ void AStaticFilterAnswersOnceFrozen(void ** /*state*/) {
 
 void AWindowFilterForgets(void ** /*state*/) {
   auto filter = Filter<int>::make_window(100, 1e-6);
+  filter.advance(0);
   filter.set(1);
   filter.advance(100);
   assert_true(filter.test(1));

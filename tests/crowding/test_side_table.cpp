@@ -45,7 +45,7 @@ std::vector<Entry> NeighboursIn(SideTable &table, size_t count) {
     table.ForEach([&](const Entry &entry) {
       if (seen++ < count / 8) chosen.push_back(entry);
     });
-    for (const Entry &entry : tried) table.Erase(table.Find(entry));
+    for (const Entry &entry : tried) table.Erase(table.Find(entry.place));
   }
   return chosen;
 }
@@ -67,14 +67,14 @@ void EntriesAtOnePlaceSpreadOutByTheirTags(void ** /*state*/) {
   for (const size_t count : {size_t{800}, size_t{8000}}) {
     std::vector<Entry> entries;
     for (uint64_t tag = 0; tag < count; ++tag) entries.push_back({7, tag, tag + 1});
-    SideTable table(SideTable::Key::kPlaceAndTag);
+    SideTable table;
     Fill(table, entries);
     assert_true(LongestRun(table) < kLongRun);
 
     uint64_t tag = 0;
     table.ForEachInOrder([&](const Entry &entry) {
       assert_int_equal(entry.tag, tag++);
-      assert_int_equal(table.Find(entry)->value, tag);
+      assert_int_equal(table.Find(entry.place, entry.tag)->value, tag);
     });
     assert_int_equal(tag, count);
   }

@@ -13,12 +13,19 @@ constexpr size_t kBlockWords = kGeometry.bytes() / 8;
 // Calls visit(counter) for each that one probe takes in the block.
 template <class Visitor>
 void ForEachCounter(uint64_t block, uint64_t hash, const Visitor &visit) {
-  for (size_t word = 0; word < kBlockWords; ++word) {
-    if (const uint64_t cell = CounterLayout<Scalar>::Cells(hash, 8 * word); cell != 0) {
-      const uint64_t bit =
-          64 * (block * kBlockWords + word) + static_cast<uint64_t>(std::countr_zero(cell));
-      visit(bit / kGeometry.cell_bits);
-    }
+  BLOOMKIT_UNROLL
+  for (uint32_t lane = 0; lane < kGeometry.lanes; ++lane) {
+    const uint32_t cell = static_cast<uint32_t>(hash) * kSalts[lane] >> 27;
+    visit(block * kGeometry.cells() + lane * kGeometry.lane_cells + cell);
+  }
+}
+
+// Likewise for all of a key's probes.
+template <class Visitor>
+void ForEachCounter(const Blocks &blocks, Digest digest, const Visitor &visit) {
+  for (uint32_t round = 0; round < blocks.rounds; ++round) {
+    ForEachCounter(MultiplyHigh(digest.low, blocks.count), digest.low, visit);
+    digest.low = NextHash(digest.low, digest.high);
   }
 }
 
@@ -91,15 +98,18 @@ void CountingFilter::operator()(uint8_t *block, uint64_t hash, bool adds) const 
     return;
   }
   const Locked locked(counts_lock_);
-  ForEachCounter(offset / kGeometry.bytes(), hash, [&](uint64_t counter) {
-    const uint64_t count = counts_.Get(table, counter);
-    if (count == ExactCounts::kStuck || (count == 0 && !adds)) return;
-    counts_.Set(table, counter, adds ? count + 1 : count - 1);
-  });
+  ForEachCounter(offset / kGeometry.bytes(), hash,
+                 [&](uint64_t counter) { counts_.Step(table, counter, adds); });
 }
 
 BloomStatus CountingFilter::Remove(Digest digest) {
-  return RemoveMany({Digests{&digest.low, &digest.high}, hasher, 1}, nullptr);
+  const Blocks &blocks = table_.blocks();
+  const bool present = table_.Test(digest) != 0;
+  if (present)
+    ForEachCounter(blocks, digest,
+                   [&](uint64_t counter) { counts_.Step(blocks.bytes, counter, false); });
+  watch_.CountRemovals(1);
+  return present ? BLOOM_OK : BLOOM_NOT_FOUND;
 }
 
 BloomStatus CountingFilter::RemoveMany(const Keys &keys, uint8_t *removed) {
@@ -118,12 +128,9 @@ BloomStatus CountingFilter::RemoveMany(const Keys &keys, uint8_t *removed) {
 uint64_t CountingFilter::Occurrences(Digest digest) const {
   const Blocks &blocks = table_.blocks();
   uint64_t least = ExactCounts::kStuck;
-  for (uint32_t round = 0; round < blocks.rounds; ++round) {
-    ForEachCounter(MultiplyHigh(digest.low, blocks.count), digest.low, [&](uint64_t counter) {
-      least = std::min(least, counts_.Get(blocks.bytes, counter));
-    });
-    digest.low = NextHash(digest.low, digest.high);
-  }
+  ForEachCounter(blocks, digest, [&](uint64_t counter) {
+    least = std::min(least, counts_.Get(blocks.bytes, counter));
+  });
   return least;
 }
 

@@ -5,12 +5,7 @@
 namespace bloomkit::core {
 namespace {
 
-constexpr uint64_t kTop = 15;
 constexpr uint64_t kCountersInWord = 16;
-
-uint64_t Nibble(const uint8_t *table, uint64_t counter) {
-  return table[counter / 2] >> counter % 2 * 4 & kTop;
-}
 
 uint64_t SaturatingSum(uint64_t a, uint64_t b) { return a + std::min(b, ExactCounts::kStuck - a); }
 
@@ -20,16 +15,19 @@ uint64_t SaturatingSum(uint64_t a, uint64_t b) { return a + std::min(b, ExactCou
 ExactCounts::ExactCounts(uint64_t counters)
     : most_entries_(std::max<uint64_t>(65536, counters / 64)) {}
 
-uint64_t ExactCounts::Get(const uint8_t *table, uint64_t counter) const {
-  if (const uint64_t count = Nibble(table, counter); count < kTop) return count;
-  const SideTable::Entry *const entry = entries_.Find({counter, 0, 0});
+uint64_t ExactCounts::HighCount(uint64_t counter) const {
+  const SideTable::Entry *const entry = entries_.Find(counter);
   return entry == nullptr ? kStuck : entry->value;
+}
+
+void ExactCounts::StepHigh(uint8_t *table, uint64_t counter, bool adds) {
+  const uint64_t count = Get(table, counter);
+  if (count != kStuck) Set(table, counter, adds ? count + 1 : count - 1);
 }
 
 void ExactCounts::Set(uint8_t *table, uint64_t counter, uint64_t count) {
   const bool needs_entry = count >= kTop && count != kStuck;
-  SideTable::Entry *const entry =
-      Nibble(table, counter) == kTop ? entries_.Find({counter, 0, 0}) : nullptr;
+  SideTable::Entry *const entry = Nibble(table, counter) == kTop ? entries_.Find(counter) : nullptr;
   if (entry != nullptr && needs_entry) {
     entry->value = count;
   } else if (entry != nullptr) {
@@ -71,23 +69,20 @@ void ExactCounts::KeepLeast(Bits &table, const ExactCounts &other, const Bits &o
   const auto keep = [&](uint64_t counter) {
     const uint64_t least =
         std::min(Get(table.bytes(), counter), other.Get(other_table.bytes(), counter));
-    if (least >= kTop && kept.Find({counter, 0, 0}) == nullptr) {
+    if (least >= kTop && kept.Find(counter) == nullptr) {
       static_cast<void>(kept.Add({counter, 0, least}));
     }
   };
-  entries_.ForEach([&](const SideTable::Entry &entry) { keep(entry.place); });
-  other.entries_.ForEach([&](const SideTable::Entry &entry) { keep(entry.place); });
+  entries_.ForEachInOrder([&](const SideTable::Entry &entry) { keep(entry.place); });
+  other.entries_.ForEachInOrder([&](const SideTable::Entry &entry) { keep(entry.place); });
   table.Combine(WordOp::kLeastCounters, other_table);
   entries_ = std::move(kept);
 }
 
 BloomStatus ExactCounts::Read(const TableEntry &entry, TableSource &source, const Bits &table) {
-  uint64_t least_counter = 0;
   return entries_.Read(entry, source, [&](const SideTable::Entry &high) {
-    const bool in_range = high.place >= least_counter && high.place < table.size() / 4;
-    least_counter = high.place + 1;
-    return in_range && Nibble(table.bytes(), high.place) == kTop && high.tag == 0 &&
-           high.value >= kTop && high.value != kStuck;
+    return high.place < table.size() / 4 && Nibble(table.bytes(), high.place) == kTop &&
+           high.tag == 0 && high.value >= kTop && high.value != kStuck;
   });
 }
 

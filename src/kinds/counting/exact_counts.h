@@ -14,9 +14,17 @@ class ExactCounts {
 
   explicit ExactCounts(uint64_t counters = 0);
 
-  uint64_t Get(const uint8_t *table, uint64_t counter) const;
-  // The counter sticks if its count needs an entry and none can be added.
-  void Set(uint8_t *table, uint64_t counter, uint64_t count);
+  uint64_t Get(const uint8_t *table, uint64_t counter) const {
+    const uint64_t count = Nibble(table, counter);
+    return count < kTop ? count : HighCount(counter);
+  }
+  // Adds 1, or takes 1 away down to 0.
+  void Step(uint8_t *table, uint64_t counter, bool adds) {
+    const uint64_t count = Nibble(table, counter);
+    if (count >= kTop - 1) return StepHigh(table, counter, adds);
+    const int change = (adds ? 1 : count > 0 ? -1 : 0) * (1 << counter % 2 * 4);
+    table[counter / 2] = static_cast<uint8_t>(table[counter / 2] + change);
+  }
 
   // Adds `words` words of another table's counters, from its word `from_word`, to ours.
   void Add(uint8_t *table, uint64_t word, const ExactCounts &from, const uint8_t *from_table,
@@ -30,6 +38,16 @@ class ExactCounts {
   const SideTable &entries() const { return entries_; }
 
  private:
+  static constexpr uint64_t kTop = 15;
+
+  static uint64_t Nibble(const uint8_t *table, uint64_t counter) {
+    return table[counter / 2] >> counter % 2 * 4 & kTop;
+  }
+  uint64_t HighCount(uint64_t counter) const;
+  void StepHigh(uint8_t *table, uint64_t counter, bool adds);
+  // The counter sticks if its count needs an entry and none can be added.
+  void Set(uint8_t *table, uint64_t counter, uint64_t count);
+
   SideTable entries_;
   uint64_t most_entries_;
 };

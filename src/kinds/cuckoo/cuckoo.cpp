@@ -79,22 +79,18 @@ BloomStatus CuckooFilter::Init(const Blueprint &blueprint) {
   const TableEntry &entry = blueprint.tables[0];
   Bits bits;
   BLOOMKIT_TRY(bits.Resize(entry.bits));
-  table_ = CuckooTable(ShapeOf(entry), entry.capacity, std::move(bits),
-                       SideTable(CuckooTable::kSideKey), {});
+  table_ = CuckooTable(ShapeOf(entry), entry.capacity, std::move(bits), {}, {});
   return BLOOM_OK;
 }
 
 BloomStatus CuckooFilter::Read(const Blueprint &blueprint, TableSource &source) {
   const TableEntry &entry = blueprint.tables[0];
   Bits bits;
-  SideTable side(CuckooTable::kSideKey);
+  SideTable side;
   BLOOMKIT_TRY(source.Take(entry, bits));
   if (blueprint.tables.size() == 2) {
-    SideTable::Entry previous{};
     BLOOMKIT_TRY(side.Read(blueprint.tables[1], source, [&](const SideTable::Entry &next) {
-      const bool repeated = next.place == previous.place && next.tag == previous.tag;
-      previous = next;
-      return !repeated && CuckooTable::IsSound(ShapeOf(entry), next);
+      return CuckooTable::IsSound(ShapeOf(entry), next);
     }));
   }
   table_ =

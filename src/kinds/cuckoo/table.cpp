@@ -34,6 +34,8 @@ void CountDown(uint64_t &tally, uint64_t by = 1) { tally -= std::min(tally, by);
 uint64_t PlaceOf(uint64_t bucket_number, uint64_t print) { return print ^ bucket_number << 32; }
 uint64_t PrintOf(const Entry &entry) { return entry.place ^ entry.tag << 32; }
 
+auto *Find(auto &side, const Entry &like) { return side.Find(like.place, like.tag); }
+
 void Trim(SideTable &side) { side.empty() ? side.Clear() : side.Trim(); }
 
 }  // namespace
@@ -59,7 +61,7 @@ bool CuckooTable::IsSound(CuckooShape shape, const Entry &entry) {
 
 BloomStatus CuckooTable::CopyFrom(const CuckooTable &from) {
   Bits bits;
-  SideTable side(kSideKey);
+  SideTable side;
   BLOOMKIT_TRY(bits.CopyFrom(from.bits_));
   BLOOMKIT_TRY(side.CopyFrom(from.side_));
   *this = CuckooTable(from.shape(), from.capacity_, std::move(bits), std::move(side), from.tally_);
@@ -108,7 +110,7 @@ uint64_t CuckooTable::StuckBit(const Spot &spot) const {
 // Whether there was memory for it.
 bool CuckooTable::SetAside(const Spot &spot, uint64_t copies) {
   const Entry fresh = EntryFor(spot, copies);
-  if (Entry *const entry = side_.Find(fresh)) {
+  if (Entry *const entry = Find(side_, fresh)) {
     entry->value = AddCounts(entry->value, copies);
     return true;
   }
@@ -139,17 +141,19 @@ uint64_t CuckooTable::Copies(const Spot &spot) const {
   if (IsStuck(spot)) return BLOOM_UNBOUNDED;
   const uint32_t held = loops_->count(buckets_, spot);
   const bool may_be_aside = held == 0 ? homeless_ != 0 : !side_.empty();
-  const Entry *const entry = may_be_aside ? side_.Find(EntryFor(spot, 0)) : nullptr;
+  const Entry *const entry = may_be_aside ? Find(side_, EntryFor(spot, 0)) : nullptr;
   return entry == nullptr ? held : AddCounts(held, entry->value);
 }
 
 bool CuckooTable::Add(const Spot &spot) {
-  const uint64_t before = Copies(spot);
+  const uint32_t held = loops_->count(buckets_, spot);
+  const bool takes_twin = held < kBucketSlots && tally_.twins < most_twins_;
+  // A repeat that cannot be a twin goes in the side table, whatever it has there already.
+  const uint64_t before = held > 0 && !takes_twin && !IsStuck(spot) ? held : Copies(spot);
   if (before == 0) {
     ++tally_.spots;
     Place(spot);
-  } else if (before < kBucketSlots && tally_.twins < most_twins_ &&
-             before == loops_->count(buckets_, spot)) {
+  } else if (takes_twin && before == held) {
     ++tally_.twins;
     Place(spot);
   } else if (before != BLOOM_UNBOUNDED) {
@@ -176,7 +180,7 @@ void CuckooTable::Place(Spot spot) {
 bool CuckooTable::Subtract(const Spot &spot) {
   if (IsStuck(spot)) return true;
   if (homeless_ != 0) HouseTheHomeless();
-  Entry *const entry = side_.empty() ? nullptr : side_.Find(EntryFor(spot, 0));
+  Entry *const entry = side_.empty() ? nullptr : Find(side_, EntryFor(spot, 0));
   if (entry == nullptr) {
     const uint32_t held = loops_->take(buckets_, spot);
     if (held != 0) CountDown(held == 1 ? tally_.spots : tally_.twins);
@@ -200,7 +204,7 @@ bool CuckooTable::Subtract(const Spot &spot) {
 void CuckooTable::HouseTheHomeless() {
   if (tally_.spots > capacity_ || ++removes_since_housing_ < side_.size() / 2 + 16) return;
   removes_since_housing_ = 0;
-  SideTable rest(kSideKey);
+  SideTable rest;
   if (rest.Reserve(side_.size()) != BLOOM_OK) return;
   side_.ForEachInOrder([&](Entry entry) {
     Spot spot = SpotOf(entry);

@@ -23,10 +23,8 @@ class CuckooTable {
     uint64_t stuck = 0;  // a bit for each 64th
   };
 
-  static constexpr SideTable::Key kSideKey = SideTable::Key::kPlaceAndTag;
-
   CuckooTable() = default;
-  // `side` has kSideKey, and its entries pass IsSound.
+  // The entries of `side` must pass IsSound.
   CuckooTable(CuckooShape shape, uint64_t capacity, Bits bits, SideTable side, Tally tally);
 
   static bool IsSound(CuckooShape shape, const SideTable::Entry &entry);
