@@ -193,7 +193,11 @@ BloomStatus BitmapUnset(Bitmap *bm, uint64_t index) {
 BloomStatus BitmapFlip(Bitmap *bm, uint64_t index) { return ChangeBit<WordOp::kXor>(bm, index); }
 
 int BitmapTest(const Bitmap *bm, uint64_t index) {
-  return Ask<int>(bm, [&](const Bits &bits) { return index < bits.size() && bits.Test(index); });
+  const Bits *const bits = Unwrap(bm);
+  if (bits == nullptr || index >= bits->size()) [[unlikely]]
+    return 0;
+  [[maybe_unused]] const RacyReads racy;
+  return bits->Test(index) ? 1 : 0;
 }
 
 BloomStatus BitmapTestAndSet(Bitmap *bm, uint64_t index, int *was_set) {

@@ -91,7 +91,7 @@ class Bits {
   void ClearPadding();  // after writing whole words to bytes()
 
   bool Test(uint64_t index) const {
-    return pages_.HasBit(index) && (bytes()[index / 8] & ByteMask(index)) != 0;
+    return pages_.HasBit(index) && (bytes()[index / 8] >> index % 8 & 1) != 0;
   }
   // With an `op` that Changed takes. They return what the bit was.
   bool Change(WordOp op, uint64_t index) {
