@@ -37,3 +37,6 @@ check Python "$python" $examples/python/query.py
 check Rust "$out/query_rust"
 check Java java -cp "$jna:$out" Query
 check LuaJIT luajit $examples/lua/query.lua
+
+build_command
+BLOOMKIT_JAVA=$jna:$out "$python" -m pytest -q tests/python/test_matrix.py

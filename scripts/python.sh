@@ -45,6 +45,7 @@ install_package
 case ${1:-} in
   "")
     need clang-format=clang-format clang-tidy=clang-tidy
+    build_command
     lint >"$build/python/lint.txt" 2>&1 & # beside the tests, which use one core
     passed=true
     "$python" -m pytest -q || passed=false
@@ -52,7 +53,10 @@ case ${1:-} in
     cat "$build/python/lint.txt"
     $passed
     ;;
-  test) "$python" -m pytest -q "${@:2}" ;;
+  test)
+    build_command
+    "$python" -m pytest -q "${@:2}"
+    ;;
   installs) installs ;;
   bench) bench "${@:2}" ;;
   *) fail "usage: ./dev python [test [PYTEST ARGUMENTS] | installs | bench [SECTION]]" ;;

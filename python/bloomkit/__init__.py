@@ -9,7 +9,7 @@ The modules bloomkit.parquet and bloomkit.spark prune row groups and joins.
 
 from ._batches import Key, Keys
 from ._bitmap import Bitmap
-from ._filter import BloomFilter, Plan, Stats, plan
+from ._filter import BloomFilter, KeyType, Plan, Stats, in_each, plan
 from ._native import VERSION
 from ._support import BloomError, OverfullWarning
 
@@ -19,9 +19,11 @@ __all__ = [
     "BloomError",
     "BloomFilter",
     "Key",
+    "KeyType",
     "Keys",
     "OverfullWarning",
     "Plan",
     "Stats",
+    "in_each",
     "plan",
 ]

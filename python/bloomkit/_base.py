@@ -81,12 +81,13 @@ class Base(_Common):
         """Inserts a batch, apart from its nulls. If a key is bad, it inserts none."""
         warn_if(self._insert(source_of(keys))[1])
 
-    def insert_new(self, keys: Keys) -> Mask:
+    def insert_new(self, keys: Keys, *, keep_nulls: bool = True) -> Mask:
         """Inserts a batch, and gives True for each key that tested absent just before its turn.
 
-        So a key that repeats is new at most once. A null gives False.
+        So a key that repeats is new at most once. A null gives `keep_nulls`, so that the mask
+        loses no row for lack of a key.
         """
-        is_new, overfull = self._insert_new(source_of(keys), new_mask)
+        is_new, overfull = self._insert_new(source_of(keys), new_mask, bool(keep_nulls))
         warn_if(overfull)
         return is_new
 

@@ -6,11 +6,15 @@ import array
 import functools
 import sys
 from collections.abc import Iterable, Iterator, Sized
+from datetime import date, time
+from decimal import Decimal
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Protocol, SupportsIndex, TypeAlias
+from uuid import UUID
 
-from ._native import plain_key
+from ._native import as_field, immutable
 from ._support import holds_raw_bytes, is_instance
+from ._values import buffer_source, numpy_source
 
 if TYPE_CHECKING:
     import numpy as np
@@ -28,11 +32,13 @@ class ArrowStream(Protocol):
     def __arrow_c_stream__(self, requested_schema: Any = None) -> Any: ...
 
 
-Key: TypeAlias = str | bytes | bytearray | memoryview | SupportsIndex
+Value: TypeAlias = (
+    str | bytes | bytearray | memoryview | SupportsIndex | float | Decimal | date | time | UUID
+)
+Key: TypeAlias = Value | tuple[Value | None, ...]
 Keys: TypeAlias = Iterable[Key | None] | ArrowArray | ArrowStream
 
 _KEYS_AT_ONCE = 4096
-_NATIVE_ORDER = "@=<" if sys.byteorder == "little" else "@=>!"
 _EAGER_MODULES = "array", "builtins", "collections", "numpy", "pandas", "polars", "pyarrow"
 _ONE_KEY = "a batch is an array or a list of keys, not one key: use add(key) or [key]"
 _FIXED_STRINGS = (
@@ -55,12 +61,12 @@ def column_of(keys: Any) -> Any:
     # pandas would convert these through pyarrow, which may be missing, and cuts 'S' keys short.
     if hasattr(keys, "to_numpy") and is_instance(getattr(keys, "dtype", None), "numpy", "dtype"):
         return _from_numpy(keys.to_numpy())
-    if is_instance(keys, "pandas", "DataFrame") and keys.shape[1] == 1:
-        return column_of(keys.iloc[:, 0])
+    if is_instance(keys, "pandas", "DataFrame"):
+        return _from_pandas_frame(keys)
     if is_instance(keys, "pandas", "Series") and not sys.modules.get("pyarrow"):
-        return keys.tolist()  # pandas loads pyarrow if it is installed
-    if is_instance(keys, "polars", "DataFrame") and keys.width == 1:
-        return column_of(keys.to_series())
+        return list(keys.array)  # pandas loads pyarrow if it is installed
+    if is_instance(keys, "polars", "DataFrame"):
+        return _from_polars_frame(keys)
     if is_instance(keys, "polars", "Series") and is_instance(keys.dtype, "polars", "Object"):
         return keys.to_list()  # Polars would hand over the objects' addresses
     if is_arrow(keys):
@@ -93,11 +99,45 @@ def _from_numpy(keys: NDArray[Any]) -> Any:
     _require_one_dimension(keys.ndim)
     if keys.dtype.kind == "S":
         raise TypeError(_FIXED_STRINGS.format(keys.dtype.itemsize))
+    if keys.dtype.names is not None:
+        return _rows([keys[name] for name in keys.dtype.names])
     if keys.dtype.kind in "OUT" or keys.size == 0:
         return keys.tolist()
     if is_instance(keys, "numpy.ma", "MaskedArray"):
         return keys.tolist() if keys.dtype.kind in "iu" else list(keys)  # which keeps their type
     return keys
+
+
+def _rows(columns: list[Any]) -> Any:
+    """Tuples, from NumPy's or pandas' columns. Their own scalars keep their type and unit."""
+    if not columns:
+        raise ValueError("a batch has at least one column")
+    return column_of(columns[0]) if len(columns) == 1 else zip(*map(column_of, columns))
+
+
+def _from_pandas_frame(frame: Any) -> Any:
+    columns = [column for _, column in frame.items()]
+    if len(columns) < 2 or not (pa := sys.modules.get("pyarrow")):
+        return _rows(columns)
+
+    def to_arrow(column: Any) -> Any:
+        plain = column_of(column)
+        if (
+            type(plain) is list
+        ):  # of objects, which pyarrow would refuse or change if they are mixed
+            return pa.array(list(map(as_field, plain)), pa.large_binary())
+        return pa.array(column)
+
+    return pa.table(list(map(to_arrow, columns)), names=[""] * len(columns))
+
+
+def _from_polars_frame(frame: Any) -> Any:
+    if frame.width == 1:
+        return column_of(frame.to_series())
+    pl = sys.modules["polars"]
+    objects = [column for column in frame if column.dtype == pl.Object]
+    fields = [pl.Series(each.name, list(map(as_field, each)), pl.Binary) for each in objects]
+    return frame.with_columns(fields) if fields else frame
 
 
 def _require_one_dimension(dimensions: int) -> None:
@@ -137,17 +177,11 @@ def _source(column: Any) -> object:
     if hasattr(column, "__arrow_c_stream__"):
         return column.__arrow_c_stream__()
     if is_instance(column, "numpy", "ndarray"):
-        dtype = column.dtype
-        if dtype.kind not in "iuV" or dtype.names is not None:
-            way_out = "cast them first; in pandas, integers with gaps need the dtype 'Int64'"
-            raise TypeError(f"keys must be integers, strings or bytes, not {dtype}: {way_out}")
-        return (column if dtype.isnative else column.astype(dtype.newbyteorder())).data
-    if not isinstance(column, memoryview):
-        # Each is converted as it comes, as a generator may fill one bytearray again and again.
-        return map(plain_key, column)
-    if column.format.lstrip(_NATIVE_ORDER) not in (*"bhilqnBHILQN", f"{column.itemsize}x"):
-        raise TypeError(f"a buffer of keys must hold native integers, not {column.format!r}")
-    return column
+        return numpy_source(column)
+    if isinstance(column, memoryview):
+        return buffer_source(column)
+    # Each is converted as it comes, as a generator may fill one bytearray again and again.
+    return map(immutable, column)
 
 
 @functools.cache

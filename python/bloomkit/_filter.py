@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, cast, get_args
 
 from . import _native
@@ -19,6 +20,9 @@ Kind: TypeAlias = Literal[
     "blocked", "growing", "counting", "classic", "parquet", "window", "static", "cuckoo"
 ]
 _KINDS: tuple[Kind, ...] = get_args(Kind)
+# In the order of C's BLOOM_KEYS numbers.
+KeyType: TypeAlias = Literal["text", "casefold", "hex", "u64", "ipv4"]
+_KEY_TYPES = None, *get_args(KeyType)
 _MAX_THREADS = 64
 
 
@@ -63,11 +67,14 @@ def _options(
     max_bytes: float | None = None,
     seed: int = 0,
     threads: int = 1,
-    window: float = 0,
+    key_type: KeyType | None = None,
     prefer_speed: bool = False,
+    window: float = 0,
 ) -> _native._Options:
     if kind not in _KINDS:
         raise ValueError(f"kind must be one of {', '.join(_KINDS)}, not {kind!r}")
+    if key_type not in _KEY_TYPES:
+        raise ValueError(f"key_type must be one of {_KEY_TYPES}, not {key_type!r}")
     if hasattr(keys, "__iter__") and getattr(keys, "ndim", 1) != 0:
         raise TypeError("keys is the number of keys: make the filter, then update() it with them")
     if max_bytes == 0:  # which C takes for no limit
@@ -83,6 +90,7 @@ def _options(
         _threads(threads),
         whole_number("window", window),
         prefer_speed,
+        _KEY_TYPES.index(key_type),
     )
 
 
@@ -100,6 +108,14 @@ def plan(
     return Plan(*_native.plan(options))
 
 
+def in_each(key: Key | None, filters: Iterable[BloomFilter]) -> Mask:
+    """`key in bloom` for each filter, faster than a loop. They may be of any kinds and types."""
+    filters = tuple(filters)
+    answers: Mask = new_mask(len(filters))
+    _native.in_each(key, filters, answers)
+    return answers
+
+
 class BloomFilter(Base, _native.Filter):
     """A set that never misses a key it was given, and mistakes other keys for them at a low rate.
 
@@ -109,7 +125,11 @@ class BloomFilter(Base, _native.Filter):
     one large array may use. prefer_speed=True lets a filter of fixed size take up to a quarter more
     memory, at those rates under 0.1% where that makes it faster.
 
-    A key is an int, a str (as UTF-8) or bytes. Any threads may share a filter.
+    A key is a str, bytes, a number, a date or time, a UUID, a bool, or a tuple of those. With a
+    `key_type`, which its file records, the filter reads them as the bloomkit command does: "text"
+    makes 7 the key "7", "casefold" also ignores case, and "hex", "u64" and "ipv4" parse a str.
+
+    Any threads may share a filter.
     """
 
     __module__ = "bloomkit"
@@ -124,9 +144,10 @@ class BloomFilter(Base, _native.Filter):
         seed: int = 0,
         threads: int = 1,
         prefer_speed: bool = False,
+        key_type: KeyType | None = None,
     ) -> None:
         kind: Kind = "growing" if grow or (keys is None and max_bytes is None) else "blocked"
-        self._init(_options(kind, keys, rate, max_bytes, seed, threads, prefer_speed=prefer_speed))
+        self._init(_options(kind, keys, rate, max_bytes, seed, threads, key_type, prefer_speed))
 
     # ---- The other kinds ----
 
@@ -139,9 +160,12 @@ class BloomFilter(Base, _native.Filter):
         max_bytes: float | None = None,
         seed: int = 0,
         threads: int = 1,
+        key_type: KeyType | None = None,
     ) -> Self:
         """A filter of fixed size that can remove keys."""
-        return cls._empty()._init(_options("counting", keys, rate, max_bytes, seed, threads))
+        return cls._empty()._init(
+            _options("counting", keys, rate, max_bytes, seed, threads, key_type)
+        )
 
     @classmethod
     def cuckoo(
@@ -152,31 +176,48 @@ class BloomFilter(Base, _native.Filter):
         max_bytes: float | None = None,
         seed: int = 0,
         threads: int = 1,
+        key_type: KeyType | None = None,
     ) -> Self:
         """Like counting(), in a quarter of the memory, but without shrink() and intersect()."""
-        return cls._empty()._init(_options("cuckoo", keys, rate, max_bytes, seed, threads))
+        return cls._empty()._init(
+            _options("cuckoo", keys, rate, max_bytes, seed, threads, key_type)
+        )
 
     @classmethod
-    def window(cls, window: float, rate: float = 0.01, *, seed: int = 0) -> Self:
+    def window(
+        cls, window: float, rate: float = 0.01, *, seed: int = 0, key_type: KeyType | None = None
+    ) -> Self:
         """A filter that keeps a key for 1 to 1.25 times `window` after its last insert.
 
         Time is any whole number that you count, such as seconds or rows. It moves only with
         advance(), and keys that come before the first advance() count as inserted at that time.
         """
-        return cls._empty()._init(_options("window", rate=rate, seed=seed, window=window))
+        return cls._empty()._init(
+            _options("window", rate=rate, seed=seed, key_type=key_type, window=window)
+        )
 
     @classmethod
-    def static(cls, keys: Keys, rate: float = 0.01, *, seed: int = 0, threads: int = 1) -> Self:
+    def static(
+        cls,
+        keys: Keys,
+        rate: float = 0.01,
+        *,
+        seed: int = 0,
+        threads: int = 1,
+        key_type: KeyType | None = None,
+    ) -> Self:
         """The smallest filter of these keys. It is read-only."""
-        self = cls._empty()._init(_options("static", rate=rate, seed=seed, threads=threads))
+        self = cls._empty()._init(
+            _options("static", rate=rate, seed=seed, threads=threads, key_type=key_type)
+        )
         self.update(keys)
         self._freeze()
         return self
 
     @classmethod
-    def parquet(cls, keys: float, rate: float = 0.01) -> Self:
+    def parquet(cls, keys: float, rate: float = 0.01, *, key_type: KeyType | None = None) -> Self:
         """Parquet's own kind of filter, for to_parquet(). Its keys are values in plain encoding."""
-        return cls._empty()._init(_options("parquet", keys, rate))
+        return cls._empty()._init(_options("parquet", keys, rate, key_type=key_type))
 
     @classmethod
     def shared(
@@ -187,13 +228,13 @@ class BloomFilter(Base, _native.Filter):
         *,
         max_bytes: float | None = None,
         seed: int = 0,
+        key_type: KeyType | None = None,
     ) -> Self:
         """Opens a live file that processes change at once. Given a size, it makes a missing one.
 
         It pickles as its path, so it can be passed to multiprocessing's workers.
         """
-        only_opens = keys is None and rate is None and max_bytes is None and seed == 0
-        options = None if only_opens else _options("blocked", keys, rate, max_bytes, seed)
+        options = _options("blocked", keys, rate, max_bytes, seed, key_type=key_type)
         return cls._open_live_file(path, options)
 
     # ---- Files ----
@@ -290,6 +331,11 @@ class BloomFilter(Base, _native.Filter):
         self._set_rate(rate)
 
     @property
+    def key_type(self) -> KeyType | None:
+        """The one that it was made with, or that its file records."""
+        return cast("KeyType", self._key_type()) or None
+
+    @property
     def byte_size(self) -> int:
         """The memory that its tables take."""
         return self._byte_size()
@@ -304,7 +350,8 @@ class BloomFilter(Base, _native.Filter):
             stats = self.stats()
         except BloomError as error:
             return f"<{type(self).__name__}: {error}>"
-        keys = f"about {stats.estimated_keys:,.0f} keys"
+        noun = f"{self.key_type} keys" if self.key_type else "keys"
+        keys = f"about {stats.estimated_keys:,.0f} {noun}"
         if stats.capacity and stats.kind not in ("growing", "window", "static"):
             keys += f" of {stats.capacity:,}"
         rate = f"rate {stats.present_rate:.2g}"

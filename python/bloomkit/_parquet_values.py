@@ -12,7 +12,7 @@ import operator
 import struct
 import uuid
 from collections.abc import Iterator
-from datetime import date, datetime, time, timedelta, timezone
+from datetime import timedelta
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Real
@@ -21,15 +21,17 @@ from typing import Any, SupportsIndex, TypeAlias
 import pyarrow as pa
 
 from ._support import is_instance
+from ._values import EPOCH, moment_of
 
 # Each way in which the value may be stored; none if the column cannot hold it.
 Encodings: TypeAlias = list[bytes | None]
 UNKNOWN = None  # stands for more ways than can be tried
 
-_NANOSECONDS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
-_UNITS = {"milliseconds": "ms", "microseconds": "us", "nanoseconds": "ns"}
 _DAY = 86400 * 10**9
-_EPOCH = datetime(1970, 1, 1)
+# Units and kinds of time, by their letters in Arrow's formats.
+_NANOSECONDS = {unit: Fraction(10**9, 1000**n) for n, unit in enumerate("smunpfa")} | {"D": _DAY}
+_KINDS = {"d": "Date", "t": "Time", "s": "Timestamp", "D": "Duration"}
+_UNITS = {"milliseconds": "m", "microseconds": "u", "nanoseconds": "n"}
 _JULIAN_DAY_OF_EPOCH = 2440588
 # With these in the footer, Spark shifted old dates to another calendar, and shifts them back.
 _REBASED = (b"org.apache.spark.legacyDateTime", b"org.apache.spark.legacyINT96")
@@ -43,7 +45,7 @@ class Encoder:
         self._is_rebased = any(key in (metadata.metadata or {}) for key in _REBASED)
         # Parquet has no durations: Arrow stores plain integers, and the unit in its own schema.
         stored = list(_leaves(pa.struct(metadata.schema.to_arrow_schema())))[index]
-        self._duration_unit: str | None = stored.unit if pa.types.is_duration(stored) else None
+        self._duration_unit: str | None = stored.unit[0] if pa.types.is_duration(stored) else None
 
     def encode(self, value: Any) -> Encodings:
         """Raises TypeError for a value that cannot be compared with the column's."""
@@ -125,7 +127,8 @@ class Encoder:
     def _temporal(self, value: Any, logical: str) -> Encodings:
         kind, nanoseconds, has_zone = _count_nanoseconds(value)
         if self._physical == "INT96" and kind == "Timestamp":  # which records no zone
-            readings = {nanoseconds} if has_zone else {nanoseconds, *_as_local_time(nanoseconds)}
+            whole = int(nanoseconds)
+            readings = {whole} if has_zone else {whole, *_as_local_time(whole)}
             days = (divmod(reading, _DAY) for reading in readings)
             return [struct.pack("<qi", rest, day + _JULIAN_DAY_OF_EPOCH) for day, rest in days]
         if kind != logical:
@@ -154,39 +157,20 @@ def _as_local_time(nanoseconds: int) -> Iterator[int]:
     seconds, rest = divmod(nanoseconds, 10**9)
     with contextlib.suppress(OverflowError, ValueError):  # a year that datetime does not have
         for fold in 0, 1:
-            shown = (_EPOCH + timedelta(seconds=seconds)).replace(fold=fold)
+            shown = (EPOCH + timedelta(seconds=seconds)).replace(fold=fold)
             yield int(shown.timestamp()) * 10**9 + rest
 
 
-def _count_nanoseconds(value: Any) -> tuple[str | None, int, bool]:
+def _count_nanoseconds(value: Any) -> tuple[str | None, Fraction, bool]:
     """What the value is, its distance from 1970 or midnight, and whether it has a time zone."""
-    if is_instance(value, "pandas", "Timestamp") or is_instance(value, "pandas", "Timedelta"):
-        kind, nanoseconds, _ = _count_nanoseconds(value.asm8)  # which has any year, in UTC
-        return kind, nanoseconds, getattr(value, "tzinfo", None) is not None
-    if is_instance(value, "numpy", "generic") and value.dtype.kind in "Mm":
-        is_arrows_unit = value.dtype.name.endswith(("[s]", "[ms]", "[us]", "[ns]"))
-        value = pa.scalar(value) if is_arrows_unit else value.item()
     if isinstance(value, pa.Scalar) and hasattr(value.type, "unit"):
         kind = "Duration" if pa.types.is_duration(value.type) else "Time"
         kind = "Timestamp" if pa.types.is_timestamp(value.type) else kind
         has_zone = getattr(value.type, "tz", None) is not None
-        return kind, value.value * _NANOSECONDS[value.type.unit], has_zone
-    if isinstance(value, pa.Scalar):
-        value = value.as_py()
-
-    if isinstance(value, datetime):
-        has_zone = value.utcoffset() is not None
-        epoch = _EPOCH.replace(tzinfo=timezone.utc) if has_zone else _EPOCH
-        return "Timestamp", _nanoseconds_in(value - epoch), has_zone
-    if isinstance(value, date):
-        return "Date", (value - _EPOCH.date()).days * _DAY, False
-    if isinstance(value, time):
-        since_midnight = datetime.combine(_EPOCH, value.replace(tzinfo=None)) - _EPOCH
-        return "Time", _nanoseconds_in(since_midnight), value.tzinfo is not None
-    if isinstance(value, timedelta):
-        return "Duration", _nanoseconds_in(value), False
-    return None, 0, False
-
-
-def _nanoseconds_in(span: timedelta) -> int:
-    return span.days * _DAY + span.seconds * 10**9 + span.microseconds * 1000
+        return kind, Fraction(value.value * _NANOSECONDS[value.type.unit[0]]), has_zone
+    moment = moment_of(value.as_py() if isinstance(value, pa.Scalar) else value)
+    if moment is None:
+        return None, Fraction(0), False
+    arrow_format, ticks = moment
+    nanoseconds = Fraction(ticks * _NANOSECONDS[arrow_format[2]])
+    return _KINDS[arrow_format[1]], nanoseconds, arrow_format.endswith("UTC")

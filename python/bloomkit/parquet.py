@@ -63,9 +63,8 @@ def _values_of(batch: Any) -> Any:
     column = column_of(batch)
     if not is_arrow(column):
         return column
-    column = pa.chunked_array(
-        [pa.array(column)] if hasattr(column, "__arrow_c_array__") else column
-    )
+    is_array = hasattr(column, "__arrow_c_array__")
+    column = pa.chunked_array([pa.array(column)] if is_array else column)
     is_table = pa.types.is_struct(column.type) and column.type.num_fields == 1
     return column.flatten()[0] if is_table else column
 

@@ -12,7 +12,7 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as sql
 from pyspark.sql.types import BinaryType, CharType, DataType, IntegralType, StringType, VarcharType
 
-from ._filter import BloomFilter
+from ._filter import BloomFilter, KeyType
 
 __all__ = ["build_filter", "prune", "pruned_join"]
 
@@ -41,10 +41,12 @@ def pruned_join(large: DataFrame, small: DataFrame, column: str, rate: float = 0
     return _keep(large, _hashed(large, column, family), bloom).join(small, column)
 
 
-def build_filter(rows: DataFrame, column: str, rate: float = 0.01) -> BloomFilter:
+def build_filter(
+    rows: DataFrame, column: str, rate: float = 0.01, *, key_type: KeyType | None = None
+) -> BloomFilter:
     """Exactly the filter that one process would build of an integer, string or binary column."""
     _require_keys(rows, column)
-    return _build(rows.select(_key(rows, column)), rate)
+    return _build(rows.select(_key(rows, column)), rate, key_type)
 
 
 def prune(rows: DataFrame, column: str, bloom: BloomFilter) -> DataFrame:
@@ -90,20 +92,20 @@ def _hashed(rows: DataFrame, column: str, family: str) -> Column:
     return sql.xxhash64(key)
 
 
-def _build(keys: DataFrame, rate: float) -> BloomFilter:
+def _build(keys: DataFrame, rate: float, key_type: KeyType | None = None) -> BloomFilter:
     keys = keys.toDF("key").dropna()
     count = keys.count()  # filters merge only if they have the same size
     if count == 0:
-        return BloomFilter(1, rate)
+        return BloomFilter(1, rate, key_type=key_type)
 
     def fill(batches: Batches) -> Batches:
-        bloom = BloomFilter(count, rate)
+        bloom = BloomFilter(count, rate, key_type=key_type)
         for batch in batches:
             bloom.insert(batch)
         yield _saved(bloom)
 
     def merge(batches: Batches) -> Batches:
-        bloom = BloomFilter(count, rate)
+        bloom = BloomFilter(count, rate, key_type=key_type)
         for batch in batches:
             for saved in batch.column(0):
                 bloom.merge(BloomFilter.from_bytes(saved.as_buffer()))

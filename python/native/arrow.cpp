@@ -1,33 +1,71 @@
 #include "arrow.h"
 
-#include <cstdlib>
+#include <charconv>
 #include <cstring>
-#include <string_view>
 
 namespace bloomkit::python {
 namespace {
 
 struct Format {
   std::string_view name;
-  Array::Layout layout;
-  size_t width;
+  Array type;
 };
 
 constexpr Format kFormats[] = {
-    {"c", Array::kSigned, 1},    {"C", Array::kUnsigned, 1},  {"s", Array::kSigned, 2},
-    {"S", Array::kUnsigned, 2},  {"i", Array::kSigned, 4},    {"I", Array::kUnsigned, 4},
-    {"l", Array::kSigned, 8},    {"L", Array::kUnsigned, 8},  {"u", Array::kOffsets32, 4},
-    {"z", Array::kOffsets32, 4}, {"U", Array::kOffsets64, 8}, {"Z", Array::kOffsets64, 8},
-    {"vu", Array::kViews, 16},   {"vz", Array::kViews, 16},
+    {"c", {Array::kSigned, 1}},
+    {"C", {Array::kUnsigned, 1}},
+    {"s", {Array::kSigned, 2}},
+    {"S", {Array::kUnsigned, 2}},
+    {"i", {Array::kSigned, 4}},
+    {"I", {Array::kUnsigned, 4}},
+    {"l", {Array::kSigned, 8}},
+    {"L", {Array::kUnsigned, 8}},
+    {"z", {Array::kOffsets32, 4}},
+    {"Z", {Array::kOffsets64, 8}},
+    {"vz", {Array::kViews, 16}},
+    {"u", {Array::kOffsets32, 4, Array::kText}},
+    {"U", {Array::kOffsets64, 8, Array::kText}},
+    {"vu", {Array::kViews, 16, Array::kText}},
+    {"b", {Array::kBits, 0, Array::kBoolean}},
+    {"f", {Array::kUnsigned, 4, Array::kFloat}},
+    {"g", {Array::kUnsigned, 8, Array::kFloat}},
 };
 
-std::optional<Format> FindFormat(std::string_view name) {
-  if (name.starts_with("w:"))
-    return Format{name, Array::kFixed, std::strtoul(&name[2], nullptr, 10)};
-  for (const Format &format : kFormats) {
-    if (format.name == name) return format;
-  }
-  return {};
+bool Refuse(const char *what) {
+  PyErr_Format(PyExc_TypeError, "%s cannot be keys: cast them first", what);
+  return false;
+}
+
+// The number after the next ':' or ',', which it takes from `format`.
+int TakeNumber(std::string_view &format, int otherwise) {
+  const size_t mark = format.find_first_of(":,");
+  if (mark == std::string_view::npos) return otherwise;
+  format.remove_prefix(mark + 1);
+  std::from_chars(format.data(), format.data() + format.size(), otherwise);
+  return otherwise;
+}
+
+// "d:PRECISION,SCALE", and perhaps ",BITS".
+bool DescribeDecimal(std::string_view format, Array &array) {
+  TakeNumber(format, 0);
+  const int scale = TakeNumber(format, 0);
+  const int bits = TakeNumber(format, 128);
+  array = {Array::kFixed, static_cast<size_t>(bits / 8), Array::kDecimal, scale};
+  return (scale >= -kMostZerosAfterADecimal && bits >= 32 && bits <= 256) ||
+         Refuse("decimals of this size");
+}
+
+// 't', then 'd' for a date, 't' for a time of day or 's' for a timestamp, a unit, and any ":ZONE".
+bool DescribeTime(std::string_view format, Array &array) {
+  const char kind = format[1];
+  const char unit = format[2];
+  if (kind != 'd' && kind != 't' && kind != 's') return Refuse("durations and intervals");
+  const int digits =
+      unit == 'D' ? TimeType::kDays : 3 * static_cast<int>(std::string_view("smunpfa").find(unit));
+  const bool is_narrow = unit == 'D' || (kind == 't' && digits <= 3);
+  array = {Array::kSigned, is_narrow ? 4U : 8U, Array::kTime};
+  array.time = {kind != 't', kind != 'd', format.size() > 4, digits};
+  return true;
 }
 
 // Metadata is a count, then that many keys and values, each after its length.
@@ -51,28 +89,13 @@ std::string_view ExtensionName(const char *metadata) {
   return {};
 }
 
-// What most extension types store is not their value: a period is a count, an object an address.
-bool StoresItsValue(const ArrowSchema &schema) {
-  const std::string_view name = ExtensionName(schema.metadata);
-  return name.empty() || name == "arrow.uuid" || name == "arrow.json";
+// Says where the `size` rows from `first` are null.
+void DescribeRows(const ArrowArray &source, int64_t first, int64_t size, Array &array) {
+  array.size = static_cast<size_t>(size);
+  array.first_bit = static_cast<size_t>(source.offset + first);
+  if (source.null_count != 0) array.validity = static_cast<const uint8_t *>(source.buffers[0]);
 }
 
-const char *Describe(std::string_view format) {
-  if (format == "e" || format == "f" || format == "g") return "floats";
-  if (format == "b") return "booleans";
-  if (format.starts_with("d:")) return "decimals";
-  if (format.starts_with('t')) return "dates or times";
-  return format.starts_with('+') ? "nested or run-end encoded values" : "another type";
-}
-
-bool Refuse(const char *what) {
-  PyErr_Format(PyExc_TypeError,
-               "keys must be integers, strings or bytes, but this column holds %s: cast it first",
-               what);
-  return false;
-}
-
-// The `size` rows from `first`.
 bool DescribeArray(const ArrowSchema &schema, const ArrowArray &source, int64_t first, int64_t size,
                    Array &array) {
   array.size = static_cast<size_t>(size);
@@ -80,25 +103,25 @@ bool DescribeArray(const ArrowSchema &schema, const ArrowArray &source, int64_t 
   if (size == 0 || source.null_count == source.length || std::strcmp(schema.format, "n") == 0) {
     return true;
   }
-  if (!StoresItsValue(schema)) return Refuse("an extension type");
-  const std::optional<Format> format = FindFormat(schema.format);
-  if (!format) return Refuse(Describe(schema.format));
-
-  const auto offset = static_cast<size_t>(source.offset + first);
-  array.layout = format->layout;
-  array.width = format->width;
-  array.stride = static_cast<ptrdiff_t>(format->width);
-  array.items = static_cast<const uint8_t *>(source.buffers[1]) + offset * format->width;
+  if (!DescribeFormat(schema.format, array)) return false;
+  // What most extension types store is not their value: a period is a count, an object an address.
+  const std::string_view extension = ExtensionName(schema.metadata);
+  if (extension == "arrow.uuid" && array.layout == Array::kFixed && array.width == 16) {
+    array.meaning = Array::kUuid;
+  } else if (!extension.empty() && extension != "arrow.json") {
+    return Refuse("values of an extension type");
+  }
+  DescribeRows(source, first, size, array);
+  array.stride = static_cast<ptrdiff_t>(array.width);
+  array.items = static_cast<const uint8_t *>(source.buffers[1]) + array.first_bit * array.width;
   array.heaps = source.buffers + 2;
-  if (source.null_count != 0) array.validity = static_cast<const uint8_t *>(source.buffers[0]);
-  array.first_validity_bit = offset;
   return true;
 }
 
 bool DescribeColumn(const ArrowSchema &schema, const ArrowArray &array, int64_t first, int64_t size,
                     Column &column) {
   if (schema.dictionary == nullptr) return DescribeArray(schema, array, first, size, column.values);
-  if (schema.dictionary->dictionary != nullptr) return Refuse("a dictionary of dictionaries");
+  if (schema.dictionary->dictionary != nullptr) return Refuse("a dictionary's dictionaries");
   return DescribeArray(schema, array, first, size, column.indexes.emplace()) &&
          DescribeArray(*schema.dictionary, *array.dictionary, 0, array.dictionary->length,
                        column.values);
@@ -117,17 +140,37 @@ bool Read(ArrowArrayStream &stream, int (*read)(ArrowArrayStream *, Output *), O
 
 }  // namespace
 
-bool DescribeArrow(const ArrowSchema &schema, const ArrowArray &array, Column &column) {
+bool DescribeFormat(std::string_view format, Array &array) {
+  for (const auto &[name, type] : kFormats) {
+    if (name != format) continue;
+    array = type;
+    return true;
+  }
+  if (format.starts_with("w:")) {
+    array = {Array::kFixed, static_cast<size_t>(TakeNumber(format, 0))};
+    return true;
+  }
+  if (format.starts_with("d:")) return DescribeDecimal(format, array);
+  if (format.starts_with('t') && format.size() >= 3) return DescribeTime(format, array);
+  if (format.starts_with('+')) return Refuse("nested or run-end encoded values");
+  return Refuse(format == "e" ? "16-bit floats" : "values of this type");
+}
+
+bool DescribeArrow(const ArrowSchema &schema, const ArrowArray &array, Table &table) {
   if (std::strcmp(schema.format, "+s") != 0) {
-    return DescribeColumn(schema, array, 0, array.length, column);
+    table.rows.size = static_cast<size_t>(array.length);
+    return table.MakeColumns(1) && DescribeColumn(schema, array, 0, array.length, table.columns[0]);
   }
-  const bool has_null_rows = array.null_count != 0 && array.buffers[0] != nullptr;
-  if (schema.n_children != 1 || has_null_rows || !StoresItsValue(schema)) {
-    PyErr_SetString(PyExc_TypeError, "a batch is one column: pick it from the table or struct");
-    return false;
+  if (!ExtensionName(schema.metadata).empty()) return Refuse("values of an extension type");
+  if (!table.MakeColumns(static_cast<size_t>(schema.n_children))) return false;
+  DescribeRows(array, 0, array.length, table.rows);
+  for (size_t i = 0; i < table.width; ++i) {
+    if (!DescribeColumn(*schema.children[i], *array.children[i], array.offset, array.length,
+                        table.columns[i])) {
+      return false;
+    }
   }
-  return DescribeColumn(*schema.children[0], *array.children[0], array.offset, array.length,
-                        column);
+  return true;
 }
 
 bool ReadSchema(ArrowArrayStream &stream, ArrowSchema &schema) {

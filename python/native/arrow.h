@@ -2,7 +2,9 @@
 // https://arrow.apache.org/docs/format/CDataInterface.html
 #pragma once
 
-#include "column.h"
+#include <string_view>
+
+#include "table.h"
 
 namespace bloomkit::python {
 
@@ -42,9 +44,13 @@ struct Owned : Struct {
   }
 };
 
-// Where an array's keys lie; a table of one column stands for that column. False, with TypeError
-// set, if its values are not keys.
-bool DescribeArrow(const ArrowSchema &schema, const ArrowArray &array, Column &column);
+// Sets the layout, width and meaning of a format. False, with TypeError set, if its values are not
+// keys. Beyond Arrow's formats, a time may be in NumPy's units below nanoseconds, and a time of day
+// may have a zone.
+bool DescribeFormat(std::string_view format, Array &array);
+
+// Where an array's values lie; a struct's fields are its columns. False with an exception set.
+bool DescribeArrow(const ArrowSchema &schema, const ArrowArray &array, Table &table);
 
 // Both are false with an exception set. At the end of the stream, `array.release` stays null.
 bool ReadSchema(ArrowArrayStream &stream, ArrowSchema &schema);

@@ -4,6 +4,7 @@
 
 #include "arrow.h"
 #include "list.h"
+#include "object_key.h"
 
 namespace bloomkit::python {
 namespace {
@@ -13,7 +14,7 @@ constexpr size_t kRowsWorthReleasingTheGil = 16384;
 // Ctrl-C waits for this many rows at most.
 constexpr size_t kRowsBetweenSignals = size_t{1} << 22;
 
-// The columns of a batch, in order, with the memory that they lie in.
+// The parts of a batch, in order, with the memory that they lie in.
 class Chunks {
  public:
   Chunks() = default;
@@ -23,26 +24,32 @@ class Chunks {
     while (first_) first_ = std::move(first_->next);  // recursion could overflow the stack
   }
 
-  bool AddBuffer(PyObject *view) {
-    Chunk *const chunk = Add();
-    if (chunk == nullptr || !chunk->buffer.Open(view, PyBUF_RECORDS_RO)) return false;
+  // From a memoryview and its format, or from two capsules, which own what they hold.
+  bool AddArray(PyObject *pair) {
+    PyObject *first = nullptr;
+    PyObject *second = nullptr;
+    if (PyArg_ParseTuple(pair, "OO", &first, &second) == 0) return false;
+    return PyMemoryView_Check(first) ? AddBuffer(first, second) : AddCapsules(first, second);
+  }
+
+  bool AddBuffer(PyObject *view, PyObject *format) {
+    const char *const name = PyUnicode_AsUTF8(format);
+    Chunk *const chunk = name == nullptr ? nullptr : Add();
+    if (chunk == nullptr || !chunk->buffer.Open(view, PyBUF_RECORDS_RO) ||
+        !chunk->table.MakeColumns(1) || !DescribeFormat(name, chunk->table.columns[0].values)) {
+      return false;
+    }
     const Buffer &buffer = chunk->buffer;
-    const char type = buffer.format[std::strlen(buffer.format) - 1];
-    chunk->column.values = {.layout = type == 'x'        ? Array::kFixed
-                                      : Py_ISLOWER(type) ? Array::kSigned
-                                                         : Array::kUnsigned,
-                            .size = static_cast<size_t>(buffer.shape[0]),
-                            .width = static_cast<size_t>(buffer.itemsize),
-                            .stride = buffer.strides[0],
-                            .items = static_cast<const uint8_t *>(buffer.buf)};
+    Array &values = chunk->table.columns[0].values;
+    if (values.layout == Array::kBits) values.layout = Array::kUnsigned;  // here a bool is a byte
+    if (values.layout != Array::kFixed) values.width = static_cast<size_t>(buffer.itemsize);
+    values.size = chunk->table.rows.size = static_cast<size_t>(buffer.shape[0]);
+    values.stride = buffer.strides[0];
+    values.items = static_cast<const uint8_t *>(buffer.buf);
     return true;
   }
 
-  // The capsules keep their contents, and release them when Python drops them.
-  bool AddArray(PyObject *capsules) {
-    PyObject *schema_capsule = nullptr;
-    PyObject *array_capsule = nullptr;
-    if (PyArg_ParseTuple(capsules, "OO", &schema_capsule, &array_capsule) == 0) return false;
+  bool AddCapsules(PyObject *schema_capsule, PyObject *array_capsule) {
     const auto *const schema =
         static_cast<ArrowSchema *>(PyCapsule_GetPointer(schema_capsule, "arrow_schema"));
     if (schema == nullptr) return false;
@@ -54,7 +61,7 @@ class Chunks {
       return false;
     }
     Chunk *const chunk = Add();
-    return chunk != nullptr && DescribeArrow(*schema, *array, chunk->column);
+    return chunk != nullptr && DescribeArrow(*schema, *array, chunk->table);
   }
 
   // Reads until the stream ends, or has given `enough` rows.
@@ -65,8 +72,8 @@ class Chunks {
         return false;
       }
       if (chunk->array.release == nullptr) break;
-      if (!DescribeArrow(schema, chunk->array, chunk->column)) return false;
-      added += chunk->column.rows();
+      if (!DescribeArrow(schema, chunk->array, chunk->table)) return false;
+      added += chunk->table.rows.size;
     }
     return true;
   }
@@ -74,14 +81,22 @@ class Chunks {
   size_t rows() const {
     size_t rows = 0;
     for (const Chunk *chunk = first_.get(); chunk != nullptr; chunk = chunk->next.get()) {
-      rows += chunk->column.rows();
+      rows += chunk->table.rows.size;
     }
     return rows;
   }
 
-  bool is_one_call() const {
-    const size_t count = first_->column.rows();
-    return count == rows() && count <= kRowsBetweenSignals && first_->column.InPlace(0, count);
+  const Table &first_table() const { return first_->table; }
+
+  // Whether some keys might be used before a bad one is met. The library checks each call's keys
+  // before it uses any.
+  bool MayFailLate(Reading reading) const {
+    for (const Chunk *chunk = first_.get(); chunk != nullptr; chunk = chunk->next.get()) {
+      if (chunk->table.MayFailLate()) return true;
+    }
+    const size_t count = first_table().rows.size;
+    return reading == Reading::kParsing && (count < rows() || count > kRowsBetweenSignals ||
+                                            !first_table().InPlace(0, count, reading));
   }
 
   BloomStatus Send(const Turn &turn, const BatchCall &call, Run &run, uint8_t *answers) const {
@@ -90,12 +105,12 @@ class Chunks {
     BloomStatus worst = BLOOM_OK;
     const auto send_some = [&] {
       for (size_t left = kRowsBetweenSignals; left > 0 && chunk != nullptr && !Failed(worst);) {
-        const size_t count = std::min(left, chunk->column.rows() - row);
-        worst = std::max(worst, chunk->column.Send(row, count, call, run, answers));
+        const size_t count = std::min(left, chunk->table.rows.size - row);
+        if (count > 0) worst = std::max(worst, chunk->table.Send(row, count, call, run, answers));
         answers += count * call.answer_size;
         left -= count;
         row += count;
-        if (row == chunk->column.rows()) {
+        if (row == chunk->table.rows.size) {
           chunk = chunk->next.get();
           row = 0;
         }
@@ -111,7 +126,7 @@ class Chunks {
 
  private:
   struct Chunk {
-    Column column;
+    Table table;
     Owned<ArrowArray> array;
     Buffer buffer;
     std::unique_ptr<Chunk> next;
@@ -134,7 +149,9 @@ class Job {
 
   PyObject *Do(PyObject *arguments) {
     PyObject *source = nullptr;
-    if (!run_ || PyArg_ParseTuple(arguments, "O|O", &source, &new_answers_) == 0) return nullptr;
+    if (!run_ ||
+        PyArg_ParseTuple(arguments, "O|Ob", &source, &new_answers_, &batch_.call.null_answer) == 0)
+      return nullptr;
     const BloomStatus status = PyList_Check(source)           ? DoList(source)
                                : PyCapsule_CheckExact(source) ? DoStream(source)
                                                               : DoArray(source);
@@ -158,9 +175,7 @@ class Job {
 
   BloomStatus DoArray(PyObject *source) {
     Chunks chunks;
-    const bool added =
-        PyMemoryView_Check(source) ? chunks.AddBuffer(source) : chunks.AddArray(source);
-    return added ? DoChunks(chunks) : kRaised;
+    return chunks.AddArray(source) ? DoChunks(chunks) : kRaised;
   }
 
   BloomStatus DoStream(PyObject *capsule) {
@@ -181,8 +196,7 @@ class Job {
     if (!MakeAnswers(chunks.rows())) return kRaised;
     const Turn turn(batch_.call.object, batch_.access);
     if (!turn) return kRaised;
-    // The library checks the keys of each call itself.
-    if (batch_.all_or_nothing && batch_.check != nullptr && !chunks.is_one_call()) {
+    if (batch_.all_or_nothing && chunks.MayFailLate(batch_.call.reading)) {
       const BloomStatus status = chunks.Send(turn, Check(), *run_, nullptr);
       if (Failed(status)) return status;
     }
@@ -191,7 +205,8 @@ class Job {
 
   BatchCall Check() const {
     const auto accept = [](PyObject *, const Keys &, uint8_t *) -> BloomStatus { return BLOOM_OK; };
-    return {batch_.call.object, batch_.check == nullptr ? accept : batch_.check, 0};
+    return {batch_.call.object, batch_.call.reading,
+            batch_.check == nullptr ? accept : batch_.check, 0};
   }
 
   bool MakeAnswers(size_t rows) {
@@ -205,7 +220,7 @@ class Job {
 
   uint8_t *answers() const { return static_cast<uint8_t *>(answer_bytes_.buf); }
 
-  const Batch &batch_;
+  Batch batch_;
   const std::unique_ptr<Run> run_ = Allocate<Run>();
   PyObject *new_answers_ = Py_None;
   Ref answers_;
@@ -215,5 +230,13 @@ class Job {
 }  // namespace
 
 PyObject *RunBatch(const Batch &batch, PyObject *arguments) { return Job(batch).Do(arguments); }
+
+PyObject *FirstKey(PyObject * /*module*/, PyObject *source) {
+  Chunks chunks;
+  const std::unique_ptr<Run> run = Allocate<Run>();
+  if (!run || !chunks.AddArray(source)) return nullptr;
+  if (chunks.rows() == 0) return Raise(BLOOM_OUT_OF_RANGE);
+  return Report(chunks.first_table().ReadKeys(0, 1, *run)) ? ToPython(run->row_keys[0]) : nullptr;
+}
 
 }  // namespace bloomkit::python

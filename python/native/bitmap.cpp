@@ -1,7 +1,7 @@
 // The base of bloomkit.Bitmap.
 #include "batch.h"
-#include "key.h"
 #include "methods.h"
+#include "object_key.h"
 #include "types.h"
 
 namespace bloomkit::python {
@@ -9,6 +9,7 @@ namespace {
 
 struct Bits {
   static constexpr char kNoun[] = "a Bitmap";
+  static constexpr Reading kReading = Reading::kParsing;
   static inline PyTypeObject *type;
 
   // The index for rank and select is made when it is first needed.
@@ -31,19 +32,21 @@ struct Bits {
 // A negative one is 2^63 or more here, and so past any capacity.
 
 // False with an exception set.
-bool ReadValue(PyObject *self, PyObject *object, Access access, Key &key) {
-  if (!key.Read(object) || !Turn::Await(self, access)) return false;
-  return key.kind != Key::kBytes || Report(kIntegersOnly);
+bool ReadValue(PyObject *self, PyObject *object, Access access, ObjectKey &key) {
+  std::array<char, kLongestText> room;
+  if (!key.Read(object, room.data()) || !Turn::Await(self, access)) return false;
+  if (key.kind == Key::kInteger || key.kind == Key::kNull) return true;
+  return Report(key.kind == Key::kHugeInteger ? kIntegerTooLarge : kIntegersOnly);
 }
 
 int Contains(PyObject *self, PyObject *object) {
-  Key key;
+  ObjectKey key;
   if (!ReadValue(self, object, Access::kRead, key)) return -1;
   return key.kind == Key::kNull ? 0 : BitmapTest(&As<Bits>(self).handle, key.integer);
 }
 
 PyObject *Add(PyObject *self, PyObject *object) {
-  Key key;
+  ObjectKey key;
   if (!ReadValue(self, object, Access::kWrite, key)) return nullptr;
   if (key.kind == Key::kNull) return Raise(kNullRefused);
   int was_set = 0;
@@ -52,7 +55,7 @@ PyObject *Add(PyObject *self, PyObject *object) {
 }
 
 PyObject *Discard(PyObject *self, PyObject *object) {
-  Key key;
+  ObjectKey key;
   if (!ReadValue(self, object, Access::kWrite, key)) return nullptr;
   Bits &bits = As<Bits>(self);
   if (key.kind == Key::kNull || BitmapTest(&bits.handle, key.integer) == 0) return ToPython(false);
@@ -108,7 +111,7 @@ BloomStatus OnIntegers(PyObject *self, const Keys &keys, uint8_t *answers) {
 
 template <auto kFunction, size_t kAnswerSize, Access kAccess, bool kAllOrNothing = false>
 PyObject *OnBatch(PyObject *self, PyObject *arguments) {
-  const BatchCall call{self, OnIntegers<kFunction>, kAnswerSize};
+  const BatchCall call{self, Bits::kReading, OnIntegers<kFunction>, kAnswerSize};
   return RunBatch({call, kAccess, kAllOrNothing, OnIntegers<CheckValues>}, arguments);
 }
 

@@ -1,5 +1,6 @@
 #include "column.h"
 
+#include <bit>
 #include <cstring>
 #include <numeric>
 
@@ -19,9 +20,13 @@ T Load(const uint8_t *bytes) {
   return value;
 }
 
+size_t BitAt(const uint8_t *bits, uint64_t index) {
+  return static_cast<size_t>(bits[index / 8] >> index % 8) & 1U;
+}
+
 // Here and below, `row_of(i)` is the row of the array that key i comes from.
 template <class RowOf, class Output, class Read>
-void Gather(const Array &array, RowOf row_of, size_t count, Output *output, Read read) {
+void GatherItems(const Array &array, RowOf row_of, size_t count, Output *output, Read read) {
   const uint8_t *const items = array.items;
   const ptrdiff_t stride = array.stride;
   for (size_t i = 0; i < count; ++i) {
@@ -32,8 +37,8 @@ void Gather(const Array &array, RowOf row_of, size_t count, Output *output, Read
 template <class RowOf>
 void GatherIntegers(const Array &array, RowOf row_of, size_t count, uint64_t *integers) {
   const auto widen = [&]<class Integer>(Integer) {
-    Gather(array, row_of, count, integers,
-           [](const uint8_t *item) { return static_cast<uint64_t>(Load<Integer>(item)); });
+    GatherItems(array, row_of, count, integers,
+                [](const uint8_t *item) { return static_cast<uint64_t>(Load<Integer>(item)); });
   };
   const bool is_signed = array.layout == Array::kSigned;
   switch (array.width) {
@@ -65,11 +70,16 @@ auto ViewReader(const Array &array) {
 template <class RowOf>
 Keys GatherKeys(const Array &array, RowOf row_of, size_t count, Run &run) {
   const auto slices = [&](auto read) {
-    Gather(array, row_of, count, run.slices.data(), read);
+    GatherItems(array, row_of, count, run.slices.data(), read);
     return run.Gathered(Keys::kSlices, count);
   };
   switch (array.layout) {
     case Array::kNulls: break;
+    case Array::kBits:
+      for (size_t i = 0; i < count; ++i) {
+        run.integers[i] = BitAt(array.items, array.first_bit + row_of(i));
+      }
+      return run.Gathered(Keys::kIntegers, count);
     case Array::kSigned:
     case Array::kUnsigned:
       GatherIntegers(array, row_of, count, run.integers.data());
@@ -85,42 +95,52 @@ Keys GatherKeys(const Array &array, RowOf row_of, size_t count, Run &run) {
 
 // Of the `count` rows that run.integers lists, keeps those that are not null, and says how many.
 size_t DropNulls(const Array &array, size_t count, Run &run) {
-  if (array.layout == Array::kNulls) return 0;
   if (array.validity == nullptr) return count;
   size_t kept = 0;
   for (size_t i = 0; i < count; ++i) {
-    const uint64_t bit = array.first_validity_bit + run.integers[i];
-    run.integers[kept] = run.integers[i];
+    const uint64_t row = run.integers[kept] = run.integers[i];
     run.places[kept] = run.places[i];
-    kept += static_cast<size_t>(array.validity[bit / 8] >> bit % 8) & 1U;
+    kept += BitAt(array.validity, array.first_bit + row);
   }
   return kept;
 }
 
-// The keys of `count` rows from `first`; nothing if a dictionary's index is out of range.
-std::optional<Keys> GatherRun(const Column &column, size_t first, size_t count, Run &run) {
-  const Array &values = column.values;
-  if (!column.indexes && values.validity == nullptr) {
-    const auto consecutive = [first](size_t i) { return first + i; };
-    return GatherKeys(values, consecutive, count, run);
+// The key of gathered item i.
+BloomStatus MakeKey(const Array &array, size_t i, Run &run, Key &key) {
+  const uint64_t number = run.integers[i];
+  switch (array.meaning) {
+    case Array::kItself:
+    case Array::kText:
+      if (array.layout == Array::kSigned || array.layout == Array::kUnsigned) {
+        const bool is_negative = array.layout == Array::kSigned && number >> 63 != 0;
+        key = {.kind = Key::kInteger, .is_negative = is_negative, .integer = number};
+      } else {
+        key = {.kind = array.meaning == Array::kText ? Key::kText : Key::kBytes,
+               .bytes = run.slices[i]};
+      }
+      break;
+    case Array::kBoolean: key = BooleanKey(number != 0); break;
+    case Array::kDecimal: key = DecimalKey(run.slices[i], array.scale, run.text); break;
+    case Array::kTime: key = TimeKey(static_cast<int64_t>(number), array.time, run.text); break;
+    case Array::kUuid: key = UuidKey(run.slices[i], run.text); break;
+    case Array::kFloat:
+      if (array.width == sizeof(double))
+        return FloatKey(std::bit_cast<double>(number), run.text, key);
+      return FloatKey(std::bit_cast<float>(static_cast<uint32_t>(number)), run.text, key);
   }
-  uint64_t *const rows = run.integers.data();
-  const auto listed = [rows](size_t i) { return rows[i]; };
-  std::iota(rows, rows + count, first);
-  std::iota(run.places.data(), run.places.data() + count, uint16_t{0});
-  if (column.indexes) {
-    count = DropNulls(*column.indexes, count, run);
-    GatherIntegers(*column.indexes, listed, count, rows);
-    if (count > 0 && *std::max_element(rows, rows + count) >= values.size) return {};
-  }
-  return GatherKeys(values, listed, DropNulls(values, count, run), run);
+  return BLOOM_OK;
+}
+
+bool IsParsed(const Array &array, Reading reading) {
+  return array.meaning == Array::kText && reading == Reading::kParsing;
 }
 
 }  // namespace
 
-std::optional<Keys> Column::InPlace(size_t first, size_t count) const {
+std::optional<Keys> Column::InPlace(size_t first, size_t count, Reading reading) const {
   const size_t width = values.width;
-  if (indexes || values.validity != nullptr || values.stride != static_cast<ptrdiff_t>(width)) {
+  if (indexes || values.validity != nullptr || values.stride != static_cast<ptrdiff_t>(width) ||
+      IsParsed(values, reading)) {
     return {};
   }
   const uint8_t *const items = values.items + first * width;
@@ -133,17 +153,41 @@ std::optional<Keys> Column::InPlace(size_t first, size_t count) const {
   return {};
 }
 
-BloomStatus Column::Send(size_t first, size_t count, const BatchCall &call, Run &run,
-                         uint8_t *answers) const {
-  if (const std::optional<Keys> keys = InPlace(first, count)) return call(*keys, answers);
-  BloomStatus worst = BLOOM_OK;
-  for (size_t done = 0; done < count && !Failed(worst); done += Run::kRows) {
-    const size_t rows = std::min(Run::kRows, count - done);
-    const std::optional<Keys> keys = GatherRun(*this, first + done, rows, run);
-    if (!keys) return kBadDictionaryIndex;
-    worst = std::max(worst, run.Send(call, *keys, rows, answers + done * call.answer_size));
+BloomStatus Column::Gather(size_t first, size_t count, const Array &table, Reading reading,
+                           Run &run, Keys &gathered) const {
+  if (!indexes && values.validity == nullptr && table.validity == nullptr) {
+    const auto consecutive = [first](size_t i) { return first + i; };
+    gathered = GatherKeys(values, consecutive, count, run);
+  } else {
+    uint64_t *const rows = run.integers.data();
+    const auto listed = [rows](size_t i) { return rows[i]; };
+    std::iota(rows, rows + count, first);
+    std::iota(run.places.data(), run.places.data() + count, uint16_t{0});
+    count = DropNulls(table, count, run);
+    if (indexes) {
+      count = GatherKeys(*indexes, listed, DropNulls(*indexes, count, run), run).count;
+      if (count > 0 && *std::max_element(rows, rows + count) >= values.size) {
+        return kBadDictionaryIndex;
+      }
+    }
+    gathered = GatherKeys(values, listed, DropNulls(values, count, run), run);
   }
-  return worst;
+  if (IsParsed(values, reading)) gathered.form = Keys::kTexts;
+  return BLOOM_OK;
+}
+
+BloomStatus Column::ReadKeys(size_t first, size_t count, const Array &table, Run &run,
+                             Key *keys) const {
+  Keys gathered{};
+  BloomStatus status = Gather(first, count, table, Reading::kUntyped, run, gathered);
+  const bool has_nulls = gathered.count < count;
+  if (has_nulls) std::fill_n(keys, count, Key{});
+  for (size_t i = 0; i < gathered.count && !Failed(status); ++i) {
+    Key &key = keys[has_nulls ? run.places[i] : i];
+    status = MakeKey(values, i, run, key);
+    run.KeepText(key);
+  }
+  return status;
 }
 
 }  // namespace bloomkit::python

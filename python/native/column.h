@@ -1,4 +1,4 @@
-// Keys that lie in arrays, which can be read without the GIL.
+// Values that lie in arrays, which can be read without the GIL.
 #pragma once
 
 #include <optional>
@@ -8,26 +8,34 @@
 namespace bloomkit::python {
 
 struct Array {
-  enum Layout { kNulls, kSigned, kUnsigned, kFixed, kOffsets32, kOffsets64, kViews };
+  enum Layout { kNulls, kBits, kSigned, kUnsigned, kFixed, kOffsets32, kOffsets64, kViews };
+  enum Meaning { kItself, kText, kBoolean, kFloat, kDecimal, kTime, kUuid };
 
   Layout layout = kNulls;
+  size_t width = 0;  // of an item: a number, a fixed-size key, an offset or a view
+  Meaning meaning = kItself;
+  int scale = 0;  // a decimal's
+  TimeType time{};
+
   size_t size = 0;
-  size_t width = 0;      // of an item: an integer, a fixed-size key, an offset or a view
   ptrdiff_t stride = 0;  // from one item to the next
   const uint8_t *items = nullptr;
   const void *const *heaps = nullptr;  // the bytes that offsets or views lead to
   const uint8_t *validity = nullptr;   // a clear bit is a null
-  size_t first_validity_bit = 0;
+  size_t first_bit = 0;                // of `validity`, and of items that are bits
 };
 
+// Each call reads `count` rows from `first`. Those that are null in `table` are null here too.
 struct Column {
-  size_t rows() const { return indexes ? indexes->size : values.size; }
+  // Its integers or bytes, if the C API can take them where they lie.
+  std::optional<Keys> InPlace(size_t first, size_t count, Reading reading) const;
 
-  // The keys of `count` rows from `first`, if the C API can take them where they lie.
-  std::optional<Keys> InPlace(size_t first, size_t count) const;
+  // Its integers or bytes, gathered in the run.
+  BloomStatus Gather(size_t first, size_t count, const Array &table, Reading reading, Run &run,
+                     Keys &gathered) const;
 
-  BloomStatus Send(size_t first, size_t count, const BatchCall &call, Run &run,
-                   uint8_t *answers) const;
+  // The key that each row's value stands for.
+  BloomStatus ReadKeys(size_t first, size_t count, const Array &table, Run &run, Key *keys) const;
 
   Array values;
   std::optional<Array> indexes;  // into the values, if those are a dictionary

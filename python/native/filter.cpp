@@ -1,21 +1,23 @@
 // The base of bloomkit.BloomFilter.
+#include <cstring>
+
 #include "batch.h"
-#include "key.h"
 #include "methods.h"
+#include "object_key.h"
 #include "types.h"
 
 namespace bloomkit::python {
 
-// From None, or from _options() in _filter.py, which has checked the ranges.
+// From _options() in _filter.py, which has checked the ranges.
 template <class Object>
 struct Parameter<Object, const BloomFilterOptions *> {
   bool Read(PyObject *tuple) {
     options.struct_size = sizeof options;
-    if (tuple == Py_None) return true;
     PyObject *rate = nullptr;
     int prefers_speed = 0;
-    if (PyArg_ParseTuple(tuple, "IKOKKIKp", &options.kind, &options.keys, &rate, &options.max_bytes,
-                         &options.seed, &options.threads, &options.window, &prefers_speed) == 0) {
+    if (PyArg_ParseTuple(tuple, "IKOKKIKpI", &options.kind, &options.keys, &rate,
+                         &options.max_bytes, &options.seed, &options.threads, &options.window,
+                         &prefers_speed, &options.key_type) == 0) {
       return false;
     }
     if (prefers_speed != 0) options.flags = BLOOM_FLAG_PREFER_SPEED;
@@ -33,13 +35,35 @@ struct Filter {
   static constexpr char kNoun[] = "a BloomFilter";
   static inline PyTypeObject *type;
 
-  void Changed() { is_parquet = BloomFilterParquetSize(&handle) != 0; }
+  void Changed() {
+    switch (BloomFilterGetKeyType(&handle)) {
+      case BLOOM_KEYS_UNTYPED:
+        reading = BloomFilterParquetSize(&handle) == 0 ? Reading::kUntyped : Reading::kParquet;
+        break;
+      case BLOOM_KEYS_TEXT:
+      case BLOOM_KEYS_CASEFOLD: reading = Reading::kSpelling; break;
+      default: reading = Reading::kParsing;
+    }
+  }
   void Destroy() { BloomFilterDestroy(&handle); }
 
   PyObject base;
   BloomFilter handle;
-  bool is_parquet;
+  Reading reading;
 };
+
+// BLOOM_INVALID_KEY, with `bad_text` set, if the filter cannot parse one of the texts.
+BloomStatus CheckTexts(const Filter &filter, const BloomSlice *texts, size_t count) {
+  const uint32_t type = BloomFilterGetKeyType(&filter.handle);
+  size_t parsed = 0;
+  const BloomStatus status = BloomParseKeys(type, texts, count, nullptr, &parsed);
+  if (status == BLOOM_INVALID_KEY) {
+    bad_text.key_type = type;
+    bad_text.size = std::min(texts[parsed].size, sizeof bad_text.text);
+    std::copy_n(static_cast<const char *>(texts[parsed].data), bad_text.size, bad_text.text);
+  }
+  return status;
+}
 
 // ---- One key ----
 
@@ -54,66 +78,95 @@ bool ParquetHolds(const BloomFilter *handle, uint64_t value) {
   return BloomFilterIsExistBytes(handle, bytes.data(), bytes.size()) != 0;
 }
 
-int Contains(PyObject *self, PyObject *object) {
-  Key key;
-  if (!key.Read(object) || !Turn::Await(self, Access::kRead)) return -1;
-  if (key.kind == Key::kNull) return 0;
-  const Filter &filter = As<Filter>(self);
-  if (key.kind == Key::kBytes) {
-    return BloomFilterIsExistBytes(&filter.handle, key.bytes.data, key.bytes.size);
-  }
-  if (filter.is_parquet) return ParquetHolds(&filter.handle, key.integer) ? 1 : 0;
-  return BloomFilterIsExistU64(&filter.handle, key.integer);
+// A str's UTF-8 ends in a NUL. With another inside it, it parses no more than "" does.
+const char *CString(const Key &key) {
+  const auto *const text = static_cast<const char *>(key.bytes.data);
+  return std::strlen(text) == key.bytes.size ? text : "";
 }
 
-// Calls whichever of two functions takes the key.
-template <auto kOnInteger, auto kOnBytes, class... Outputs>
+// 1, 0, or -1 with an exception set.
+inline int Holds(const Filter &filter, Key key, char *room) {
+  if (const BloomStatus status = key.Fit(filter.reading, room); Failed(status)) {
+    Raise(status);
+    return -1;
+  }
+  const BloomFilter *const handle = &filter.handle;
+  if (key.kind == Key::kBytes)
+    return BloomFilterIsExistBytes(handle, key.bytes.data, key.bytes.size);
+  if (key.kind != Key::kInteger)
+    return key.kind == Key::kNull ? 0 : BloomFilterIsExist(handle, CString(key));
+  if (filter.reading == Reading::kParquet) return ParquetHolds(handle, key.integer) ? 1 : 0;
+  return BloomFilterIsExistU64(handle, key.integer);
+}
+
+int Contains(PyObject *self, PyObject *object) {
+  ObjectKey key;
+  std::array<char, kLongestText> room;
+  if (!key.Read(object, room.data()) || !Turn::Await(self, Access::kRead)) return -1;
+  return Holds(As<Filter>(self), key, room.data());
+}
+
+// Calls whichever of three functions takes the key.
+template <auto kOnInteger, auto kOnBytes, auto kOnText, class... Outputs>
 BloomStatus WithKey(PyObject *self, PyObject *object, Access access, Outputs... outputs) {
-  Key key;
-  if (!key.Read(object) || !Turn::Await(self, access)) return kRaised;
-  if (key.kind == Key::kNull) return kNullRefused;
+  ObjectKey key;
+  std::array<char, kLongestText> room;
+  if (!key.Read(object, room.data()) || !Turn::Await(self, access)) return kRaised;
   Filter &filter = As<Filter>(self);
+  if (const BloomStatus status = key.Fit(filter.reading, room.data()); Failed(status))
+    return status;
   if (key.kind == Key::kBytes) {
     return kOnBytes(&filter.handle, key.bytes.data, key.bytes.size, outputs...);
   }
-  if (filter.is_parquet) return kIntegerIntoParquet;
-  return kOnInteger(&filter.handle, key.integer, outputs...);
+  if (key.kind == Key::kInteger) {
+    if (filter.reading == Reading::kParquet) return kIntegerIntoParquet;
+    return kOnInteger(&filter.handle, key.integer, outputs...);
+  }
+  if (key.kind == Key::kNull) return kNullRefused;
+  const BloomStatus status = kOnText(&filter.handle, CString(key), outputs...);
+  return status == BLOOM_INVALID_KEY ? CheckTexts(filter, &key.bytes, 1) : status;
 }
+
+#define BLOOMKIT_EACH_KIND(call) call##U64, call##Bytes, call
 
 PyObject *Add(PyObject *self, PyObject *key) {
   int is_new = 0;
-  const BloomStatus status = WithKey<BloomFilterInsertIsNewU64, BloomFilterInsertIsNewBytes>(
-      self, key, Access::kWrite, &is_new);
+  const BloomStatus status =
+      WithKey<BLOOMKIT_EACH_KIND(BloomFilterInsertIsNew)>(self, key, Access::kWrite, &is_new);
   return status == BLOOM_OK || Report(status) ? ToPython(is_new != 0) : nullptr;
 }
 
 PyObject *Discard(PyObject *self, PyObject *key) {
   const BloomStatus status =
-      WithKey<BloomFilterRemoveU64, BloomFilterRemoveBytes>(self, key, Access::kWrite);
+      WithKey<BLOOMKIT_EACH_KIND(BloomFilterRemove)>(self, key, Access::kWrite);
   if (status == BLOOM_NOT_FOUND || status == kNullRefused) return ToPython(false);
   return Failed(status) ? Raise(status) : ToPython(true);
 }
 
 PyObject *Occurrences(PyObject *self, PyObject *key) {
   uint64_t at_most = 0;
-  const BloomStatus status = WithKey<BloomFilterOccurrencesU64, BloomFilterOccurrencesBytes>(
-      self, key, Access::kRead, &at_most);
+  const BloomStatus status =
+      WithKey<BLOOMKIT_EACH_KIND(BloomFilterOccurrences)>(self, key, Access::kRead, &at_most);
   if (Failed(status)) return Raise(status);
   return at_most == BLOOM_UNBOUNDED ? ToPython(HUGE_VAL) : ToPython(at_most);
 }
 
 // ---- Batches ----
 
-// Calls whichever of five functions takes the keys.
-template <auto kU64, auto kSlices, auto kBytes32, auto kBytes, auto kFixed, class... Answers>
+// Calls whichever of six functions takes the keys.
+template <auto kU64, auto kSlices, auto kTexts, auto kBytes32, auto kBytes, auto kFixed,
+          class... Answers>
 BloomStatus WithKeys(Filter &filter, const Keys &keys, Answers... answers) {
   BloomFilter *const handle = &filter.handle;
   switch (keys.form) {
     case Keys::kIntegers:
-      if (filter.is_parquet && keys.count > 0) return kIntegerIntoParquet;
+      if (filter.reading == Reading::kParquet && keys.count > 0) return kIntegerIntoParquet;
       return kU64(handle, keys.integers(), keys.count, answers...);
-    case Keys::kSlices:
-      return kSlices(handle, static_cast<const BloomSlice *>(keys.data), keys.count, answers...);
+    case Keys::kSlices: return kSlices(handle, keys.slices(), keys.count, answers...);
+    case Keys::kTexts: {
+      const BloomStatus status = kTexts(handle, keys.slices(), keys.count, answers...);
+      return status == BLOOM_INVALID_KEY ? CheckTexts(filter, keys.slices(), keys.count) : status;
+    }
     case Keys::kOffsets32:
       return kBytes32(handle, keys.data, static_cast<const uint32_t *>(keys.offsets), keys.count,
                       answers...);
@@ -125,7 +178,8 @@ BloomStatus WithKeys(Filter &filter, const Keys &keys, Answers... answers) {
   return kFixed(handle, keys.data, keys.width, keys.count, answers...);
 }
 
-#define BLOOMKIT_EACH_FORM(call) call##U64, call##Slices, call##Bytes32, call##Bytes, call##Fixed
+#define BLOOMKIT_EACH_FORM(call) \
+  call##U64, call##Slices, call##Texts, call##Bytes32, call##Bytes, call##Fixed
 
 BloomStatus InsertKeys(PyObject *self, const Keys &keys, uint8_t * /*no_answers*/) {
   return WithKeys<BLOOMKIT_EACH_FORM(BloomFilterInsertMany)>(As<Filter>(self), keys);
@@ -143,7 +197,7 @@ BloomStatus RemoveKeys(PyObject *self, const Keys &keys, uint8_t *removed) {
 
 BloomStatus LookUpKeys(PyObject *self, const Keys &keys, uint8_t *found) {
   Filter &filter = As<Filter>(self);
-  if (!filter.is_parquet || keys.form != Keys::kIntegers) {
+  if (filter.reading != Reading::kParquet || keys.form != Keys::kIntegers) {
     return WithKeys<BLOOMKIT_EACH_FORM(BloomFilterIsExistMany)>(filter, keys, found);
   }
   std::transform(keys.integers(), keys.integers() + keys.count, found,
@@ -151,15 +205,38 @@ BloomStatus LookUpKeys(PyObject *self, const Keys &keys, uint8_t *found) {
   return BLOOM_OK;
 }
 
-template <auto kFunction, size_t kAnswerSize, Access kAccess, bool kAllOrNothing>
+BloomStatus CheckKeys(PyObject *self, const Keys &keys, uint8_t * /*no_answers*/) {
+  if (keys.form != Keys::kTexts) return BLOOM_OK;
+  return CheckTexts(As<Filter>(self), keys.slices(), keys.count);
+}
+
+template <auto kFunction, size_t kAnswerSize, Access kAccess, bool kAllOrNothing,
+          decltype(Batch::check) kCheck = nullptr>
 PyObject *OnBatch(PyObject *self, PyObject *arguments) {
-  return RunBatch({{self, kFunction, kAnswerSize}, kAccess, kAllOrNothing}, arguments);
+  const BatchCall call{self, As<Filter>(self).reading, kFunction, kAnswerSize};
+  return RunBatch({call, kAccess, kAllOrNothing, kCheck}, arguments);
+}
+
+// ---- One key in many filters ----
+
+// As an untyped filter reads the key. The library converts the usual keys for the other types too.
+BloomStatus LookUpInEach(const BloomFilter *handles, size_t count, const Key &key, bool is_usual,
+                         uint8_t *found) {
+  if (key.kind == Key::kInteger)
+    return BloomFilterIsExistInEachU64(handles, count, key.integer, found);
+  if (key.kind == Key::kText && is_usual)
+    return BloomFilterIsExistInEach(handles, count, CString(key), found);
+  return BloomFilterIsExistInEachBytes(handles, count, key.bytes.data, key.bytes.size, found);
 }
 
 // ---- Making and inspecting ----
 
 BloomStatus FromParquet(BloomFilter *made, Bytes bytes) {
   return BloomFilterFromParquet(made, bytes.data(), bytes.size());
+}
+
+const char *KeyTypeName(const BloomFilter *handle) {
+  return BloomKeyTypeName(BloomFilterGetKeyType(handle));
 }
 
 PyObject *Stats(PyObject *self, PyObject * /*no_arguments*/) {
@@ -189,8 +266,9 @@ PyMethodDef methods[] = {
      "the key; it may be math.inf."},
 
     {"_update", OnBatch<InsertKeys, 0, Access::kWrite, false>, METH_VARARGS, nullptr},
-    {"_insert", OnBatch<InsertKeys, 0, Access::kWrite, true>, METH_VARARGS, nullptr},
-    {"_insert_new", OnBatch<InsertNewKeys, 1, Access::kWrite, true>, METH_VARARGS, nullptr},
+    {"_insert", OnBatch<InsertKeys, 0, Access::kWrite, true, CheckKeys>, METH_VARARGS, nullptr},
+    {"_insert_new", OnBatch<InsertNewKeys, 1, Access::kWrite, true, CheckKeys>, METH_VARARGS,
+     nullptr},
     {"_remove_many", OnBatch<RemoveKeys, 1, Access::kWrite, true>, METH_VARARGS, nullptr},
     {"_contains", OnBatch<LookUpKeys, 1, Access::kRead, false>, METH_VARARGS, nullptr},
 
@@ -210,6 +288,7 @@ PyMethodDef methods[] = {
     Forwarded<Filter, Save<BloomFilter, BloomFilterSave>>("_save"),
     Forwarded<Filter, BloomFilterGetLabel, Call::kQuick>("_label"),
     Forwarded<Filter, BloomFilterSetLabel, Call::kQuick>("_set_label"),
+    Forwarded<Filter, KeyTypeName, Call::kQuick>("_key_type"),
     Forwarded<Filter, BloomFilterByteSize, Call::kQuick>("_byte_size"),
     Forwarded<Filter, BloomFilterAdvance, Call::kQuick>("_advance"),
     Forwarded<Filter, BloomFilterClear>("_clear"),
@@ -227,6 +306,44 @@ PyMethodDef methods[] = {
 
 bool AddFilterType(PyObject *module) {
   return AddType<Filter>(module, "bloomkit._native.Filter", methods, Contains);
+}
+
+PyObject *InEach(PyObject * /*module*/, PyObject *arguments) {
+  PyObject *object = nullptr;
+  PyObject *filters = nullptr;
+  Buffer answers;
+  ObjectKey key;
+  std::array<char, kLongestText> room;
+  if (PyArg_ParseTuple(arguments, "OO!w*", &object, &PyTuple_Type, &filters,
+                       static_cast<Py_buffer *>(&answers)) == 0 ||
+      !key.Read(object, room.data()) || !Turn::Await(nullptr, Access::kRead, filters)) {
+    return nullptr;
+  }
+  PyObject **const items = PySequence_Fast_ITEMS(filters);
+  const size_t count = std::min(static_cast<size_t>(PyTuple_GET_SIZE(filters)), answers.size());
+  const std::unique_ptr<BloomFilter[]> handles = AllocateArray<BloomFilter>(count);
+  if (!handles) return PyErr_NoMemory();
+  PyTypeObject *checked = nullptr;
+  for (size_t i = 0; i < count; ++i) {
+    if (Py_TYPE(items[i]) != checked && !IsA<Filter>(items[i])) return nullptr;
+    checked = Py_TYPE(items[i]);
+    handles[i] = As<Filter>(items[i]).handle;
+  }
+
+  auto *const found = static_cast<uint8_t *>(answers.buf);
+  const bool is_usual =
+      !key.is_made && !key.is_negative && (key.kind != Key::kText || *CString(key) != 0);
+  if (!Report(LookUpInEach(handles.get(), count, key, is_usual, found))) return nullptr;
+  for (size_t i = 0; i < count; ++i) {
+    const Filter &filter = As<Filter>(items[i]);
+    const bool is_answered =
+        filter.reading == Reading::kUntyped || (is_usual && filter.reading != Reading::kParquet);
+    if (is_answered && key.kind != Key::kNull && key.kind != Key::kHugeInteger) continue;
+    const int holds = Holds(filter, key, room.data());
+    if (holds < 0) return nullptr;
+    found[i] = static_cast<uint8_t>(holds);
+  }
+  return Py_NewRef(Py_None);
 }
 
 PyObject *Plan(PyObject * /*module*/, PyObject *tuple) {

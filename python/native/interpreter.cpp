@@ -16,6 +16,26 @@ Exception ExceptionFor(BloomStatus status) {
       return {PyExc_TypeError,
               "Parquet stores an integer in 4 or 8 bytes, depending on its column: insert those "
               "bytes, as in array.astype('<i4').view('V4')"};
+    case kValueIntoParquet:
+      return {PyExc_TypeError,
+              "how Parquet stores this value depends on its column: pass its plain encoding, or "
+              "use bloomkit.parquet.row_groups"};
+    case kValueNotParsed:
+      return {
+          PyExc_TypeError,
+          "a bitmap, or a filter of hex, u64 or ipv4 keys, takes no fractions, times, booleans, "
+          "UUIDs or compound keys"};
+    case kIntegerTooLarge:
+      return {PyExc_OverflowError,
+              "an integer key must be from -2**63 to 2**64 - 1, unless key_type is 'text'"};
+    case kFloatTooLarge:
+      return {PyExc_ValueError,
+              "a float from 2**53 up, or a float32 from 2**24 up, may have lost digits: pass "
+              "integers; in pandas, those with gaps need the dtype 'Int64'"};
+    case kAmbiguousFloat:
+      return {PyExc_ValueError,
+              "a float32 such as 0.1 widens to another number, 0.10000000149011612: cast it to "
+              "float64 for that key, or through text for the one that it prints as"};
     case kBadDictionaryIndex:
       return {PyExc_ValueError, "an index of the Arrow array is outside its dictionary"};
     case kRanksOfShared:
@@ -40,8 +60,8 @@ bool ImportSupport() {
     return into != nullptr;
   };
   return module && get("BloomError", support.error) &&
-         get("OverfullWarning", support.overfull_warning) &&
-         get("convert_key", support.convert_key) && get("pause", support.pause);
+         get("OverfullWarning", support.overfull_warning) && get("Made", support.made) &&
+         get("pause", support.pause);
 }
 
 PyObject *Raise(BloomStatus status, PyObject *path) {
@@ -54,6 +74,13 @@ PyObject *Raise(BloomStatus status, PyObject *path) {
     return PyErr_SetFromErrnoWithFilenameObject(PyExc_OSError, name.get());
   }
 #endif
+  if (status == BLOOM_INVALID_KEY) {
+    const auto size = static_cast<Py_ssize_t>(bad_text.size);
+    const Ref text(PyUnicode_DecodeUTF8(bad_text.text, size, "replace"));
+    return !text ? nullptr
+                 : PyErr_Format(PyExc_ValueError, "%R is not a key of type '%s'", text.get(),
+                                BloomKeyTypeName(bad_text.key_type));
+  }
   const auto [type, message] = ExceptionFor(status);
   return path == nullptr ? PyErr_Format(type, "%s", message)
                          : PyErr_Format(type, "%S: %s", path, message);

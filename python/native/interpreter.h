@@ -24,6 +24,12 @@ std::unique_ptr<T> Allocate(Fields... fields) {
   return made;
 }
 
+// Null if there is no memory. It needs no GIL.
+template <class T>
+std::unique_ptr<T[]> AllocateArray(size_t count) {
+  return std::unique_ptr<T[]>(new (std::nothrow) T[count]);
+}
+
 // Not a destructor's job: at exit, Python ends a daemon thread right where it asks for the GIL.
 template <class Work>
 auto WithoutGil(const Work &work) {
@@ -44,11 +50,12 @@ struct Buffer : Py_buffer {
   size_t size() const { return static_cast<size_t>(len); }
 };
 
-// What bloomkit/_support.py defines for the extension.
+// What bloomkit/_support.py defines for the extension, and _values.py for `convert_key`.
 struct Support {
   PyObject *error;
   PyObject *overfull_warning;
   PyObject *convert_key;
+  PyObject *made;
   PyObject *pause;
 };
 inline Support support;
@@ -60,6 +67,11 @@ enum : BloomStatus {
   kIntegersOnly,
   kNullRefused,
   kIntegerIntoParquet,
+  kValueIntoParquet,
+  kValueNotParsed,
+  kIntegerTooLarge,
+  kFloatTooLarge,
+  kAmbiguousFloat,
   kBadDictionaryIndex,
   kRanksOfShared,
   kRankPastTheLast,
@@ -68,6 +80,14 @@ enum : BloomStatus {
 };
 
 inline bool Failed(BloomStatus status) { return status > BLOOM_OVERFULL; }
+
+// What BLOOM_INVALID_KEY was about, for its message. The text may be cut short.
+struct BadText {
+  uint32_t key_type;
+  size_t size;
+  char text[80];
+};
+inline thread_local BadText bad_text;
 
 // Sets the exception for a failure, and returns null. `path` is the file that it concerns.
 PyObject *Raise(BloomStatus status, PyObject *path = nullptr);

@@ -1,43 +1,225 @@
 #include "key.h"
 
-namespace bloomkit::python {
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <charconv>
+#include <chrono>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <string_view>
 
-PyObject *PlainKey(PyObject *object) {
-  if (PyLong_Check(object) || PyUnicode_Check(object) || PyBytes_Check(object) ||
-      object == Py_None) {
-    return Py_NewRef(object);
+namespace bloomkit::python {
+namespace {
+
+// Appends to a room.
+class Text {
+ public:
+  explicit Text(char *room) : start_(room), end_(room) {}
+
+  Text &operator<<(std::string_view text) {
+    end_ = std::copy(text.begin(), text.end(), end_);
+    return *this;
   }
-  const Ref held(Py_NewRef(object));  // the code below may take it out of its list
-  if (PyIndex_Check(object) != 0) {  // such as NumPy's integers, too common to leave to Python code
-    PyObject *const integer = PyNumber_Index(object);
-    if (integer != nullptr || PyErr_ExceptionMatches(PyExc_TypeError) == 0) return integer;
-    PyErr_Clear();
+
+  // With zeros before it, up to `width` digits.
+  Text &Number(uint64_t number, size_t width = 1) {
+    size_t size = width;
+    for (uint64_t rest = number / PowerOfTen(width); rest > 0; rest /= 10) ++size;
+    for (size_t i = size; i-- > 0; number /= 10) end_[i] = static_cast<char>('0' + number % 10);
+    end_ += size;
+    return *this;
   }
-  return PyObject_CallOneArg(support.convert_key, object);
+
+  void DropTrailingZeros() {
+    while (end_[-1] == '0') --end_;
+  }
+
+  static constexpr uint64_t PowerOfTen(size_t exponent) {
+    uint64_t power = 1;
+    while (exponent-- > 0) power *= 10;
+    return power;
+  }
+
+  std::string_view view() const { return {start_, static_cast<size_t>(end_ - start_)}; }
+
+ private:
+  char *start_;
+  char *end_;
+};
+
+Key Made(std::string_view text, Key::Kind kind = Key::kBytes) {
+  return {.kind = kind, .is_made = true, .bytes = {text.data(), text.size()}};
 }
 
-bool Key::ReadAny(PyObject *object) {
-  converted.reset(PlainKey(object));
-  PyObject *const plain = converted.get();
-  if (plain == nullptr) return false;
-  if (ReadUsual(plain)) return true;
-  kind = plain == Py_None ? kNull : PyLong_Check(plain) ? kInteger : kBytes;
-  if (kind == kNull || (kind == kInteger && ReadInteger(plain, integer))) return true;
-  if (kind == kInteger) {
-    PyErr_SetString(PyExc_OverflowError,
-                    "an integer key must be from -2**63 to 2**64 - 1: give larger ones as bytes");
-    return false;
+Key MadeInteger(bool is_negative, uint64_t magnitude) {
+  return {Key::kInteger, is_negative, true, is_negative ? 0 - magnitude : magnitude};
+}
+
+struct Division {
+  int64_t quotient;
+  int64_t remainder;  // never negative
+};
+
+Division Divide(int64_t number, int64_t divisor) {
+  const int64_t remainder = number % divisor;
+  if (remainder < 0) return {number / divisor - 1, remainder + divisor};
+  return {number / divisor, remainder};
+}
+
+void WriteDate(int64_t days_since_1970, Text &text) {
+  // std::chrono's years have 16 bits, but the calendar repeats every 400 years.
+  const auto [cycles, days] = Divide(days_since_1970, 146097);
+  const std::chrono::year_month_day date{std::chrono::sys_days{std::chrono::days{days}}};
+  const int64_t year = int{date.year()} + 400 * cycles;
+  if (year < 0 || year > 9999) text << (year < 0 ? "-" : "+");
+  text.Number(static_cast<uint64_t>(std::abs(year)), 4) << "-";
+  text.Number(unsigned{date.month()}, 2) << "-";
+  text.Number(unsigned{date.day()}, 2);
+}
+
+// The digits of a two's complement integer, with no sign and no zeros before them.
+std::string_view DigitsOf(BloomSlice integer, bool &is_negative, std::array<char, 81> &room) {
+  constexpr uint32_t kNineDigits = 1'000'000'000;
+  std::array<uint32_t, 8> limbs{};  // the least significant first
+  size_t count = integer.size / sizeof(uint32_t);
+  std::memcpy(limbs.data(), integer.data, integer.size);
+  if (std::endian::native == std::endian::big) std::reverse(limbs.data(), limbs.data() + count);
+  is_negative = limbs[count - 1] >> 31 != 0;
+  bool carries = true;
+  for (size_t i = 0; is_negative && i < count; ++i) {
+    limbs[i] = ~limbs[i] + (carries ? 1U : 0U);
+    carries = carries && limbs[i] == 0;
   }
 
-  Py_ssize_t size = 0;
-  if (PyBytes_Check(plain)) {
-    bytes.data = PyBytes_AS_STRING(plain);
-    size = PyBytes_GET_SIZE(plain);
-  } else {
-    bytes.data = PyUnicode_AsUTF8AndSize(plain, &size);
+  char *const end = room.data() + room.size();
+  char *start = end;
+  while (true) {
+    while (count > 0 && limbs[count - 1] == 0) --count;
+    if (count == 0) break;
+    uint64_t rest = 0;
+    for (size_t i = count; i-- > 0; rest %= kNineDigits) {
+      rest = rest << 32 | limbs[i];
+      limbs[i] = static_cast<uint32_t>(rest / kNineDigits);
+    }
+    Text(start -= 9).Number(rest, 9);
   }
-  bytes.size = static_cast<size_t>(size);
-  return bytes.data != nullptr;
+  return {std::find_if(start, end, [](char digit) { return digit != '0'; }), end};
+}
+
+Key WholeDecimalKey(bool is_negative, std::string_view digits, size_t zeros, char *room) {
+  Text text(room);
+  text << (is_negative ? "-" : "") << digits;
+  while (zeros-- > 0) text << "0";
+  uint64_t magnitude = 0;
+  const char *const end = room + text.view().size();
+  const bool fits = std::from_chars(room + (is_negative ? 1 : 0), end, magnitude).ec == std::errc{};
+  if (fits && (!is_negative || magnitude <= uint64_t{1} << 63)) {
+    return MadeInteger(is_negative, magnitude);
+  }
+  return Made(text.view(), Key::kHugeInteger);
+}
+
+template <class Float>
+BloomStatus ShortestKey(Float value, char *room, Key &key) {
+  constexpr auto kExactBelow =
+      static_cast<Float>(uint64_t{1} << std::numeric_limits<Float>::digits);
+  const Float magnitude = std::abs(value);
+  if (std::isnan(value)) {
+    key = {};
+  } else if (magnitude >= kExactBelow) {
+    return kFloatTooLarge;
+  } else if (const auto whole = static_cast<int64_t>(magnitude);
+             static_cast<Float>(whole) == magnitude) {
+    key = MadeInteger(value < 0, static_cast<uint64_t>(whole));
+  } else {
+    const auto format = magnitude < 1e-4 ? std::chars_format::scientific : std::chars_format::fixed;
+    key = Made({room, std::to_chars(room, room + kLongestText, value, format).ptr});
+  }
+  return BLOOM_OK;
+}
+
+}  // namespace
+
+BloomSlice WriteDigits(uint64_t integer, bool is_negative, char *room) {
+  *room = '-';
+  char *const digits = room + (is_negative ? 1 : 0);
+  char *const end = std::to_chars(digits, digits + 20, is_negative ? 0 - integer : integer).ptr;
+  return {room, static_cast<size_t>(end - room)};
+}
+
+Key BooleanKey(bool value) { return Made(value ? "true" : "false"); }
+
+Key UuidKey(BloomSlice bytes, char *room) {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  Text text(room);
+  for (size_t i = 0; i < bytes.size; ++i) {
+    const size_t byte = static_cast<const uint8_t *>(bytes.data)[i];
+    if (i == 4 || i == 6 || i == 8 || i == 10) text << "-";
+    text << std::string_view(&kDigits[byte / 16], 1) << std::string_view(&kDigits[byte % 16], 1);
+  }
+  return Made(text.view());
+}
+
+Key TimeKey(int64_t ticks, TimeType type, char *room) {
+  if (ticks == INT64_MIN) return {};  // NumPy's NaT
+  Text text(room);
+  if (type.digits == TimeType::kDays) {
+    WriteDate(ticks, text);
+    return Made(text.view());
+  }
+  const auto digits = static_cast<size_t>(type.digits);
+  const auto [seconds, fraction] = Divide(ticks, static_cast<int64_t>(Text::PowerOfTen(digits)));
+  const auto [days, rest] = Divide(seconds, 86400);
+  if (type.has_date) WriteDate(days, text);
+  if (!type.has_clock) return Made(text.view());
+
+  const auto second = static_cast<uint64_t>(rest);
+  if (type.has_date) text << "T";
+  text.Number(second / 3600, 2) << ":";
+  text.Number(second / 60 % 60, 2) << ":";
+  text.Number(second % 60, 2);
+  if (fraction != 0)
+    (text << ".").Number(static_cast<uint64_t>(fraction), digits).DropTrailingZeros();
+  if (type.has_zone) text << "Z";
+  return Made(text.view());
+}
+
+Key DecimalKey(BloomSlice integer, int scale, char *room) {
+  bool is_negative = false;
+  std::array<char, 81> digit_room{};
+  std::string_view digits = DigitsOf(integer, is_negative, digit_room);
+  if (digits.empty()) return MadeInteger(false, 0);
+  for (; scale > 0 && digits.back() == '0'; --scale) digits.remove_suffix(1);
+  if (scale <= 0) return WholeDecimalKey(is_negative, digits, static_cast<size_t>(-scale), room);
+
+  // In the same form as a float.
+  Text text(room);
+  if (is_negative) text << "-";
+  const auto places = static_cast<size_t>(scale);
+  if (places < digits.size()) {
+    const size_t whole = digits.size() - places;
+    text << digits.substr(0, whole) << "." << digits.substr(whole);
+  } else if (const size_t zeros = places - digits.size(); zeros < 4) {
+    text << std::string_view("0.000", 2 + zeros) << digits;
+  } else {
+    text << digits.substr(0, 1) << (digits.size() > 1 ? "." : "") << digits.substr(1) << "e-";
+    text.Number(zeros + 1, 2);
+  }
+  return Made(text.view());
+}
+
+BloomStatus FloatKey(double value, char *room, Key &key) { return ShortestKey(value, room, key); }
+
+// The float nearest to 0.1 is "0.1" in a CSV file, but 0.10000000149011612 in a list. Whichever we
+// took for its key, the other would be missed.
+BloomStatus FloatKey(float value, char *room, Key &key) {
+  const BloomStatus status = ShortestKey(value, room, key);
+  if (Failed(status) || key.kind != Key::kBytes) return status;
+  double as_written = 0;
+  std::from_chars(room, room + key.bytes.size, as_written);
+  return as_written == value ? BloomStatus{BLOOM_OK} : kAmbiguousFloat;
 }
 
 }  // namespace bloomkit::python

@@ -1,70 +1,76 @@
-// From one Python object to the key that C takes.
+// One key on its way from a value to the C API. docs/format.md gives the text of each value.
 #pragma once
 
 #include "interpreter.h"
 
 namespace bloomkit::python {
 
-// An int, str, bytes or None that stands for the object, or null with an exception set.
-PyObject *PlainKey(PyObject *object);
+// What a filter or bitmap makes of its keys, as far as that concerns the extension.
+enum class Reading {
+  kUntyped,   // text is its bytes, and an integer its eight bytes
+  kSpelling,  // text and casefold: an integer is its digits
+  kParsing,   // hex, u64, ipv4 and bitmaps: text is not its bytes
+  kParquet,   // untyped, but a value's bytes depend on a column that we do not know
+};
 
-// An int from -2^63 to 2^64 - 1, modulo 2^64 as in C. False, with no exception, for any other.
-inline bool ReadInteger(PyObject *integer, uint64_t &value) {
-#if PY_VERSION_HEX < 0x030C0000 && PYLONG_BITS_IN_DIGIT == 30
-  // These versions have no quick call, and their layout of 30-bit digits is final.
-  const digit *const digits = reinterpret_cast<PyLongObject *>(integer)->ob_digit;
-  const auto count = static_cast<size_t>(std::abs(Py_SIZE(integer)));
-  const bool negative = Py_SIZE(integer) < 0;
-  uint64_t magnitude = count > 0 ? digits[0] : 0;
-  if (count > 1) magnitude |= uint64_t{digits[1]} << 30;
-  if (count > 2) {
-    magnitude |= uint64_t{digits[2]} << 60;
-    const uint64_t largest = negative ? uint64_t{1} << 63 : UINT64_MAX;
-    if (count > 3 || digits[2] >> 4 != 0 || magnitude > largest) return false;
-  }
-  const uint64_t sign = negative ? UINT64_MAX : 0;  // without a branch, as signs may be random
-  value = (magnitude ^ sign) - sign;
-  return true;
-#else
-  int overflow = 0;
-  value = static_cast<uint64_t>(PyLong_AsLongLongAndOverflow(integer, &overflow));
-  if (overflow <= 0) return overflow == 0;
-  // The first of these is several times faster.
-  value = sizeof(size_t) == 8 ? PyLong_AsSize_t(integer) : PyLong_AsUnsignedLongLong(integer);
-  if (value != UINT64_MAX || PyErr_Occurred() == nullptr) return true;
-  PyErr_Clear();
-  return false;
-#endif
-}
+// A function that makes text writes it to `room`, which has this many bytes.
+constexpr size_t kLongestText = 128;
+
+BloomSlice WriteDigits(uint64_t integer, bool is_negative, char *room);
 
 struct Key {
-  enum Kind { kNull, kInteger, kBytes };
+  enum Kind : uint8_t { kNull, kInteger, kBytes, kText, kHugeInteger };
 
-  // False with an exception set. `bytes` lasts as long as `converted`, or else as the object.
-  bool Read(PyObject *object) { return ReadUsual(object) || ReadAny(object); }
-
-  // Most ints, ASCII strings and bytes. It runs no Python code, and never raises.
-  bool ReadUsual(PyObject *object) {
-    if (PyLong_CheckExact(object)) {
-      kind = kInteger;
-      return ReadInteger(object, integer);
+  // Leaves it null, or an integer, bytes or text that the library takes as it is meant.
+  BloomStatus Fit(Reading reading, char *room) {
+    if (is_made && (reading == Reading::kParquet ||
+                    (reading == Reading::kParsing && kind == kBytes))) [[unlikely]] {
+      return reading == Reading::kParquet ? kValueIntoParquet : kValueNotParsed;
     }
-    kind = kBytes;
-    if (PyUnicode_CheckExact(object) && PyUnicode_IS_COMPACT_ASCII(object)) {
-      bytes = {PyUnicode_DATA(object), static_cast<size_t>(PyUnicode_GET_LENGTH(object))};
-      return true;
-    }
-    if (!PyBytes_CheckExact(object)) return false;
-    bytes = {PyBytes_AS_STRING(object), static_cast<size_t>(PyBytes_GET_SIZE(object))};
-    return true;
+    if (kind == kHugeInteger && reading != Reading::kSpelling) return kIntegerTooLarge;
+    // The library's integers are unsigned.
+    if (reading == Reading::kSpelling && kind == kInteger && is_negative) Spell(room);
+    if (kind == kHugeInteger || (kind == kText && reading != Reading::kParsing)) kind = kBytes;
+    return BLOOM_OK;
   }
 
-  bool ReadAny(PyObject *object);
+  // Turns an integer into its digits.
+  void Spell(char *room) {
+    kind = kBytes;
+    bytes = WriteDigits(integer, is_negative, room);
+  }
+
+  // As a field of a compound key.
+  BloomSlice AsField(char *room) {
+    if (kind == kInteger) Spell(room);
+    return kind == kNull ? BloomSlice{} : bytes;
+  }
 
   Kind kind = kNull;
-  uint64_t integer = 0;
-  BloomSlice bytes{};
-  Ref converted;
+  bool is_negative = false;
+  bool is_made = false;  // from a value that is no integer, string or bytes itself
+  uint64_t integer = 0;  // modulo 2^64
+  BloomSlice bytes{};    // for an integer past 64 bits, its digits
 };
+
+// How a number counts time: in days if `digits` is kDays, or else in 10^-digits seconds.
+struct TimeType {
+  static constexpr int kDays = -1;
+  bool has_date = false;
+  bool has_clock = false;
+  bool has_zone = false;
+  int digits = 0;
+};
+
+// More would not fit in kLongestText.
+constexpr int kMostZerosAfterADecimal = 48;
+
+Key BooleanKey(bool value);
+Key UuidKey(BloomSlice bytes, char *room);
+Key TimeKey(int64_t ticks, TimeType type, char *room);
+// The value is a two's complement integer of up to 32 bytes, times 10^-scale.
+Key DecimalKey(BloomSlice integer, int scale, char *room);
+BloomStatus FloatKey(double value, char *room, Key &key);
+BloomStatus FloatKey(float value, char *room, Key &key);
 
 }  // namespace bloomkit::python

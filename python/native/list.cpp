@@ -1,20 +1,20 @@
 #include "list.h"
 
-#include "key.h"
+#include "object_key.h"
 
 namespace bloomkit::python {
 namespace {
 
-// Gathers one run: rows whose keys are all integers, or all bytes. It holds a reference to each of
-// the latter, as converting a later key runs Python code, which may empty the list.
+// Gathers one run: rows whose keys are all integers, all bytes or all text. It holds a reference
+// to each string, as converting a later key runs Python code, which may empty the list.
 class RunReader {
  public:
-  RunReader(PyObject *list, size_t first, size_t most, Run &run)
-      : list_(list), first_(first), most_(most), run_(run) {}
+  RunReader(PyObject *list, size_t first, size_t most, Reading reading, Run &run)
+      : list_(list), first_(first), most_(most), reading_(reading), run_(run) {}
   RunReader(const RunReader &) = delete;
   RunReader &operator=(const RunReader &) = delete;
   ~RunReader() {
-    if (kind_ != Key::kBytes) return;
+    if (kind_ == Key::kInteger) return;
     for (size_t i = 0; i < count_; ++i) Py_DECREF(run_.owners[i]);
   }
 
@@ -27,14 +27,16 @@ class RunReader {
       }
       if (kind_ == Key::kInteger) ReadUsualKeys<Key::kInteger>();
       if (kind_ == Key::kBytes) ReadUsualKeys<Key::kBytes>();
+      if (kind_ == Key::kText) ReadUsualKeys<Key::kText>();
       if (rows_ == most_) break;
 
-      Key key;
-      if (!key.ReadAny(items()[rows_])) return false;
+      ObjectKey key;
+      char *const room = RoomFor(count_);
+      if (!key.ReadAny(items()[rows_], room) || !Report(key.Fit(reading_, room))) return false;
       if (key.kind != Key::kNull) {
         if (count_ > 0 && key.kind != kind_) break;
         kind_ = key.kind;
-        Store(key, key.converted.get(), count_++, rows_);
+        Store(key, key.owner.get(), count_++, rows_);
       }
       ++rows_;
     }
@@ -42,12 +44,12 @@ class RunReader {
   }
 
   size_t rows() const { return rows_; }
-  Keys keys() const {
-    return run_.Gathered(kind_ == Key::kBytes ? Keys::kSlices : Keys::kIntegers, count_);
-  }
+  Keys keys() const { return run_.Gathered(FormOf(kind_), count_); }
 
  private:
   PyObject **items() const { return PySequence_Fast_ITEMS(list_) + first_; }
+
+  char *RoomFor(size_t index) const { return &run_.texts[index * kLongestText]; }
 
   // The hot loop. No Python code runs in it, so the list cannot change.
   template <Key::Kind kKind>
@@ -57,7 +59,11 @@ class RunReader {
     const size_t most = most_;
     size_t row = rows_;
     size_t count = count_;
-    for (Key key; row < most && key.ReadUsual(objects[row]) && key.kind == kKind; ++row) {
+    const Reading reading = reading_;
+    for (; row < most; ++row) {
+      ObjectKey key;
+      if (!key.ReadUsual(objects[row]) || Failed(key.Fit(reading, RoomFor(count)))) break;
+      if (key.kind != kKind) break;
 #ifdef __GNUC__
       if (row + kLookahead < most) {
         const auto *const ahead = reinterpret_cast<const char *>(objects[row + kLookahead]);
@@ -84,6 +90,7 @@ class RunReader {
   PyObject *const list_;
   const size_t first_;
   const size_t most_;
+  const Reading reading_;
   Run &run_;
   Key::Kind kind_ = Key::kNull;
   size_t rows_ = 0;
@@ -100,7 +107,7 @@ BloomStatus SendList(PyObject *list, size_t rows, const BatchCall &call, Run &ru
       if (!Ref(PyObject_CallNoArgs(support.pause))) return kRaised;
       last_pause = first;
     }
-    RunReader reader(list, first, std::min(Run::kRows, rows - first), run);
+    RunReader reader(list, first, std::min(Run::kRows, rows - first), call.reading, run);
     const bool complete = reader.Read();
     uint8_t *const run_answers = answers + first * call.answer_size;
     worst = std::max(worst, run.Send(call, reader.keys(), reader.rows(), run_answers));

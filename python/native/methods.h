@@ -18,6 +18,14 @@ Object &As(PyObject *self) {
   return *reinterpret_cast<Object *>(self);
 }
 
+// False with TypeError set.
+template <class Object>
+bool IsA(PyObject *object) {
+  if (PyObject_TypeCheck(object, Object::type) != 0) return true;
+  PyErr_Format(PyExc_TypeError, "expected %s, not %s", Object::kNoun, Py_TYPE(object)->tp_name);
+  return false;
+}
+
 // ---- From a method's argument to a C function's. Read() is false with an exception set. ----
 
 template <class Object, class Number>
@@ -38,10 +46,7 @@ struct Parameter<Object, Number *> {
 template <class Object, class Handle>
 struct Parameter<Object, const Handle *> {
   bool Read(PyObject *object) {
-    if (PyObject_TypeCheck(object, Object::type) == 0) {
-      PyErr_Format(PyExc_TypeError, "expected %s, not %s", Object::kNoun, Py_TYPE(object)->tp_name);
-      return false;
-    }
+    if (!IsA<Object>(object)) return false;
     handle = &As<Object>(object).handle;
     return true;
   }

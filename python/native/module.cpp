@@ -1,5 +1,6 @@
 // The module bloomkit._native.
-#include "key.h"
+#include "batch.h"
+#include "object_key.h"
 #include "turn.h"
 #include "types.h"
 
@@ -33,12 +34,20 @@ PyObject *InTurn(PyObject * /*module*/, PyObject *arguments) {
   return turn ? PyObject_CallNoArgs(call) : nullptr;
 }
 
-PyMethodDef functions[] = {
-    {"plain_key", [](PyObject *, PyObject *key) { return PlainKey(key); }, METH_O, nullptr},
-    {"in_turn", InTurn, METH_VARARGS, nullptr},
-    {"plan", Plan, METH_O, nullptr},
-    {"redefine", Redefine, METH_VARARGS, nullptr},
-    {}};
+PyObject *SetConverter(PyObject * /*module*/, PyObject *convert_key) {
+  support.convert_key = Py_NewRef(convert_key);
+  return Py_NewRef(Py_None);
+}
+
+PyMethodDef functions[] = {{"immutable", Immutable, METH_O, nullptr},
+                           {"as_field", AsField, METH_O, nullptr},
+                           {"first_key", FirstKey, METH_O, nullptr},
+                           {"set_converter", SetConverter, METH_O, nullptr},
+                           {"in_each", InEach, METH_VARARGS, nullptr},
+                           {"in_turn", InTurn, METH_VARARGS, nullptr},
+                           {"plan", Plan, METH_O, nullptr},
+                           {"redefine", Redefine, METH_VARARGS, nullptr},
+                           {}};
 
 PyModuleDef definition{
     PyModuleDef_HEAD_INIT, "bloomkit._native", {}, -1, functions, {}, {}, {}, {}};

@@ -4,14 +4,15 @@
 #include <algorithm>
 #include <array>
 
-#include "interpreter.h"
+#include "key.h"
 
 namespace bloomkit::python {
 
 struct Keys {
-  enum Form { kIntegers, kSlices, kOffsets32, kOffsets64, kFixed };
+  enum Form { kIntegers, kSlices, kTexts, kOffsets32, kOffsets64, kFixed };
 
   const uint64_t *integers() const { return static_cast<const uint64_t *>(data); }
+  const BloomSlice *slices() const { return static_cast<const BloomSlice *>(data); }
 
   Form form;
   size_t count;
@@ -20,6 +21,11 @@ struct Keys {
   size_t width = 0;
 };
 
+// For keys that Key::Fit has left of this kind.
+inline Keys::Form FormOf(Key::Kind kind) {
+  return kind == Key::kBytes ? Keys::kSlices : kind == Key::kText ? Keys::kTexts : Keys::kIntegers;
+}
+
 // One of the C API's batch calls, on the filter or bitmap `object`.
 struct BatchCall {
   BloomStatus operator()(const Keys &keys, uint8_t *answers) const {
@@ -27,8 +33,10 @@ struct BatchCall {
   }
 
   PyObject *object;
+  const Reading &reading;  // the object's, which may change until the call has its turn
   BloomStatus (*function)(PyObject *object, const Keys &keys, uint8_t *answers);
   size_t answer_size;  // 0 for none, 1 for a bool, 8 for a number
+  uint8_t null_answer = 0;
 };
 
 // Consecutive rows of a batch, without their nulls.
@@ -43,14 +51,25 @@ struct Run {
     return {form, count, slices.data()};
   }
 
-  // Makes the call, and writes an answer for each of the run's `rows`: false for a null.
+  // Makes the call, and writes an answer for each of the run's `rows`.
   BloomStatus Send(const BatchCall &call, const Keys &keys, size_t rows, uint8_t *answers) {
     if (keys.count == rows || call.answer_size == 0) return call(keys, answers);
     if (call.answer_size > 1) return kNullRefused;
     const BloomStatus status = call(keys, packed_answers.data());
-    std::fill_n(answers, rows, 0);
+    std::fill_n(answers, rows, call.null_answer);
     for (size_t i = 0; i < keys.count; ++i) answers[places[i]] = packed_answers[i];
     return status;
+  }
+
+  // Moves `text` past the key's bytes, if they were just written there.
+  void KeepText(const Key &key) {
+    if (key.bytes.data == text) text += key.bytes.size;
+  }
+
+  // Null if there is no memory.
+  char *JoinedRoom(size_t size) {
+    if (size > joined_size) joined = AllocateArray<char>(joined_size = size + size / 2);
+    return joined.get();
   }
 
   std::array<uint64_t, kRows> integers;
@@ -58,6 +77,15 @@ struct Run {
   std::array<PyObject *, kRows> owners;  // of the slices, when they come from a list
   std::array<uint16_t, kRows> places;    // each key's row within the run
   std::array<uint8_t, kRows> packed_answers;
+
+  // For keys that must be made from their values.
+  union {
+    std::array<Key, kRows> row_keys;  // in a union, so that they start uninitialised too
+  };
+  std::array<char, kRows * kLongestText> texts;
+  char *text = nullptr;  // the room for the next one
+  std::unique_ptr<char[]> joined;
+  size_t joined_size = 0;
 };
 
 }  // namespace bloomkit::python

@@ -11,4 +11,7 @@ bool AddBitmapType(PyObject *module);
 // Takes a filter's options, and returns (byte_size, keys, rate, probes).
 PyObject *Plan(PyObject *module, PyObject *tuple);
 
+// Takes (key, a tuple of filters, an array with room for a bool for each).
+PyObject *InEach(PyObject *module, PyObject *arguments);
+
 }  // namespace bloomkit::python

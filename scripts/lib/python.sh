@@ -26,3 +26,11 @@ install_package() {
   export PYTHONPATH=$build/python/site
   export BLOOMKIT_ARCHIVE=$build/python/cmake/library/src/libbloomkit.a # for C programs in tests
 }
+
+# For the tests that pass files between Python and the command. ./dev test shares this build.
+build_command() {
+  need_test_tools
+  cmake --preset release -B "$build/release" --log-level=WARNING >/dev/null
+  cmake --build "$build/release" -j "$jobs" --target bloomkit_command >/dev/null
+  export BLOOMKIT_PROGRAM=$build/release/bin/bloomkit
+}

@@ -3,12 +3,12 @@
 import array
 import copy
 import ctypes
+import datetime
 import importlib.metadata
 import pickle
 import random
 import subprocess
 import sys
-import uuid
 import warnings
 from pathlib import Path
 
@@ -67,15 +67,15 @@ def test_subclasses_and_buffers_are_the_same_keys():
         def __index__(self):
             return 7
 
-    keys = [Text("é"), True, Index(), bytearray(b"ab"), memoryview(b"cde")[::2]]
-    assert bytes(exact(keys)) == bytes(exact(["é".encode(), 1, 7, "ab", "ce"]))
+    keys = [Text("é"), Index(), bytearray(b"ab"), memoryview(b"cde")[::2]]
+    assert bytes(exact(keys)) == bytes(exact(["é".encode(), 7, "ab", "ce"]))
     assert all(key in exact(keys) for key in keys)
 
 
-@pytest.mark.parametrize("key", [1.0, (1, 2), uuid.UUID(int=1), memoryview(array.array("i", [1]))])
+@pytest.mark.parametrize("key", [1j, [1], datetime.timedelta(1), memoryview(array.array("i", [1]))])
 def test_other_objects_are_refused(key):
     for call, argument in [(exact().add, key), (exact().__contains__, key), (exact, [key])]:
-        pytest.raises(TypeError, call, argument).match("a key is an int, str or bytes")
+        pytest.raises(TypeError, call, argument).match("cannot be keys|cannot be a key")
 
 
 @pytest.mark.parametrize("key", ["ab", b"ab", bytearray(b"ab"), memoryview(b"ab")])
@@ -85,13 +85,21 @@ def test_one_key_is_no_batch(key):
         pytest.raises(TypeError, call, key).match("not one key")
 
 
+def test_a_text_filter_spells_integers_and_other_values():
+    numbers = [0, 1, -1, 2**30, -(2**30), 2**63, -(2**63), 2**64 - 1, 2**64, -(2**63) - 1]
+    bloom = BloomFilter(100, 1e-12, key_type="text")
+    bloom.update(numbers, [0.1, datetime.date(2024, 2, 29), (1, "a")])
+    texts = [*map(str, numbers), "0.1", "2024-02-29", b"1\xffa"]
+    assert list(bloom.insert_new(texts)) == [False] * len(texts)
+
+
 def test_buffers_of_every_integer_type():
     for code in "bBhHiIlLqQ":
         bits = 8 * array.array(code).itemsize
         numbers = [-(2 ** (bits - 1)), -1, 3] if code.islower() else [2**bits - 1, 0, 3]
         assert bytes(exact(array.array(code, numbers))) == bytes(exact(numbers))
     assert bytes(exact((ctypes.c_int32 * 2)(-1, 2))) == bytes(exact([-1, 2]))
-    pytest.raises(TypeError, exact, array.array("d", [1]))
+    assert bytes(exact(array.array("d", [1, 1.5]))) == bytes(exact([1, "1.5"]))
     pytest.raises(TypeError, exact, (ctypes.c_int32.__ctype_be__ * 2)(1, 2))
 
 
@@ -99,8 +107,8 @@ def test_a_mixed_list_is_answered_row_by_row():
     rng = random.Random(2)
     pool = [None, float("nan"), *WORDS, *range(3000), *map(str, range(3000))]
     keys = rng.choices(pool, k=10_000) + [None] * 5000 + list(range(9000))
-    seen = {None, pool[1]}
-    expected = [key not in seen and not seen.add(key) for key in keys]
+    seen = set()
+    expected = [key in pool[:2] or (key not in seen and not seen.add(key)) for key in keys]
     bloom = exact()
     assert bloom.insert_new(keys).tolist() == expected
     assert bloom.contains(keys).tolist() == [key not in pool[:2] for key in keys]
@@ -111,11 +119,11 @@ def test_batches_leave_reference_counts_alone():
     key, bloom = "".join(["k", "ey"]), exact()
     before = sys.getrefcount(key)
     bloom.insert_new([key, 1, key] * 3000)
-    pytest.raises(TypeError, bloom.update, [key, key, 1.5])
+    pytest.raises(TypeError, bloom.update, [key, (key, 1), key, 1j])
     assert sys.getrefcount(key) == before
 
 
-@pytest.mark.parametrize("bad, error", [(1.5, TypeError), ("\ud800", UnicodeEncodeError)])
+@pytest.mark.parametrize("bad, error", [(1j, TypeError), ("\ud800", UnicodeEncodeError)])
 def test_after_a_bad_key_only_update_has_inserted(bad, error):
     keys, bloom = [*range(10_000), bad], exact()
     for call in bloom.insert, bloom.insert_new:
@@ -139,6 +147,8 @@ def test_a_generator_may_reuse_its_buffer_and_use_the_filter():
         bloom = exact()
         getattr(bloom, method)(keys(bloom))
         assert bytes(bloom) == bytes(exact(bytes([n]) for n in range(200)))
+    pairs = exact((key, 1) for key in keys(bloom))
+    assert bytes(pairs) == bytes(exact((bytes([n]), 1) for n in range(200)))
 
 
 def test_a_list_that_shrinks_is_an_error():
@@ -284,7 +294,7 @@ print(list(bloom.insert_new([1, None, 1])), list(bloom.contains([])), list(bits.
 print(list(bits.rank_many([4, 9])), list(bits.rank_many([])), list(Bitmap(3).to_array()))
 """
     printed = subprocess.check_output([sys.executable, "-c", program], text=True)
-    assert printed == "[True, False, False] [] [3, 5]\n[1, 2] [] []\n"
+    assert printed == "[True, True, False] [] [3, 5]\n[1, 2] [] []\n"
 
 
 def test_the_wheel_is_whole():

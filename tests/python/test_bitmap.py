@@ -43,7 +43,7 @@ def test_single_values():
 
 def test_batches():
     bits = Bitmap(10_000)
-    assert bits.insert_new(pa.array([4, None, 4, 9], pa.int8())).tolist() == [1, 0, 0, 1]
+    assert bits.insert_new(pa.array([4, None, 4, 9], pa.int8())).tolist() == [1, 1, 0, 1]
     assert bits.contains([9, -1, 8, 10**6]).tolist() == [True, False, False, False]
     too_many = np.arange(10_001)
     for values in too_many, too_many.astype("i4"), too_many.tolist(), [1, "a"]:

@@ -1,8 +1,6 @@
 """One value is one key, in whichever container it comes."""
 
 import ctypes
-import datetime
-import decimal
 import hashlib
 import random
 import subprocess
@@ -44,7 +42,7 @@ def empty():
 def check(batch, keys):
     """The batch does what its keys do one at a time."""
     singly, inserted, updated, deduplicated = empty(), empty(), empty(), empty()
-    is_new = [key is not None and singly.add(key) for key in keys]
+    is_new = [key is None or singly.add(key) for key in keys]
     inserted.insert(batch)
     updated.update(batch)
     assert deduplicated.insert_new(batch).tolist() == is_new
@@ -89,7 +87,6 @@ def test_arrow_oddities():
     check(pa.array(["", ""]), ["", ""])
     check(pa.array([b"", b""], pa.binary(0)), ["", ""])
     check(pa.chunked_array([], pa.string()), [])
-    check(pa.array([b"0123456789abcdef"], pa.uuid()), [b"0123456789abcdef"])
     check(list(pa.array(["a", None])) + list(pa.array([1, None])), ["a", None, 1, None])
     filled = pa.array(["a", "hidden", "c"])
     validity = pa.py_buffer(bytes([0b101]))
@@ -149,7 +146,7 @@ import sys
 sys.modules["pyarrow"] = None
 import pandas as pd, bloomkit
 for keys, dtype in ([1, None, 1], "Int64"), (["a", None, "a"], "string"):
-    assert bloomkit.BloomFilter(9).insert_new(pd.Series(keys, dtype=dtype)).tolist() == [1, 0, 0]
+    assert bloomkit.BloomFilter(9).insert_new(pd.Series(keys, dtype=dtype)).tolist() == [1, 1, 0]
 """
     subprocess.run([sys.executable, "-c", program], check=True)
 
@@ -173,18 +170,16 @@ def test_duckdb():
 
 
 NOT_KEYS = {
-    "floats": np.array([1.5]),
-    "bools": np.array([True]),
-    "dates": np.array(["2020-01-01"], "M8[D]"),
-    "records": np.zeros(2, "i4,i4"),
-    "arrow floats": pa.array([1.5]),
-    "arrow dates": pa.array([datetime.date(2020, 1, 1)]),
-    "arrow decimals": pa.array([decimal.Decimal(1)]),
+    "half floats": np.array([1.5], "f2"),
+    "complex numbers": np.array([1j]),
+    "durations": np.array([1], "m8[s]"),
+    "duration objects": [np.timedelta64(1, "ns")],
+    "arrow half floats": pa.array(np.array([1.5], "f2")),
+    "arrow durations": pa.array([1], pa.duration("s")),
     "arrow lists": pa.array([[1]]),
-    "coded floats": pa.array([1.5]).dictionary_encode(),
-    "two columns": pa.table({"a": [1], "b": [2]}),
-    "null structs": pa.array([{"a": 1}, None]),
-    "pandas gaps": pd.Series([1, None]),
+    "coded durations": pa.array([1], pa.duration("s")).dictionary_encode(),
+    "a list in a table": pa.table({"a": [1], "b": [[2]]}),
+    "pandas intervals": pd.Series(pd.interval_range(0, 2)),
     "pandas periods": pd.Series(pd.period_range("2020", periods=2, freq="D")),
     "polars objects": pl.Series([object()], dtype=pl.Object),
     "polars 128 bits": pl.Series([1], dtype=pl.Int128),

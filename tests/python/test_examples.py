@@ -1,4 +1,3 @@
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -15,12 +14,8 @@ def test_the_tour(tmp_path):
     )
 
 
-def test_the_c_example_probes_a_real_parquet_file(tmp_path):
-    program, path = tmp_path / "probe", tmp_path / "table.parquet"
-    source, library = ROOT / "docs/examples/parquet_probe.c", os.environ["BLOOMKIT_ARCHIVE"]
-    flags = [f"-I{ROOT}/include", "-lm", "-pthread"]
-    subprocess.run(["cc", "-o", program, source, library, *flags], check=True)
-
+def test_the_c_example_probes_a_real_parquet_file(compile_c, tmp_path):
+    program, path = compile_c("docs/examples/parquet_probe.c"), tmp_path / "table.parquet"
     table = pa.table({"a": pa.array([-7], pa.int32()), "b": [-7], "c": ["-7"]})
     pq.write_table(table, path, bloom_filter_options={name: {"ndv": 10} for name in "abc"})
     for column in pq.read_metadata(path).row_group(0).to_dict()["columns"]:

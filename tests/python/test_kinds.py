@@ -43,13 +43,14 @@ def test_removing(make):
     assert [bloom.discard("a") for _ in range(3)] == [True, True, False]
     bloom.remove(1)
     pytest.raises(KeyError, bloom.remove, 1)
-    pytest.raises(TypeError, bloom.remove_many, [2, 1.5])
+    pytest.raises(TypeError, bloom.remove_many, [2, 1j])
     assert bloom.remove_many([2, None, 2, "b"]).tolist() == [True, False, False, False]
     assert bloom.contains([1, 2, 3]).tolist() == [False, False, True]
 
 
 def test_a_window_forgets():
     bloom = BloomFilter.window(100)
+    bloom.advance(0)
     bloom.add("old")
     bloom.advance(100)
     assert "old" in bloom and bloom.add("new")
@@ -59,6 +60,13 @@ def test_a_window_forgets():
     pytest.raises(BloomError, bloom.advance, 125)
     pytest.raises(TypeError, bloom.advance, 200.5)
     pytest.raises(BloomError, BloomFilter.window, 0)
+
+
+def test_keys_before_a_windows_first_advance_count_as_inserted_at_it():
+    bloom = BloomFilter.window(100)
+    bloom.add("early")
+    bloom.advance(1_700_000_000)
+    assert "early" in bloom
 
 
 def test_a_static_filter_is_read_only():

@@ -7,7 +7,7 @@ typedef struct BloomFilter { struct BloomFilterImpl *impl; } BloomFilter;
 const char *BloomStatusMessage(int32_t status);
 int32_t BloomFilterLoad(BloomFilter *bf, const char *path);
 void BloomFilterDestroy(BloomFilter *bf);
-int BloomFilterIsExistBytes(const BloomFilter *bf, const void *key, size_t size);
+int BloomFilterIsExist(const BloomFilter *bf, const char *str);
 int32_t BloomFilterIsExistManyU64(const BloomFilter *bf, const uint64_t *keys, size_t count,
                                   uint8_t *results);
 ]])
@@ -22,7 +22,7 @@ local filter = ffi.gc(ffi.new("BloomFilter"), function(bf) lib.BloomFilterDestro
 check(lib.BloomFilterLoad(filter, arg[1]))
 
 for i = 2, #arg do
-  local found = lib.BloomFilterIsExistBytes(filter, arg[i], #arg[i]) ~= 0
+  local found = lib.BloomFilterIsExist(filter, arg[i]) ~= 0
   print(arg[i] .. (found and ": present" or ": absent"))
 end
 

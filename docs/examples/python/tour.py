@@ -4,6 +4,7 @@ The manual's examples. It writes three files to the current folder.
 """
 
 import multiprocessing
+from datetime import date
 
 import polars as pl
 import pyarrow.parquet as pq
@@ -21,10 +22,11 @@ def like_a_set():
 
 
 def columns():
-    visits = pl.DataFrame({"url": ["a", "b", "a", "c"]})
-    seen = BloomFilter(2e7, 0.001)  # sized for 20 million keys at 0.1%
-    first_visits = visits.filter(seen.insert_new(visits["url"]))
-    assert first_visits["url"].to_list() == ["a", "b", "c"]
+    visits = pl.DataFrame({"user": [7, 7, 8], "day": [date(2024, 2, 29)] * 3})
+    seen = BloomFilter(rate=1e-12, key_type="text")
+    first_of_the_day = visits.filter(seen.insert_new(visits["user", "day"]))
+    assert (7, date(2024, 2, 29)) in seen and ("7", "2024-02-29") in seen
+    assert first_of_the_day["user"].to_list() == [7, 8]
 
 
 def processes():

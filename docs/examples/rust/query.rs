@@ -15,7 +15,7 @@ unsafe extern "C" {
     fn BloomStatusMessage(status: i32) -> *const c_char;
     fn BloomFilterLoad(bf: &mut BloomFilter, path: *const c_char) -> i32;
     fn BloomFilterDestroy(bf: &mut BloomFilter);
-    fn BloomFilterIsExistBytes(bf: &BloomFilter, key: *const u8, size: usize) -> c_int;
+    fn BloomFilterIsExist(bf: &BloomFilter, text: *const c_char) -> c_int;
     fn BloomFilterIsExistManyU64(
         bf: &BloomFilter,
         keys: *const u64,
@@ -42,8 +42,8 @@ impl BloomFilter {
         Ok(filter)
     }
 
-    fn contains(&self, key: &str) -> bool {
-        unsafe { BloomFilterIsExistBytes(self, key.as_ptr(), key.len()) != 0 }
+    fn contains(&self, text: &CStr) -> bool {
+        unsafe { BloomFilterIsExist(self, text.as_ptr()) != 0 }
     }
 
     fn contains_many(&self, keys: &[u64]) -> Result<Vec<bool>, Box<dyn Error>> {
@@ -65,7 +65,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let filter = BloomFilter::load(&arguments.next().ok_or("usage: query FILE WORD...")?)?;
 
     for word in arguments {
-        let found = filter.contains(&word);
+        let found = filter.contains(&CString::new(word.as_str())?);
         println!("{word}: {}", if found { "present" } else { "absent" });
     }
 

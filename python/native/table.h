@@ -1,0 +1,29 @@
+// A batch of one or more columns of one length. Each row is a key.
+#pragma once
+
+#include "column.h"
+
+namespace bloomkit::python {
+
+struct Table {
+  // False, with an exception set, if there cannot be so many.
+  bool MakeColumns(size_t count);
+
+  // Whether a row may turn out to be no key, although those before it were.
+  bool MayFailLate() const;
+
+  // The keys of `count` rows from `first`, if the C API can take them where they lie.
+  std::optional<Keys> InPlace(size_t first, size_t count, Reading reading) const;
+
+  BloomStatus Send(size_t first, size_t count, const BatchCall &call, Run &run,
+                   uint8_t *answers) const;
+
+  // Puts a key for each row in run.row_keys. It has room for Run::kRows / width rows.
+  BloomStatus ReadKeys(size_t first, size_t count, Run &run) const;
+
+  Array rows;  // only its size and its nulls
+  std::unique_ptr<Column[]> columns;
+  size_t width = 0;
+};
+
+}  // namespace bloomkit::python
