@@ -59,7 +59,8 @@ BloomStatus CollectBumped(KeySpan keys, std::span<const Extent> segments, KeyLis
 }
 
 // `keys` are sorted and distinct, and so will `bumped` be.
-BloomStatus BuildLayer(KeyList &keys, const RateBudget &budget, Ribbon &ribbon, KeyList &bumped) {
+BloomStatus BuildLayer(KeyList &keys, const FingerprintBudget &budget, Ribbon &ribbon,
+                       KeyList &bumped) {
   if (ribbon.layers().size() == Ribbon::kMaxLayers) return BLOOM_TOO_LARGE;
   Shape shape{};
   BLOOMKIT_TRY(budget.ShapeFor(keys.size(), ribbon.layers().empty(), shape));
@@ -81,7 +82,7 @@ BloomStatus BuildLayer(KeyList &keys, const RateBudget &budget, Ribbon &ribbon, 
 BloomStatus Build(KeyList &keys, double rate, Ribbon &ribbon) {
   BLOOMKIT_TRY(keys.SortDistinct());
   BLOOMKIT_TRY(ribbon.Reserve(Ribbon::kMaxLayers));
-  const RateBudget budget(rate, keys.size(), keys.span().wide);
+  const FingerprintBudget budget(rate, keys.size(), keys.span().wide);
   KeyList rest = keys.EmptyLikeThis();
   BLOOMKIT_TRY(BuildLayer(keys, budget, ribbon, rest));
   while (rest.size() > 0) {

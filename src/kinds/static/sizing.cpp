@@ -21,20 +21,20 @@ constexpr uint64_t kHalf = uint64_t{1} << 63;
 
 }  // namespace
 
-RateBudget::RateBudget(double rate, uint64_t keys, bool wide) {
+FingerprintBudget::FingerprintBudget(double rate, uint64_t keys, bool wide) {
   const auto all = static_cast<uint64_t>(std::ldexp(rate, 64));
   const uint64_t collisions = wide ? 0 : keys;
   holds_ = collisions <= all / 2;
   chances_ = std::min(all - std::min(collisions, all / 2), kHalf);
 }
 
-uint32_t RateBudget::columns() const {
+uint32_t FingerprintBudget::columns() const {
   return static_cast<uint32_t>(std::countl_zero(chances_)) + 1;
 }
 
 // A look-up that ends in a short block passes twice as often. Only the first layer has any, so the
 // rate holds whichever keys are bumped.
-BloomStatus RateBudget::ShapeFor(uint64_t keys, bool first_layer, Shape &shape) const {
+BloomStatus FingerprintBudget::ShapeFor(uint64_t keys, bool first_layer, Shape &shape) const {
   if (keys > kMaxKeys) return BLOOM_TOO_LARGE;
   const uint64_t buckets = keys <= kLastLayerKeys
                                ? std::max<uint64_t>(1, DivideUp(keys, kLastLayerBucketKeys))
@@ -52,7 +52,7 @@ bool IsSound(const Shape &shape) {
          shape.short_blocks <= (shape.columns == 1 ? 0 : shape.blocks());
 }
 
-BloomStatus ExpectedBytes(const RateBudget &budget, uint64_t keys, uint64_t &bytes) {
+BloomStatus ExpectedBytes(const FingerprintBudget &budget, uint64_t keys, uint64_t &bytes) {
   bytes = 0;
   do {
     Shape shape{};

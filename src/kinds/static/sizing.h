@@ -13,9 +13,9 @@ inline constexpr uint64_t kMaxKeys = uint64_t{kMaxBuckets} * kBlockSlots;
 
 // The share of a rate that is left for fingerprints, once absent keys that have a member's very
 // digest have taken theirs.
-class RateBudget {
+class FingerprintBudget {
  public:
-  RateBudget(double rate, uint64_t keys, bool wide);
+  FingerprintBudget(double rate, uint64_t keys, bool wide);
 
   // False if those collisions take over half of the rate. The fingerprints then still get half.
   bool holds() const { return holds_; }
@@ -33,6 +33,7 @@ class RateBudget {
 bool IsSound(const Shape &shape);
 
 // What so many keys take on average.
-[[nodiscard]] BloomStatus ExpectedBytes(const RateBudget &budget, uint64_t keys, uint64_t &bytes);
+[[nodiscard]] BloomStatus ExpectedBytes(const FingerprintBudget &budget, uint64_t keys,
+                                        uint64_t &bytes);
 
 }  // namespace bloomkit::core::ribbon

@@ -9,7 +9,7 @@
 namespace bloomkit::core {
 namespace {
 
-using ribbon::RateBudget;
+using ribbon::FingerprintBudget;
 using ribbon::Shape;
 
 // The hash is chosen before any key comes, so it must do for about the most that could.
@@ -43,10 +43,10 @@ bool IsSoundLayer(const TableEntry &entry) {
 // and makes up for them. That keeps to 8 bytes a key down to a rate of 2^-27.
 BloomStatus StaticFilter::Plan(const BloomFilterOptions &options, Blueprint &blueprint) {
   if (blueprint.hash == HashFunction::kXxh3 &&
-      !RateBudget(blueprint.rate, kKeysToHashFor, false).holds()) {
+      !FingerprintBudget(blueprint.rate, kKeysToHashFor, false).holds()) {
     blueprint.hash = HashFunction::kXxh3Wide;
   }
-  const RateBudget budget(blueprint.rate, options.keys, blueprint.wide_hash());
+  const FingerprintBudget budget(blueprint.rate, options.keys, blueprint.wide_hash());
   uint64_t bytes = 0;
   BLOOMKIT_TRY(ExpectedBytes(budget, options.keys, bytes));
   blueprint.tables.Add({.bits = 8 * bytes, .keys = options.keys, .precision = budget.columns()});
@@ -174,7 +174,7 @@ void StaticFilter::MarkFrozen() {
 
 // Only a caller's hash, with its 64 bits, gets this far.
 bool StaticFilter::IsOverfull() const {
-  return !RateBudget(rate, ribbon_.KeyCount(), hasher.wide()).holds();
+  return !FingerprintBudget(rate, ribbon_.KeyCount(), hasher.wide()).holds();
 }
 
 }  // namespace bloomkit::core
