@@ -9,7 +9,6 @@
 #include <span>
 #include <string_view>
 
-#include "bare.h"
 #include "owner.hpp"
 
 namespace bloomkit::bare {

@@ -1,6 +1,4 @@
 // bare.h.
-#include <bloomkit/bare.h>
-
 #include "api/handles.h"
 #include "bare/build.h"
 #include "bare/sizing.h"

@@ -49,7 +49,7 @@ void PageMap::MarkAtomically(size_t page, Storage &storage) {
   storage.MakeHuge(region * kHugePage);
 }
 
-// The page after the last has a mark too, which is never set.
+// The loop ends, since the marks have room for one more page than exists, and that is never marked.
 void PageMap::ExtendSolidBits() {
   auto group = static_cast<size_t>(solid_bits_ / kPageBits / kGroupPages);
   while (Group(group) == UINT64_MAX) ++group;

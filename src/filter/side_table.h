@@ -6,9 +6,14 @@
 // address of the table's first slots, which the system randomises.
 #pragma once
 
+#include <bloomkit/keys.h>
+
 #include "store/tables.h"
 
 namespace bloomkit::core {
+
+// A count that reaches BLOOM_UNBOUNDED stays there.
+inline uint64_t AddCounts(uint64_t a, uint64_t b) { return a + std::min(b, BLOOM_UNBOUNDED - a); }
 
 class SideTable {
  public:

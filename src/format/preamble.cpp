@@ -159,7 +159,7 @@ bool IsPadded(const Encoded &bytes, std::string_view text) {
   return used == text.size();
 }
 
-// The checksum comes before the version, so that a flipped bit there is not taken for news.
+// The checksum comes before the version, so that a flipped bit there is not taken for a later one.
 BloomStatus ReadHeader(Source &source, Encoded &bytes) {
   std::copy(kMagic.begin(), kMagic.end(), bytes.data());  // for a file that ends within it
   const BloomStatus status = source.Read({bytes.data(), kHeaderBytes});

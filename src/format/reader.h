@@ -16,14 +16,14 @@ class Reader {
   Reader &operator=(const Reader &) = delete;
   ~Reader();
 
-  // One of these...
+  // Call one of these five.
   [[nodiscard]] BloomStatus LoadFile(const char *path);
   [[nodiscard]] BloomStatus LoadBuffer(std::span<const uint8_t> bytes);
   [[nodiscard]] BloomStatus LoadStream(ReadSome read, std::optional<uint64_t> size = {});
   [[nodiscard]] BloomStatus Map(const char *path);
   [[nodiscard]] BloomStatus View(std::span<const uint8_t> bytes);
 
-  // ...and then one of these.
+  // If it succeeded, this hands over what was read.
   void Take(Filter *&filter);
   void Take(BitmapImpl &bitmap);
 

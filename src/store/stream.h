@@ -11,7 +11,7 @@
 
 namespace bloomkit::core {
 
-// As BloomReader and BloomWriter.
+// These return what a BloomReader and a BloomWriter do: see file.h.
 using ReadSome = FunctionRef<int64_t(void *buffer, size_t size)>;
 using WriteSome = FunctionRef<int64_t(const void *bytes, size_t size)>;
 

@@ -15,7 +15,8 @@ BloomStatus TableSource::Copy(const TableEntry &entry, Storage &storage) {
   return SkipPadding(entry);
 }
 
-// A stream's header is not believed: its table grows, by doubling, only as the bytes come.
+// A stream has no size to check its header against. So its table grows, by doubling, only as the
+// bytes come, and a false header cannot make us allocate much.
 uint64_t TableSource::NextSize(uint64_t done, uint64_t size) const {
   constexpr uint64_t kFirstStep = 64 << 10;
   return stream_->size() ? size : std::min(size, done + std::max(kFirstStep, done));
@@ -82,7 +83,7 @@ BloomStatus TableSink::Append(std::span<const uint8_t> bytes) {
 }
 
 BloomStatus TableSink::AppendZeros(size_t size) {
-  // Never written; were it const, it would take room in the library's file.
+  // It is not const only because it would then take room in the library's file.
   static constinit std::array<uint8_t, size_t{64} << 10> zeros{};
   for (size_t done = 0; done < size; done += zeros.size()) {
     BLOOMKIT_TRY(Append({zeros.data(), std::min(zeros.size(), size - done)}));

@@ -2,8 +2,6 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include <bloomkit/bare.h>
-
 #include "core/fixtures/basics.h"
 #include "files/reference/bare.h"
 

@@ -1,6 +1,4 @@
 /* The sizes of bare filters, and the rates that they give. */
-#include <bloomkit/bare.h>
-
 #include "core/fixtures/basics.h"
 
 typedef struct Trial {

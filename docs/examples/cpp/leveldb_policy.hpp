@@ -7,7 +7,7 @@
 //   c++ -std=c++20 program.cpp $(pkg-config --cflags --libs bloom) -lleveldb
 #pragma once
 
-#include <bloomkit/bare.h>
+#include <bloomkit/bloom.h>
 #include <leveldb/filter_policy.h>
 #include <leveldb/slice.h>
 

@@ -101,13 +101,6 @@ bool ClassicFilter::Has(const char *str) const {
                      [&](BloomHash hash) { return bits_.Test(hash(str) % bits_.size()); });
 }
 
-bool ClassicFilter::Add(const char *str) {
-  bool is_new = false;
-  for (const BloomHash hash : hashes())
-    is_new |= !bits_.Change(WordOp::kOr, hash(str) % bits_.size());
-  return is_new;
-}
-
 BloomStatus ClassicFilter::TestMany(const Keys &keys, uint8_t *results) const {
   CStrings strings(keys);
   for (size_t i = 0; i < keys.count; ++i) {
@@ -118,19 +111,17 @@ BloomStatus ClassicFilter::TestMany(const Keys &keys, uint8_t *results) const {
   return BLOOM_OK;
 }
 
-BloomStatus ClassicFilter::AddAll(const Keys &keys, FunctionRef<void(size_t, bool)> report) {
+BloomStatus ClassicFilter::InsertIsNewMany(const Keys &keys, uint8_t *is_new) {
   CStrings strings(keys);
   for (size_t i = 0; i < keys.count; ++i) BLOOMKIT_TRY(strings.Admit(i));
-  for (size_t i = 0; i < keys.count; ++i) report(i, Add(strings[i]));
+  for (size_t i = 0; i < keys.count; ++i) {
+    const char *const str = strings[i];
+    bool had_all = true;
+    for (const BloomHash hash : hashes())
+      had_all &= bits_.Change(WordOp::kOr, hash(str) % bits_.size());
+    if (is_new != nullptr) is_new[i] = had_all ? 0 : 1;
+  }
   return BLOOM_OK;
-}
-
-BloomStatus ClassicFilter::InsertMany(const Keys &keys) {
-  return AddAll(keys, [](size_t /*key*/, bool /*is_new*/) {});
-}
-
-BloomStatus ClassicFilter::InsertIsNewMany(const Keys &keys, uint8_t *is_new) {
-  return AddAll(keys, [=](size_t key, bool fresh) { is_new[key] = fresh ? 1 : 0; });
 }
 
 BloomStatus ClassicFilter::Merge(const ClassicFilter &other) {

@@ -35,7 +35,7 @@ class ClassicFilter : public Filter {
   // A key that could not have been inserted is absent. Without the memory to copy a long one,
   // the safe answer is "present".
   BloomStatus TestMany(const Keys &keys, uint8_t *results) const;
-  BloomStatus InsertMany(const Keys &keys);
+  BloomStatus InsertMany(const Keys &keys) { return InsertIsNewMany(keys, nullptr); }
   BloomStatus InsertIsNewMany(const Keys &keys, uint8_t *is_new);
 
   bool Matches(const ClassicFilter &other) const {
@@ -48,8 +48,6 @@ class ClassicFilter : public Filter {
  private:
   std::span<const BloomHash> hashes() const { return {hashes_.data(), hash_count_}; }
   bool Has(const char *str) const;
-  bool Add(const char *str);  // returns whether it was new
-  BloomStatus AddAll(const Keys &keys, FunctionRef<void(size_t key, bool is_new)> report);
 
   Bits bits_;
   uint32_t hash_count_;

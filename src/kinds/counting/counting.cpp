@@ -93,7 +93,8 @@ void CountingFilter::operator()(uint8_t *block, uint64_t hash, bool adds) const 
   uint8_t *const table = table_.blocks().bytes;
   const uintptr_t offset = reinterpret_cast<uintptr_t>(block) - reinterpret_cast<uintptr_t>(table);
   if (offset >= table_.bits().size() / 8) {
-    // A thread's spare block (see Share). Emptied, it stays off this slow path for a while.
+    // This is the scratch block that takes a thread's probes outside its share of the table. Its
+    // counts mean nothing, and zeroing them spares the next probes this slow call.
     std::fill_n(block, kGeometry.bytes(), 0);
     return;
   }

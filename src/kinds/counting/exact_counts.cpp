@@ -3,15 +3,8 @@
 #include <algorithm>
 
 namespace bloomkit::core {
-namespace {
 
-constexpr uint64_t kCountersInWord = 16;
-
-uint64_t SaturatingSum(uint64_t a, uint64_t b) { return a + std::min(b, ExactCounts::kStuck - a); }
-
-}  // namespace
-
-// At that bound the entries take about twice the memory of the counters themselves.
+// The limit keeps the entries to about twice the memory of the counters themselves.
 ExactCounts::ExactCounts(uint64_t counters)
     : most_entries_(std::max<uint64_t>(65536, counters / 64)) {}
 
@@ -44,6 +37,7 @@ void ExactCounts::Set(uint8_t *table, uint64_t counter, uint64_t count) {
 // Vectors add the runs in which no sum reaches 15, which is nearly all of them.
 void ExactCounts::Add(uint8_t *table, uint64_t word, const ExactCounts &from,
                       const uint8_t *from_table, uint64_t from_word, size_t words) {
+  constexpr uint64_t kCountersInWord = 16;
   constexpr size_t kRun = 128;
   const Kernel &kernel = ActiveKernel();
   for (size_t done = 0; done < words; done += kRun) {
@@ -57,7 +51,7 @@ void ExactCounts::Add(uint8_t *table, uint64_t word, const ExactCounts &from,
     for (uint64_t i = done * kCountersInWord; i < (done + run) * kCountersInWord; ++i) {
       const uint64_t counter = word * kCountersInWord + i;
       if (const uint64_t more = from.Get(from_table, from_word * kCountersInWord + i); more > 0) {
-        Set(table, counter, SaturatingSum(Get(table, counter), more));
+        Set(table, counter, AddCounts(Get(table, counter), more));
       }
     }
   }

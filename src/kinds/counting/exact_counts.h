@@ -2,8 +2,6 @@
 // it has no entry there, it is stuck: its count is lost, and it never changes again.
 #pragma once
 
-#include <bloomkit/keys.h>
-
 #include "filter/side_table.h"
 
 namespace bloomkit::core {

@@ -1,7 +1,5 @@
 #include "kinds/cuckoo/table.h"
 
-#include <bloomkit/keys.h>
-
 #include <cmath>
 
 namespace bloomkit::core {
@@ -17,17 +15,15 @@ constexpr uint64_t kCrowdedPercent = 95;
 constexpr uint64_t kBusyPercent = 65;
 constexpr uint64_t kLookAheadFromBytes = 8 << 20;
 
-// Enough for the keys that collide by chance, and too few to crowd the others out.
+// How many slots may hold further copies of a print: enough for the keys that collide by chance,
+// and too few for repeated keys to crowd the others out.
 uint64_t MostTwins(CuckooShape shape, uint64_t capacity) {
   const auto keys = static_cast<double>(capacity);
   const double expected = std::min(keys, keys * keys / 2 / shape.spots());
   return static_cast<uint64_t>(expected + 6 * std::sqrt(expected)) + 4;
 }
 
-// A count that reaches BLOOM_UNBOUNDED stays there.
-uint64_t AddCounts(uint64_t a, uint64_t b) { return a + std::min(b, BLOOM_UNBOUNDED - a); }
-
-// A forged file's tallies may be too low.
+// It stops at 0, since a damaged file may have given a tally that is too low.
 void CountDown(uint64_t &tally, uint64_t by = 1) { tally -= std::min(tally, by); }
 
 // As the file format has it.
@@ -68,7 +64,7 @@ BloomStatus CuckooTable::CopyFrom(const CuckooTable &from) {
   return BLOOM_OK;
 }
 
-// Within what a file may hold, even if this table came from a forged one.
+// Clamped, so that a table which was loaded with wrong tallies still saves a valid file.
 CuckooTable::Tally CuckooTable::tally() const {
   return {std::min(tally_.spots, buckets_.slots() + side_.size()),
           std::min(tally_.twins, buckets_.slots()), tally_.stuck};

@@ -63,7 +63,8 @@ BloomStatus KeyList::CopyFrom(const KeyList &other) {
   return BLOOM_OK;
 }
 
-// Either way a third of the room is then free, so the work for each key stays constant.
+// Whether it drops repeats or grows, a third of the room is then free. So this runs seldom enough
+// for the work to be constant for each key.
 BloomStatus KeyList::Grow(uint64_t more) {
   if (more > kMaxKeys) return BLOOM_TOO_LARGE;
   if (count_ >= kDropRepeatsFrom && HasManyRepeats(span())) BLOOMKIT_TRY(SortDistinct());

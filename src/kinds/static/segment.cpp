@@ -57,7 +57,8 @@ void SegmentSolver::FindBuckets() {
   Reset(0);
 }
 
-// An empty bucket may as well turn away every look-up, so an empty filter has no false positives.
+// An empty bucket gets the level that bumps every look-up, so an empty filter has no false
+// positives.
 void SegmentSolver::Reset(size_t i) {
   buckets_[i].kept_end = buckets_[i].end;
   buckets_[i].level = begin(i) == buckets_[i].end ? kRankLimits.size() - 1 : 0;

@@ -172,7 +172,7 @@ void StaticFilter::MarkFrozen() {
   least_batch = kLeastBatch;
 }
 
-// Only a caller's hash, with its 64 bits, gets this far.
+// This happens only with a caller's hash, which cannot be widened past 64 bits.
 bool StaticFilter::IsOverfull() const {
   return !FingerprintBudget(rate, ribbon_.KeyCount(), hasher.wide()).holds();
 }
