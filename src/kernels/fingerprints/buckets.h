@@ -71,10 +71,9 @@ struct CheckRow {
   BLOOMKIT_INLINE uint32_t ShiftOf(uint32_t i) const {
     return i * width - 8 * static_cast<uint32_t>(WordOf(i) - bytes);
   }
-  BLOOMKIT_INLINE uint64_t Extract(uint64_t word, uint32_t i) const {
-    return word >> ShiftOf(i) & UINT64_MAX >> (64 - width);
+  BLOOMKIT_INLINE uint64_t Get(uint32_t i) const {
+    return LoadLittle(WordOf(i)) >> ShiftOf(i) & UINT64_MAX >> (64 - width);
   }
-  BLOOMKIT_INLINE uint64_t Get(uint32_t i) const { return Extract(LoadLittle(WordOf(i)), i); }
   BLOOMKIT_INLINE void Set(uint32_t i, uint64_t check) const {
     StoreLittle(WordOf(i), LoadLittle(WordOf(i)) ^ (Get(i) ^ check) << ShiftOf(i));
   }

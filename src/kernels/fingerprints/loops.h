@@ -10,33 +10,32 @@ template <class Isa, bool kChecked>
 struct Fingerprints {
   static constexpr int kUnsure = 2;
 
-  // A look-up that has met an empty slot needs no check. It is sent to the bucket, which is in the
-  // cache by now, since a branch would often be mispredicted.
+  // A look-up that has met an empty slot needs no check. It reads row 0's, which stay in the cache,
+  // since a branch would often be mispredicted.
   template <bool kAdds>
-  static BLOOMKIT_INLINE const uint8_t *CheckWord(const uint8_t *bucket, CheckRow checks,
-                                                  uint32_t i, uint16_t stored) {
-    if constexpr (kAdds) return checks.WordOf(i);
-    return std::array<const uint8_t *, 2>{bucket, checks.WordOf(i)}[stored != 0 ? 1 : 0];
+  static BLOOMKIT_INLINE CheckRow ChecksFor(const FingerprintView &view, uint32_t row,
+                                            uint16_t stored) {
+    return view.Checks(kAdds ? row : row & (0 - uint32_t{stored != 0}));
   }
 
   // Whether the key was present, or kUnsure. If not, and kAdds, it is afterwards. No branch depends
   // on whether it was, since new keys and repeats may come in any mix.
   template <bool kAdds>
-  static BLOOMKIT_INLINE int Probe(uint8_t *bucket, CheckRow checks, uint16_t slot,
+  static BLOOMKIT_INLINE int Probe(const FingerprintView &view, uint8_t *bucket,
+                                   uint32_t candidates, uint32_t row, uint16_t slot,
                                    uint64_t check) {
-    const uint32_t candidates = Isa::Candidates(bucket, slot);
     if (candidates == 0) [[unlikely]]
       return kUnsure;
     const auto i = static_cast<uint32_t>(std::countr_zero(candidates));
     const uint16_t stored = SlotAt(bucket, i);
     if constexpr (kChecked) {
-      const uint64_t word = LoadLittle(CheckWord<kAdds>(bucket, checks, i, stored));
-      const uint64_t difference = checks.Extract(word, i) ^ check;
-      if ((difference & (0 - uint64_t{stored != 0})) != 0) [[unlikely]] {
+      const CheckRow checks = ChecksFor<kAdds>(view, row, stored);
+      const uint64_t stored_check = checks.Get(i);
+      if (((stored_check ^ check) & (0 - uint64_t{stored != 0})) != 0) [[unlikely]] {
         // The stored check may be a shorter one. Another thread may just have filled the slot.
-        return CheckCovers(difference ^ check, check) && SlotCovers(stored, slot) ? 1 : kUnsure;
+        return CheckCovers(stored_check, check) && SlotCovers(stored, slot) ? 1 : kUnsure;
       }
-      if (kAdds) StoreLittle(checks.WordOf(i), word ^ difference << checks.ShiftOf(i));
+      if (kAdds) checks.Set(i, check);
     }
     if (kAdds) Isa::PutIfEmpty(bucket, i, slot);
     return stored != 0 ? 1 : 0;
@@ -46,50 +45,51 @@ struct Fingerprints {
   static BLOOMKIT_NOINLINE int One(const FingerprintView &view, Digest digest) {
     const Fingerprint key = view.FingerprintOf(digest, kChecked);
     const uint32_t row = RowOf(key.node);
-    const CheckRow checks = kChecked ? view.Checks(row) : CheckRow{};
-    const int present = Probe<kAdds>(view.Slots(row), checks, key.slot, key.check);
+    uint8_t *const bucket = view.Slots(row);
+    const int present =
+        Probe<kAdds>(view, bucket, Isa::Candidates(bucket, key.slot), row, key.slot, key.check);
     return present == kUnsure ? view.search_fully(view, digest, kAdds) : present;
   }
 
-  // Which part of a row of checks a key needs is only known once its bucket has come.
-  template <bool kAdds>
-  static BLOOMKIT_INLINE void PrefetchCheck(const uint8_t *bucket, CheckRow checks, uint16_t slot) {
-    const auto i =
-        static_cast<uint32_t>(std::countr_zero(Isa::Candidates(bucket, slot) | 1U << 31));
-    const uint8_t *const word = CheckWord<kAdds>(bucket, checks, i, SlotAt(bucket, i));
-    Prefetch(word);
-    Prefetch(word + 7);
-  }
-
-  // Each step prefetches one key's bucket and an earlier key's check, and probes a still earlier
-  // key. So the cache misses of many keys overlap.
+  // Each step prefetches one key's bucket, looks in an earlier key's and prefetches the check that
+  // it needs, and probes a still earlier key. So the cache misses of many keys overlap.
   template <bool kAdds>
   static BLOOMKIT_INLINE size_t Many(const FingerprintView &table, Digests digests, size_t count,
                                      uint8_t *found, uint64_t &room) {
-    constexpr size_t kChecksAhead = kChecked ? 40 : 0;
+    constexpr bool kLooksAhead = kChecked || !kAdds;
+    constexpr size_t kLookAhead = kChecked ? 40 : 8;
     constexpr size_t kBucketsAhead = kChecked ? 80 : 64;
     const FingerprintView view = table;  // a copy, which no store to the table can change
     RunPlaces places;
     std::array<uint8_t *, kRunKeys> buckets;
+    std::array<uint32_t, kAdds ? 1 : kRunKeys> seen;
     Isa::template Locate<kChecked>(view, digests, count, places);
-    const auto checks_of = [&](size_t i) {
-      return kChecked ? view.Checks(places.rows[i]) : CheckRow{};
-    };
-    const auto prefetch = [&](size_t bucket, size_t check) {
-      if (bucket < count) Prefetch(buckets[bucket] = view.Slots(places.rows[bucket]));
-      if (kChecked && check < count)
-        PrefetchCheck<kAdds>(buckets[check], checks_of(check), places.slots[check]);
+    const auto look_ahead = [&](size_t far, size_t near) {
+      if (far < count) Prefetch(buckets[far] = view.Slots(places.rows[far]));
+      if (!kLooksAhead || near >= count) return;
+      const uint32_t candidates = Isa::Candidates(buckets[near], places.slots[near]);
+      if (!kAdds) seen[near] = candidates;
+      if (!kChecked) return;
+      const auto i = static_cast<uint32_t>(std::countr_zero(candidates | 1U << 31));
+      const uint8_t *const word =
+          ChecksFor<kAdds>(view, places.rows[near], SlotAt(buckets[near], i)).WordOf(i);
+      Prefetch(word);
+      Prefetch(word + 7);
     };
     // Here the second number starts below 0, and so wraps around.
-    for (size_t i = 0; i < kBucketsAhead; ++i) prefetch(i, i + kChecksAhead - kBucketsAhead);
+    for (size_t i = 0; i < kBucketsAhead; ++i) look_ahead(i, i + kLookAhead - kBucketsAhead);
     for (size_t i = 0; i < count; ++i) {
-      prefetch(i + kBucketsAhead, i + kChecksAhead);
+      look_ahead(i + kBucketsAhead, i + kLookAhead);
       if (kAdds && found[i] != 0) continue;
-      const bool is_full = kAdds && room == 0;
-      int present = is_full ? One<false>(table, digests[i])
-                            : Probe<kAdds>(buckets[i], checks_of(i), places.slots[i],
-                                           kChecked ? places.checks[i] : 0);
-      if (is_full && present == 0) return i;
+      int present = 1;
+      if (kAdds && room == 0) [[unlikely]] {
+        if (One<false>(table, digests[i]) == 0) return i;
+      } else {
+        // An insert looks again, since the keys in between may have changed the bucket.
+        const uint32_t candidates = kAdds ? Isa::Candidates(buckets[i], places.slots[i]) : seen[i];
+        present = Probe<kAdds>(view, buckets[i], candidates, places.rows[i], places.slots[i],
+                               kChecked ? places.checks[i] : 0);
+      }
       if (present == kUnsure) [[unlikely]]
         present = view.search_fully(table, digests[i], kAdds);
       found[i] |= static_cast<uint8_t>(present);

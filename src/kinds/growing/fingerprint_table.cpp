@@ -183,7 +183,9 @@ void FingerprintTable::SplitUpTo(uint32_t buckets) {
     if (node < buckets - kLookahead) {
       const uint32_t row = RowOf(node + kLookahead);
       core::Prefetch(view_.Slots(row));
-      if (view_.check_width > 0) core::Prefetch(view_.Checks(row).bytes);
+      for (size_t at = 0; at < CheckRow::BytesFor(view_.check_width); at += kCacheLine) {
+        core::Prefetch(view_.Checks(row).bytes + at);
+      }
     }
     Split(node);
   }

@@ -29,7 +29,7 @@ std::optional<uint64_t> UnionIfItFits(const Stage &ours, const Stage &theirs) {
 }
 
 // Enough of a stage to tell its rate roughly.
-struct Load {
+struct Fullness {
   uint64_t blocks;
   uint32_t rounds;
   double clear;  // the share of its bits
@@ -37,18 +37,18 @@ struct Load {
   double rate() const { return std::pow(1 - clear, GeometryOf(BlockLayout::kBits).lanes * rounds); }
 };
 
-Load LoadOf(const BlockTable &table) {
+Fullness FullnessOf(const BlockTable &table) {
   const auto set = static_cast<double>(table.bits().Count());
   return {table.blocks().count, table.rounds(), 1 - set / static_cast<double>(table.bits().size())};
 }
 
 // What the rate rises by. Each of the larger one's blocks takes all those that overlap it.
-double CostOfOverlay(Load large, Load small) {
+double CostOfOverlay(Fullness large, Fullness small) {
   if (large.blocks < small.blocks) std::swap(large, small);
   const uint64_t overlaps = large.blocks + small.blocks - std::gcd(large.blocks, small.blocks);
   const double taken = static_cast<double>(overlaps) / static_cast<double>(large.blocks);
-  const Load both{large.blocks, std::min(large.rounds, small.rounds),
-                  large.clear * std::pow(small.clear, taken)};
+  const Fullness both{large.blocks, std::min(large.rounds, small.rounds),
+                      large.clear * std::pow(small.clear, taken)};
   return both.rate() - large.rate() - small.rate();
 }
 
@@ -60,17 +60,17 @@ void Stages::Erase(size_t index) {
 }
 
 void Stages::OverlayCheapestPair() {
-  std::array<Load, kMostInAFile + 1> loads;
+  std::array<Fullness, kMostInAFile + 1> fullness;
   double least = HUGE_VAL;
   std::pair<size_t, size_t> pair;
   const size_t from = first().capacity > 0 ? 1 : 0;  // Clear goes back to the guess
   for (size_t b = from; b < size(); ++b) {
-    loads[b] = LoadOf(stages_[b]->table);
+    fullness[b] = FullnessOf(stages_[b]->table);
     for (size_t a = from; a < b; ++a) {
-      const double cost = CostOfOverlay(loads[a], loads[b]);
+      const double cost = CostOfOverlay(fullness[a], fullness[b]);
       if (stages_[a]->remixed != stages_[b]->remixed || cost >= least) continue;
       least = cost;
-      pair = loads[a].blocks < loads[b].blocks ? std::pair(b, a) : std::pair(a, b);
+      pair = fullness[a].blocks < fullness[b].blocks ? std::pair(b, a) : std::pair(a, b);
     }
   }
   Stage &large = *stages_[pair.first];

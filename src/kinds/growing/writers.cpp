@@ -45,10 +45,11 @@ void Writers::CountAndUnlock(Stripe &stripe, uint64_t added) {
   constexpr uint32_t kCountEvery = 32;
   RateBudget &budget = target().budget_;
   stripe.uncounted_keys += static_cast<uint32_t>(added);
-  const bool counts = stripe.uncounted_keys >= kCountEvery;
-  if (counts) budget.CountAtomically(std::exchange(stripe.uncounted_keys, 0));
+  if (stripe.uncounted_keys >= kCountEvery) {
+    budget.CountAtomically(std::exchange(stripe.uncounted_keys, 0));
+  }
   stripe.lock.Unlock();
-  if (!counts || budget.room() > 0) return;
+  if (added == 0 || budget.room() > 0) return;
   if (!growth_.TryLock()) {
     if (budget.keys() <= budget.admitted() + budget.admitted() / 64) return;
     growth_.Lock();
