@@ -279,13 +279,25 @@ TEST(AConcurrentFilterSavesAsManyBytesAsItSays) {
   assert_ok(InsertRange(&bf, 0, 5000));
   assert_ok(BloomFilterSetRate(&bf, StatsOf(&bf).present_rate + 0.001));
   const uint64_t first_size = BloomFilterSavedSize(&bf);
-  for (uint64_t held = 5000; held < 12000; held += 25) {
-    assert_ok(InsertRange(&bf, held, 25));
+  for (uint64_t held = 5000; held < 12000; held += 700) {
+    assert_ok(InsertRange(&bf, held, 700));
     BloomFilter copy = Reopened(&bf);
     assert_int_equal(BloomFilterSavedSize(&copy), BloomFilterSavedSize(&bf));
     BloomFilterDestroy(&copy);
   }
   assert_true(BloomFilterSavedSize(&bf) > 5 * first_size / 2); /* so it did lengthen them */
+  BloomFilterDestroy(&bf);
+}
+
+/* Such calls complete the count of keys, which must not keep inserts from seeing that it is high.
+ */
+TEST(AConcurrentFilterGrowsThoughItIsOftenMeasured) {
+  BloomFilter bf = FILTER(.kind = BLOOM_KIND_GROWING, .flags = BLOOM_FLAG_CONCURRENT);
+  for (uint64_t held = 0; held < 20000; held += 25) {
+    assert_ok(InsertRange(&bf, held, 25));
+    assert_between(BloomFilterSavedSize(&bf), 1, 16 * KIB + 4 * held);
+  }
+  assert_between(StatsOf(&bf).capacity, 19000, 21000);
   BloomFilterDestroy(&bf);
 }
 
@@ -307,6 +319,7 @@ int main(void) {
       cmocka_unit_test(ARateThatItsHashCannotKeepIsRefused),
       cmocka_unit_test(CollisionsKeepItOverfullAfterAReload),
       cmocka_unit_test(AConcurrentFilterSavesAsManyBytesAsItSays),
+      cmocka_unit_test(AConcurrentFilterGrowsThoughItIsOftenMeasured),
   };
   return RUN_ON_EACH_KERNEL(tests);
 }

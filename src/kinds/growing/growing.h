@@ -8,14 +8,14 @@
 //   growth.cpp         making room, and starting afresh
 //   merging.cpp        merging two filters
 //   growing_files.cpp  plans, files, copies and statistics
-//   rate_budget.h      how much of the rate is spent
+//   budget.h           how much of the rate is spent
 //   writers.h          inserts from several threads
 //   stages.h, fingerprint_table.h  the two sorts of table
 #pragma once
 
 #include "filter/filter.h"
+#include "kinds/growing/budget.h"
 #include "kinds/growing/fingerprint_table.h"
-#include "kinds/growing/rate_budget.h"
 #include "kinds/growing/stages.h"
 #include "kinds/growing/writers.h"
 
@@ -140,7 +140,7 @@ class GrowingFilter : public Filter {
 
   Owned<FingerprintTable> fingerprints_;  // null until it is needed
   Owned<Writers> writers_;                // null unless it is concurrent
-  RateBudget budget_;
+  GrowthBudget budget_;
   Stages stages_;
   uint32_t first_buckets_ = FingerprintTable::kFewestBuckets;  // what Clear goes back to
   bool pinned_ = false;

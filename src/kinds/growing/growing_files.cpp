@@ -39,14 +39,14 @@ uint64_t MostKeysIn(std::span<const TableEntry, 3> fingerprints) {
 // ---- Plans ----
 
 BloomStatus GrowingFilter::Plan(const BloomFilterOptions &options, Blueprint &blueprint) {
-  blueprint.WidenHashFor(RateBudget::kKeysToHashFor);
+  blueprint.WidenHashFor(GrowthBudget::kKeysToHashFor);
   return PlanSet(options.keys, blueprint.rate, blueprint.wide_hash(),
                  (options.flags & BLOOM_FLAG_CONCURRENT) != 0, blueprint.tables);
 }
 
 BloomStatus GrowingFilter::PlanSet(uint64_t guess, double rate, bool wide_hash, bool concurrent,
                                    Directory &tables) {
-  const RateBudget budget(rate, wide_hash);
+  const GrowthBudget budget(rate, wide_hash);
   if (guess > 0 && !concurrent) {
     // More space than a blocked filter is allowed, to stay at one cache line down to lower rates.
     constexpr Sizing kSizing{BlockLayout::kBits, 1.25};

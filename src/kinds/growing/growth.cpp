@@ -127,7 +127,7 @@ BloomStatus GrowingFilter::SetRate(double new_rate) {
   const Writers::Pause pause(writers_);
   // The hash was chosen when the filter was made, and its collisions alone would come to more.
   const bool needs_wider_hash =
-      new_rate < rate && new_rate < CollisionRate(RateBudget::kKeysToHashFor, hasher.wide());
+      new_rate < rate && new_rate < CollisionRate(GrowthBudget::kKeysToHashFor, hasher.wide());
   const double present = MeasureRate();
   if (needs_wider_hash || new_rate < present) return BLOOM_RATE_UNREACHABLE;
   rate = new_rate;

@@ -43,7 +43,7 @@ BloomStatus Writers::Widen(FingerprintTable &table, uint32_t check_width) {
 // due. While one thread does so the others go on inserting, unless they are far ahead.
 void Writers::CountAndUnlock(Stripe &stripe, uint64_t added) {
   constexpr uint32_t kCountEvery = 32;
-  RateBudget &budget = target().budget_;
+  GrowthBudget &budget = target().budget_;
   stripe.uncounted_keys += static_cast<uint32_t>(added);
   if (stripe.uncounted_keys >= kCountEvery) {
     budget.CountAtomically(std::exchange(stripe.uncounted_keys, 0));

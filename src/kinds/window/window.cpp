@@ -30,7 +30,7 @@ uint64_t QuarterOf(uint64_t time, uint64_t window) {
 
 BloomStatus WindowFilter::Plan(const BloomFilterOptions &options, Blueprint &blueprint) {
   if (options.window == 0) return BLOOM_INVALID_SIZE;
-  blueprint.WidenHashFor(RateBudget::kKeysToHashFor);
+  blueprint.WidenHashFor(GrowthBudget::kKeysToHashFor);
   blueprint.tables.Add(Clock(options.window, 0));
   for (size_t older = 1; older < kGenerations; ++older) {
     blueprint.tables.Add({.layout = TableLayout::kSummary});

@@ -1,4 +1,4 @@
-#include "kinds/growing/rate_budget.h"
+#include "kinds/growing/budget.h"
 
 #include <cmath>
 #include <numbers>
@@ -27,7 +27,7 @@ double RateOfDoubling(uint32_t check_width) {
 
 }  // namespace
 
-void RateBudget::CopyFrom(const RateBudget &other) {
+void GrowthBudget::CopyFrom(const GrowthBudget &other) {
   Restart(other.keys(), other.admitted(), other.spent_);
   failed_ = other.failed_;
   status_ = other.status();
@@ -35,14 +35,14 @@ void RateBudget::CopyFrom(const RateBudget &other) {
 
 // Three such tables merge within the rate, and one leaves most of it for growth. A table does not
 // count the keys that were its false positives, so its rate is lowered by what they could add.
-double RateBudget::GuessRate() const {
+double GrowthBudget::GuessRate() const {
   const double share = 0.3 * rate_;
   return share * (1 - share) * (1 - share) * (1 - share);
 }
 
 // Enough for the smallest table to double 21 times, to a billion keys and more. A table with no
 // checks reads one cache line fewer, so it goes without if the rate lasts for 12 doublings.
-uint32_t RateBudget::CheckWidth() const {
+uint32_t GrowthBudget::CheckWidth() const {
   // Where a caller's 64 bits of hash will collide, most of the rate is left for that.
   const bool collides = !wide_hash_ && NeedsWideHash(kKeysToHashFor, rate_);
   const double rate_left = (rate_ - spent_) / (collides ? 8 : 1);
@@ -55,23 +55,23 @@ uint32_t RateBudget::CheckWidth() const {
   return width;
 }
 
-bool RateBudget::NeedsMoreThan(uint32_t width) const {
+bool GrowthBudget::NeedsMoreThan(uint32_t width) const {
   const double rate_left = rate_ - spent_;
   return rate_left > 0 && rate_left < 2 * RateOfDoubling(width);
 }
 
-bool RateBudget::LastsADoubling(uint32_t check_width) const {
+bool GrowthBudget::LastsADoubling(uint32_t check_width) const {
   const double collisions = CollisionRate(2 * static_cast<double>(admitted()), wide_hash_);
   return room() > 0 && spent_ + collisions + 2 * RateOfDoubling(check_width) < rate_;
 }
 
-void RateBudget::Admit(uint64_t total, uint32_t buckets, uint32_t check_width) {
+void GrowthBudget::Admit(uint64_t total, uint32_t buckets, uint32_t check_width) {
   const auto more = static_cast<double>(total - std::min(total, admitted()));
   admitted_ = total;
   SetSpent(spent_ + more * RateOfKey(buckets, check_width));
 }
 
-void RateBudget::SetSpent(double spent) {
+void GrowthBudget::SetSpent(double spent) {
   // To 24 bits, so that machines whose maths differs in the last place save the same bytes.
   spent_ = static_cast<float>(std::min(spent, 1.0));
   // With no room, `spent` was measured, and includes the collisions of hashes.
@@ -81,19 +81,19 @@ void RateBudget::SetSpent(double spent) {
 }
 
 // A file with no room is taken for measured, so collisions that used up the rate must show in it.
-double RateBudget::SpentToStore() const {
+double GrowthBudget::SpentToStore() const {
   if (status() == BLOOM_OK || room() > 0 || spent_ > rate_) return spent_;
   return static_cast<float>(spent_ + CollisionRate(static_cast<double>(admitted()), wide_hash_));
 }
 
-void RateBudget::Restart(uint64_t keys, uint64_t admitted, double spent) {
+void GrowthBudget::Restart(uint64_t keys, uint64_t admitted, double spent) {
   keys_ = keys;
   admitted_ = admitted;
   failed_ = false;
   SetSpent(spent);
 }
 
-void RateBudget::Fail() {
+void GrowthBudget::Fail() {
   failed_ = true;
   status_ = BLOOM_OVERFULL;
 }

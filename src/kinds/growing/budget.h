@@ -10,13 +10,13 @@
 
 namespace bloomkit::core {
 
-class RateBudget {
+class GrowthBudget {
  public:
   // About what the largest table can hold. It settles which hash a rate needs.
   static constexpr double kKeysToHashFor = 0x1p36;
 
-  RateBudget(double rate, bool wide_hash) : rate_(rate), wide_hash_(wide_hash) {}
-  void CopyFrom(const RateBudget &other);
+  GrowthBudget(double rate, bool wide_hash) : rate_(rate), wide_hash_(wide_hash) {}
+  void CopyFrom(const GrowthBudget &other);
 
   // The rate to plan a guess's table for, and the most that such a table may take.
   double GuessRate() const;
