@@ -50,11 +50,18 @@ BLOOMKIT_INLINE void FirstBucketAndPrint(const Buckets &table, Words low, Words 
   print += Words(print == 0) & 1;
 }
 
-BLOOMKIT_INLINE Spot Locate(const Buckets &table, Digest digest) {
-  Spot spot;
-  FirstBucketAndPrint<OneLane>(table, digest.low, digest.high, spot.first, spot.print);
-  spot.second = OtherBucket<OneLane>(table, spot.first, spot.print);
-  return spot;
+// The same as those two, in the fewest steps for one key: they are most of a single call's time.
+template <bool kMayPass32Bits>
+BLOOMKIT_INLINE Spot LocateOne(const Buckets &table, Digest digest) {
+  const uint64_t hash = digest.low * 0x9e3779b97f4a7c15;
+  const uint64_t first = MultiplyHigh(hash, table.count);
+  uint64_t print = (hash * table.count + digest.high) >> (64 - table.width);
+  print += print == 0 ? 1 : 0;
+  uint64_t mixed = ((kMayPass32Bits ? print ^ print >> 32 : print) & UINT32_MAX) * 0x85ebca6b;
+  mixed = static_cast<uint32_t>(mixed ^ mixed >> 16) * uint32_t{0xc2b2ae35};
+  const uint64_t sum = mixed * table.count >> 32 | 1;
+  const uint64_t second = sum - (sum < first ? first - table.count : first);
+  return {first * table.bucket_bits(), second * table.bucket_bits(), print};
 }
 
 template <class Isa>
@@ -77,6 +84,10 @@ struct BucketsOf {
   using Words = typename Isa::Words;
   static constexpr size_t kLanes = kWordsIn<Words>;
   static constexpr uint32_t kWordSlots = kBucketSlots / kWords;
+
+  static BLOOMKIT_INLINE Spot Locate(const Buckets &table, Digest digest) {
+    return LocateOne<kWords == 4>(table, digest);
+  }
 
   // A bucket may straddle two cache lines.
   static BLOOMKIT_INLINE void PrefetchBucket(const Buckets &table, uint64_t bucket) {
@@ -224,8 +235,12 @@ struct BucketsOf {
   // the slots above a match.
   template <class Lanes, class Vector = typename Lanes::Words>
   static BLOOMKIT_INLINE Vector Holds(const Buckets &table, const uint64_t *buckets, Vector print) {
-    if constexpr (kWordSlots >= 2) print |= print << table.width;
-    if constexpr (kWordSlots == 4) print |= print << 2 * table.width;
+    if constexpr (std::is_integral_v<Vector>) {
+      print *= table.ones;
+    } else {
+      if constexpr (kWordSlots >= 2) print |= print << table.width;
+      if constexpr (kWordSlots == 4) print |= print << 2 * table.width;
+    }
     Vector found{};
     BLOOMKIT_UNROLL
     for (uint32_t j = 0; j < kWords; ++j) {

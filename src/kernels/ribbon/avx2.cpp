@@ -22,26 +22,24 @@ BLOOMKIT_INLINE Columns Chosen(const uint8_t *first, const uint8_t *second,
          (Load<Columns>(second) & Load<uint32_t>(halves + 4));
 }
 
-struct Avx2OneKey : OneKey {
-  static BLOOMKIT_INLINE uint8_t Parities(const uint8_t *blocks, const uint64_t *first_at,
-                                          const uint64_t *second_at, const uint64_t *coefficients) {
-    Columns slots = Chosen(blocks + *first_at, blocks + *second_at, coefficients);
+struct Avx2Ribbon : Avx2 {
+  static BLOOMKIT_INLINE uint8_t Parities(const uint8_t *first, const uint8_t *second,
+                                          const uint64_t *coefficients) {
+    Columns slots = Chosen(first, second, coefficients);
     slots ^= slots << 1;
     slots ^= slots << 2;
     slots = (slots & 0x88888888) * 0x11111111;  // adds the nibbles' parities into the top bit
     return static_cast<uint8_t>(_mm256_movemask_ps(__m256(slots)));
   }
-};
 
-struct Avx2Ribbon : Avx2 {
   static BLOOMKIT_INLINE Words LoadBytes(const uint8_t *bytes) {
     return Words(_mm256_cvtepu8_epi64(_mm_cvtsi32_si128(Load<int32_t>(bytes))));
   }
 
   // Folds four keys' 32-bit columns into the bytes of one vector, so they share the last steps.
-  static BLOOMKIT_INLINE uint32_t Parities(const uint8_t *blocks, const uint64_t *first_at,
-                                           const uint64_t *second_at,
-                                           const uint64_t *coefficients) {
+  static BLOOMKIT_INLINE void LaneParities(const uint8_t *blocks, const uint64_t *first_at,
+                                           const uint64_t *second_at, const uint64_t *coefficients,
+                                           uint8_t *sums) {
     const auto even =
         FoldTwoKeys(Chosen(blocks + first_at[0], blocks + second_at[0], coefficients),
                     Chosen(blocks + first_at[2], blocks + second_at[2], coefficients + 2));
@@ -58,7 +56,7 @@ struct Avx2Ribbon : Avx2 {
     const __m256i ordered =
         _mm256_permutevar8x32_epi32(_mm256_shuffle_epi8(__m256i(bytes), __m256i(kByKey)),
                                     __m256i(Columns{0, 4, 1, 5, 2, 6, 3, 7}));
-    return static_cast<uint32_t>(_mm256_movemask_epi8(ordered));
+    Store(sums, _mm256_movemask_epi8(ordered));
   }
 
   template <size_t kDistance>
@@ -75,7 +73,7 @@ struct Avx2Ribbon : Avx2 {
 
 }  // namespace
 
-constinit const Loops Loops::kAvx2 = MakeLoops<Avx2Ribbon, Avx2Ribbon, Avx2OneKey>();
+constinit const Loops Loops::kAvx2 = MakeLoops<Avx2Ribbon, Avx2Ribbon>();
 
 }  // namespace bloomkit::core::ribbon
 BLOOMKIT_TARGET_END

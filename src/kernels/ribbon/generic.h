@@ -3,9 +3,11 @@
 //
 // For look-ups, an Isa has a key in each lane of its Words, and adds these to Scalar's:
 //   LoadBytes(bytes)  a byte into each lane
-//   Parities(blocks, first_at, second_at, coefficients)
-//       a byte for each lane, with a bit for each of the eight columns at those offsets: the XOR
-//       of the slots that the coefficients choose
+//   Parities(first, second, coefficients)
+//       for one key, a bit for each of eight columns of its two blocks: the XOR of the slots that
+//       the coefficients choose
+//   LaneParities(blocks, first_at, second_at, coefficients, sums)
+//       if it has several lanes: that byte for the key in each
 // For solving, one with vectors adds:
 //   SwapLanes<distance>(words)  lane i takes lane i ^ distance
 #pragma once
@@ -21,10 +23,10 @@ struct OneKey : Scalar {
   static BLOOMKIT_INLINE Words LoadBytes(const uint8_t *bytes) { return *bytes; }
 };
 
-template <class Solver, class Many, class One>
+template <class Solver, class Reader>
 constexpr Loops MakeLoops() {
-  return {.test = Test<One>,
-          .test_many = TestMany<Many>,
+  return {.test = Test<Reader>,
+          .test_many = TestMany<Reader>,
           .eliminate = Eliminate<Solver>,
           .substitute = Substitute<Solver>};
 }

@@ -17,8 +17,8 @@ struct Place {
 
 // Shape::ColumnsOf and OffsetOf, without a comparison: `past` is negative for a short block.
 template <class Isa, class Words>
-BLOOMKIT_INLINE Place<Words> PlaceOf(const Shape &shape, Words position) {
-  const Words block = BlockOf(position / kRanks);
+BLOOMKIT_INLINE Place<Words> PlaceOf(const Shape &shape, Words bucket) {
+  const Words block = BlockOf(bucket);
   const Words past = block - shape.short_blocks;
   const Words is_short = past >> 63;
   const Words short_before = shape.short_blocks + (past & (0 - is_short));
@@ -33,22 +33,28 @@ BLOOMKIT_INLINE Words IsBumped(Words position, Words levels) {
   return (RankLimitOf(position / kRanks, levels) - position % kRanks - 1) >> 63;
 }
 
-template <class One>
+// A call's time goes by its chain of dependent instructions, so this is Group's arithmetic in the
+// form that is shortest for one key.
+template <class Isa>
 BLOOMKIT_FLATTEN int Test(std::span<const Layer> layers, Digest digest) {
   uint64_t hash = digest.low;
   for (const Layer &layer : layers) {
+    const Shape &shape = layer.shape;
     hash = Mix(hash, digest.high);
-    const uint64_t position = PositionOf<One>(hash, layer.shape.buckets);
-    if (IsBumped<uint64_t>(position, layer.levels[position / kRanks / 4]) != 0) continue;
+    const uint64_t bucket = MultiplyHigh(hash, shape.buckets);
+    const uint64_t rank = hash * shape.buckets >> 56;
+    if (rank >= kRankLimits[layer.levels[bucket / 4] >> bucket % 4 * 2 & 3]) [[unlikely]]
+      continue;
 
-    const Place place = PlaceOf<One>(layer.shape, position);
+    const Place place = PlaceOf<Scalar>(shape, bucket);
     const uint64_t coefficients = Mix(hash, digest.high);
-    uint64_t errors = FingerprintOf(hash, digest.high, layer.shape.columns);
-    for (size_t column = 0; column < layer.shape.columns; column += 8) {
-      errors ^= uint64_t{One::Parities(layer.blocks + 4 * column, &place.first_at, &place.second_at,
-                                       &coefficients)}
-                << column;
-    }
+    const auto parities = [&](size_t column) -> uint64_t {
+      const uint8_t *const blocks = layer.blocks + 4 * column;
+      return Isa::Parities(blocks + place.first_at, blocks + place.second_at, &coefficients);
+    };
+    uint64_t errors = FingerprintOf(hash, digest.high, shape.columns) ^ parities(0);
+    for (size_t column = 8; column < shape.columns; column += 8)
+      errors ^= parities(column) << column;
     return errors << (64 - place.columns) == 0 ? 1 : 0;
   }
   return 0;
@@ -76,7 +82,7 @@ class Group {
     }
     for (size_t i = 0; i < count; i += kLanes) {
       const Words position = PositionOf<Isa>(At(hashes_, i), shape.buckets);
-      const Place place = PlaceOf<Isa>(shape, position);
+      const Place place = PlaceOf<Isa>(shape, position / kRanks);
       Store(&positions_[i], position);
       Store(&first_at_[i], place.first_at);
       Store(&second_at_[i], place.second_at);
@@ -94,9 +100,9 @@ class Group {
   BLOOMKIT_INLINE void PrefetchFor(const Layer &layer, size_t first) const {
     const size_t block_bytes = 4 * layer.shape.columns;
     BLOOMKIT_UNROLL
-    for (size_t i = first; i < first + kLanes; ++i) {
-      Prefetch(layer.blocks + first_at_[i]);
-      Prefetch(layer.blocks + second_at_[i] + block_bytes - 1);
+    for (size_t lane = 0; lane < kLanes; ++lane) {
+      Prefetch(layer.blocks + first_at_[first + lane]);
+      Prefetch(layer.blocks + second_at_[first + lane] + block_bytes - 1);
     }
     for (size_t at = kCacheLine; at < 2 * block_bytes; at += kCacheLine) {
       for (size_t i = first; i < first + kLanes; ++i) PrefetchPast(layer.blocks + first_at_[i], at);
@@ -112,7 +118,11 @@ class Group {
       const uint8_t *const blocks = layer.blocks + 4 * column;
       for (size_t i = 0; i < count; i += kLanes) {
         if (column == 0) meanwhile(i);
-        Store(&sums[i], Isa::Parities(blocks, &first_at_[i], &second_at_[i], &coefficients_[i]));
+        if constexpr (kLanes > 1) {
+          Isa::LaneParities(blocks, &first_at_[i], &second_at_[i], &coefficients_[i], &sums[i]);
+        } else {
+          sums[i] = Isa::Parities(blocks + first_at_[i], blocks + second_at_[i], &coefficients_[i]);
+        }
       }
       for (size_t i = 0; i < count; i += kLanes) {
         Store(&errors_[i], At(errors_, i) ^ Isa::LoadBytes(&sums[i]) << column);
@@ -128,8 +138,8 @@ class Group {
     std::array<uint8_t, LookUps::kKeysAtOnce> levels;
     for (size_t first = 0; first < size_; first += kLanes) {
       BLOOMKIT_UNROLL
-      for (size_t i = first; i < first + kLanes; ++i)
-        levels[i] = layer.levels[positions_[i] / kRanks / 4];
+      for (size_t lane = 0; lane < kLanes; ++lane)
+        levels[first + lane] = layer.levels[positions_[first + lane] / kRanks / 4];
     }
     return Collect(
         [&](size_t i) { return IsBumped(At(positions_, i), Isa::LoadBytes(&levels[i])); });
@@ -191,7 +201,8 @@ BLOOMKIT_INLINE void SpreadBits(uint64_t bits, size_t count, uint8_t *bytes) {
 template <class Isa, bool kWide>
 BLOOMKIT_FLATTEN size_t TestGroups(const Layer layer, const LookUps &batch, Bumped &bumped) {
   constexpr size_t kLanes = kWordsIn<typename Isa::Words>;
-  constexpr uint64_t kPrefetchFromBytes = 256 << 10;
+  // With eight lanes, the loads themselves overlap enough to hide the outer caches.
+  constexpr uint64_t kPrefetchFromBytes = kLanes == 8 ? 4 << 20 : 256 << 10;
   const bool prefetches = layer.shape.levels_offset() >= kPrefetchFromBytes;
   std::array<Group<Isa, kWide>, 2> groups;
   auto *waiting = groups.data();

@@ -111,6 +111,7 @@ struct Loops {
 
   static const Loops kPortable;
   static const Loops kAvx2;
+  static const Loops kAvx512;
   static const Loops kNeon;
 };
 

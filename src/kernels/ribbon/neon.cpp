@@ -10,12 +10,12 @@ namespace {
 
 // Keys are located one at a time, since NEON has no 64-bit multiplication.
 struct NeonOneKey : OneKey {
-  static BLOOMKIT_INLINE uint8_t Parities(const uint8_t *blocks, const uint64_t *first_at,
-                                          const uint64_t *second_at, const uint64_t *coefficients) {
+  static BLOOMKIT_INLINE uint8_t Parities(const uint8_t *first, const uint8_t *second,
+                                          const uint64_t *coefficients) {
     const auto count_four_columns = [&](size_t at) {
       const uint32x4_t chosen =
-          (Load<uint32x4_t>(blocks + *first_at + at) & static_cast<uint32_t>(*coefficients)) ^
-          (Load<uint32x4_t>(blocks + *second_at + at) & static_cast<uint32_t>(*coefficients >> 32));
+          (Load<uint32x4_t>(first + at) & static_cast<uint32_t>(*coefficients)) ^
+          (Load<uint32x4_t>(second + at) & static_cast<uint32_t>(*coefficients >> 32));
       return vcntq_u8(uint8x16_t(chosen));
     };
     const uint8x16_t halves = vpaddq_u8(count_four_columns(0), count_four_columns(16));
@@ -35,7 +35,7 @@ struct Neon {
 
 }  // namespace
 
-constinit const Loops Loops::kNeon = MakeLoops<Neon, NeonOneKey, NeonOneKey>();
+constinit const Loops Loops::kNeon = MakeLoops<Neon, NeonOneKey>();
 
 }  // namespace bloomkit::core::ribbon
 #endif

@@ -11,14 +11,13 @@ struct Portable : OneKey {
     return ((a ^ a >> kHalf) & kLow) | ((b ^ b << kHalf) & ~kLow);
   }
 
-  static BLOOMKIT_INLINE uint8_t Parities(const uint8_t *blocks, const uint64_t *first_at,
-                                          const uint64_t *second_at, const uint64_t *coefficients) {
+  static BLOOMKIT_INLINE uint8_t Parities(const uint8_t *first, const uint8_t *second,
+                                          const uint64_t *coefficients) {
     constexpr uint64_t kTwice = 0x100000001;
-    const uint64_t first = (*coefficients & UINT32_MAX) * kTwice;
-    const uint64_t second = (*coefficients >> 32) * kTwice;
+    const uint64_t of_first = (*coefficients & UINT32_MAX) * kTwice;
+    const uint64_t of_second = (*coefficients >> 32) * kTwice;
     const auto two_columns = [&](size_t at) {
-      return (LoadLittle(blocks + *first_at + at) & first) ^
-             (LoadLittle(blocks + *second_at + at) & second);
+      return (LoadLittle(first + at) & of_first) ^ (LoadLittle(second + at) & of_second);
     };
     // The bytes are those of columns 0, 2, 4, 6, 1, 3, 5 and 7; the product puts them in order.
     uint64_t bytes = Fold<8>(Fold<16>(two_columns(0), two_columns(16)),
@@ -32,6 +31,6 @@ struct Portable : OneKey {
 
 }  // namespace
 
-constinit const Loops Loops::kPortable = MakeLoops<Scalar, Portable, Portable>();
+constinit const Loops Loops::kPortable = MakeLoops<Scalar, Portable>();
 
 }  // namespace bloomkit::core::ribbon
