@@ -12,6 +12,8 @@ namespace bloomkit::core {
 namespace {
 
 inline constexpr size_t kGroupKeys = 8;
+// In a table up to this size, most inserts load a block whose last store is still on its way.
+inline constexpr uint32_t kTinyBlocks = 96;
 
 // One round of a group's probes.
 struct Row {
@@ -173,6 +175,17 @@ class BatchRun {
   // Each key has all its rounds before the next, since it may change that one's answer.
   template <bool kWhole>
   BLOOMKIT_INLINE void ProbeGroup(size_t group, size_t keys) const {
+    if constexpr (kOp == BlockOp::kInsert && kRounds == 1 && kWhole &&
+                  Probe::kLayout == BlockLayout::kBits &&
+                  sizeof(typename Probe::Part) == kCacheLine) {
+      if (batch_.blocks.count <= kTinyBlocks) [[unlikely]] {
+        const Row &probes = row(group, 0);
+        return ForEachIndex<true>(keys, 1, [&](size_t key) {
+          uint8_t *const block = probes.block(key);
+          Store(block, Isa::LoadInHalves(block) | Probe::Cells(probes.hashes[key], 0));
+        });
+      }
+    }
     if constexpr (kOp == BlockOp::kInsert && kRounds == 0 && kWhole) {  // in any order
       return ForEachIndex<false>(rounds(), 1, [&](size_t round) {
         const Row &probes = row(group, round);
