@@ -118,6 +118,42 @@ TEST(KeysThatCrowdIntoOnePartAreNoticed) {
   }
 }
 
+/* Inserts may say nothing until a quarter past the capacity. These two read the whole table. */
+TEST(StatisticsAndMergesTellAsSoonAsTheRateIsGone) {
+  enum { kCapacity = 100000 };
+  FOR_EACH(BloomFilterOptions, kind, kFixedKinds) {
+    if (kind->kind == BLOOM_KIND_PARQUET) continue; /* a power of two leaves it room to spare */
+    BloomFilter bf = MakeFixed(kind, kCapacity, 0.01);
+    BloomFilter sum = CopyOf(&bf);
+    assert_ok(InsertRange(&bf, 0, kCapacity));
+    assert_false(IsFlagged(&bf));
+    assert_ok(BloomFilterMerge(&sum, &bf));
+    assert_stored(InsertRange(&bf, kCapacity, kCapacity / 16));
+    assert_true(StatsOf(&bf).present_rate > 0.01);
+    assert_true(IsFlagged(&bf));
+    assert_status(BloomFilterMerge(&sum, &bf), BLOOM_OVERFULL);
+    BloomFilterDestroy(&bf);
+    BloomFilterDestroy(&sum);
+  }
+}
+
+/* A concurrent filter counts only a sample of single inserts. These digests would all stay out of
+ * it, if the sample went by the digest alone. */
+TEST(NoChoiceOfKeysEscapesTheCount) {
+  enum { kCapacity = 100000 };
+  BloomFilter bf = FILTER(.keys = kCapacity, .flags = BLOOM_FLAG_CONCURRENT);
+  BloomStatus status = BLOOM_OK;
+  uint64_t seed = 1;
+  for (int held = 0; held < kCapacity + kCapacity / 4;) {
+    const BloomDigest digest = {NextRandom(&seed), 0};
+    if (digest.low * UINT64_C(0xd6e8feb86659fd93) >> 60 != 8) continue;
+    status = BloomFilterInsertDigest(&bf, &digest);
+    ++held;
+  }
+  assert_status(status, BLOOM_OVERFULL);
+  BloomFilterDestroy(&bf);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(TheWarningComesBetweenTheCapacityAndAQuarterMore),
@@ -125,6 +161,8 @@ int main(void) {
       cmocka_unit_test(TwentyTimesTooManyKeysAreAllKept),
       cmocka_unit_test(TheWarningLiftsWithTheLoad),
       cmocka_unit_test(KeysThatCrowdIntoOnePartAreNoticed),
+      cmocka_unit_test(StatisticsAndMergesTellAsSoonAsTheRateIsGone),
+      cmocka_unit_test(NoChoiceOfKeysEscapesTheCount),
   };
   return RUN_ON_EACH_KERNEL(tests);
 }

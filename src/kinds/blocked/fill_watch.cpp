@@ -132,10 +132,11 @@ BloomStatus FillWatch::Count(uint64_t inserts, FunctionRef<uint64_t(size_t)> has
 BloomStatus FillWatch::CountInsert(Digest digest) {
   const auto hash_of = [=](size_t /*insert*/) { return digest.low; };
   if (!filter_.concurrent) return CountQuietInsert() ? BLOOM_OK : Count(1, hash_of);
-  // One key in `weight` counts, for about 4,096 writes to the tally while the table fills.
-  constexpr uint64_t kMixer = 0xd6e8feb86659fd93;  // so that the pick is unrelated to the block
+  // One key in `weight` counts, for about 4,096 writes to the tally while the table fills. The pick
+  // is unrelated to the key's block, and whoever chooses the keys does not know this address.
+  const uint64_t pick = (digest.low ^ reinterpret_cast<uintptr_t>(this)) * 0xd6e8feb86659fd93;
   const uint64_t weight = std::max<uint64_t>(1, capacity_ / 4096);
-  const bool picked = MultiplyHigh64(digest.low * kMixer, weight) == 0;
+  const bool picked = MultiplyHigh64(pick, weight) == 0;
   return picked ? Count(weight, hash_of) : MeasureIfDue(tally());
 }
 
