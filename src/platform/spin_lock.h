@@ -31,10 +31,12 @@ void WaitUntil(const Ready &ready) {
   }
 }
 
-// For short sections. It costs one locked instruction, where a mutex costs two.
+// For short sections. It costs one locked instruction, where a mutex costs two. Taking it and
+// IsHeld are sequentially consistent.
 class SpinLock {
  public:
-  bool TryLock() { return held_.exchange(1, std::memory_order_acquire) == 0; }
+  bool TryLock() { return held_.exchange(1) == 0; }
+  bool IsHeld() const { return held_.load() != 0; }
   void Lock() {
     if (TryLock()) return;
     WaitUntil([this] { return held_.load(std::memory_order_relaxed) == 0 && TryLock(); });

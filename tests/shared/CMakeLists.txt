@@ -5,6 +5,7 @@ add_core_suite(shared_objects)
 target_compile_definitions(test_shared_objects PRIVATE
   GOLDEN_FOLDER="${PROJECT_SOURCE_DIR}/tests/files/golden")
 add_core_suite(shared_threads LABELS threads)
+add_core_suite(blocked_writers LABELS threads)
 
 if(UNIX)
   add_core_suite(shared_processes)

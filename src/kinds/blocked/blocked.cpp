@@ -75,8 +75,9 @@ BloomStatus BlockedFilter::InsertBesideOthers(BlockOp op, const Keys &keys, uint
 BloomStatus BlockedFilter::InsertMany(const Keys &keys) {
   if (!concurrent) return SizedFilter::InsertMany(keys);
   std::atomic<BloomStatus> status = BLOOM_OK;
+  const bool splits = shared() || BlockLocks::GainsFromThreads(table_);
   SplitAmongThreads(
-      keys.count, UsefulThreads(keys.count, threads), [&](size_t first, size_t count) {
+      keys.count, splits ? UsefulThreads(keys.count, threads) : 1, [&](size_t first, size_t count) {
         if (InsertBesideOthers(BlockOp::kInsert, keys.Part(first, count), nullptr) != BLOOM_OK)
           status = BLOOM_OVERFULL;
       });
