@@ -1,5 +1,6 @@
 #include "key_types/parsing.h"
 
+#include <array>
 #include <charconv>
 
 #include "platform/bytes.h"
@@ -17,26 +18,37 @@ std::string_view Trimmed(BloomSlice slice) {
 
 // ---- Hex ----
 
-// Above 15 for a byte that is no digit. It has no branch or table, so that loops over it vectorise.
-uint8_t HexValue(char digit) {
-  const auto decimal = static_cast<uint8_t>(digit - '0');
-  const auto letter = static_cast<uint8_t>((digit | 0x20) - 'a');
-  return decimal < 10 ? decimal : letter < 6 ? static_cast<uint8_t>(letter + 10) : uint8_t{0xFF};
-}
+// Each byte's value as a digit, or 0xFF.
+constexpr std::array<uint8_t, 256> kHexValues = [] {
+  std::array<uint8_t, 256> values{};
+  for (uint8_t &value : values) value = 0xFF;
+  for (uint8_t i = 0; i < 16; ++i) {
+    values[static_cast<uint8_t>("0123456789abcdef"[i])] = i;
+    values[static_cast<uint8_t>("0123456789ABCDEF"[i])] = i;
+  }
+  return values;
+}();
 
-// Empty unless the text is whole pairs of hexadecimal digits.
-std::string_view HexDigits(BloomSlice slice) {
+// Gives `put` each byte's place and value. Returns how many there are: 0 unless the text is whole
+// pairs of hexadecimal digits.
+template <class Put>
+size_t ReadHex(BloomSlice slice, const Put &put) {
   std::string_view digits = Trimmed(slice);
   if (digits.starts_with("0x")) digits.remove_prefix(2);
-  uint8_t all = 0;
-  for (const char digit : digits) all |= HexValue(digit);
-  return all < 16 && digits.size() % 2 == 0 ? digits : std::string_view();
+  unsigned all = 0;
+  for (size_t i = 0; i < digits.size() / 2; ++i) {
+    const unsigned high = kHexValues[static_cast<uint8_t>(digits[2 * i])];
+    const unsigned low = kHexValues[static_cast<uint8_t>(digits[2 * i + 1])];
+    all |= high | low;
+    put(i, static_cast<uint8_t>(high << 4 | low));
+  }
+  return all < 16 && digits.size() % 2 == 0 ? digits.size() / 2 : 0;
 }
 
 // ---- Integers ----
 
 // The value of the first `count` bytes of a word, 1 to 8. Sets bits of `faults` if one is no digit.
-uint64_t ValueOfDigits(uint64_t word, size_t count, uint64_t &faults) {
+BLOOMKIT_INLINE uint64_t ValueOfDigits(uint64_t word, size_t count, uint64_t &faults) {
   constexpr uint64_t kEachByte = 0x0101010101010101;
   word = (word ^ '0' * kEachByte) << (64 - 8 * count);
   faults |= (word | (word + 6 * kEachByte)) & 0xF0 * kEachByte;
@@ -104,19 +116,14 @@ size_t ParseEach(std::span<const BloomSlice> texts, uint64_t *values, const Pars
 }  // namespace
 
 size_t DecodeHex(BloomSlice text, uint8_t *bytes) {
-  const std::string_view digits = HexDigits(text);
-  const size_t size = digits.size() / 2;
-  for (size_t i = 0; i < size; ++i) {
-    bytes[i] = static_cast<uint8_t>(HexValue(digits[2 * i]) << 4 | HexValue(digits[2 * i + 1]));
-  }
-  return size;
+  return ReadHex(text, [bytes](size_t i, uint8_t byte) { bytes[i] = byte; });
 }
 
 size_t ParseTexts(KeyType type, std::span<const BloomSlice> texts, uint64_t *values) {
   switch (type) {
     case KeyType::kHex:
       return ParseEach(texts, nullptr, [](BloomSlice text, uint64_t & /*value*/) {
-        return !HexDigits(text).empty();
+        return ReadHex(text, [](size_t, uint8_t) {}) != 0;
       });
     case KeyType::kU64:
       return ParseEach(texts, values, [](BloomSlice text, uint64_t &value) {
