@@ -30,6 +30,7 @@ need_test_tools
 if [[ ${1:-} == chart ]]; then exec python3 tests/bench/chart.py "${@:2}"; fi
 if [[ ${1:-} == python ]]; then python_calls "${@:2}"; exit; fi
 build_preset release >/dev/null
+if [[ ${1:-} == command ]]; then command_line "${@:2}"; exit; fi
 configure_bench -DKERNEL="$kernel"
 cmake --build "$bench" -j "$jobs" >/dev/null
 
@@ -39,6 +40,5 @@ case ${1:-} in
     echo && python_calls
     echo && command_line
     ;;
-  command) command_line "${@:2}" ;;
   *) library "$@" ;;
 esac

@@ -26,7 +26,8 @@ from pathlib import Path
 RATE = 0.01
 CHUNK = 100_000
 REPEATS = CHUNK // 5  # a fifth of the lines that dedupe sees are repeats
-MOST_RECORDS = 5_000_000  # for the jobs on fields and compressed files, which take minutes at that
+LINES = [100_000, 2_000_000]
+MOST_RECORDS = 500_000  # for the jobs on fields and compressed files, whose peers are slow
 TOOLS = "bloom gawk time runiq mlr jq bzip2 xz zstd lz4 bsdtar unzip 7zz".split()
 ENVIRONMENT = {**os.environ, "LC_ALL": "C"}
 
@@ -200,6 +201,8 @@ def line_jobs(bloomkit: Path, work: Path, lines: int) -> list[Job]:
 
     create: Command = ["bloom", "create", "-n", str(lines), "-p", str(RATE), peer_file]
     sort: Command = ["sort", "-nu", "-S", "50%", f"--parallel={os.cpu_count()}", ints]
+    state = work / "state.bloom"
+    afresh: Command = ["sh", "-c", 'rm -f "$0"; exec "$@"', state]
     jobs = []
     for kind in [], ["--keys", str(lines)], ["--static"], ["--cuckoo"], ["--counting"]:
         suffix = f" {kind[0]}" if kind else ""
@@ -215,16 +218,20 @@ def line_jobs(bloomkit: Path, work: Path, lines: int) -> list[Job]:
             "gawk '!seen[$0]++'", ["gawk", "!seen[$0]++", visits], visits, same_bytes),
         Job("dedupe", [bloomkit, "dedupe", visits],
             "runiq", ["runiq", "--filter", "quick", visits], visits, same_bytes),
+        *(Job(f"dedupe {option[0]}", [*afresh, bloomkit, "dedupe", *option, visits],
+              "gawk '!seen[$0]++'", ["gawk", "!seen[$0]++", visits], visits, same_bytes)
+          for option in (["--window", "1h"], ["--state", state])),
         Job("dedupe --ints", [bloomkit, "dedupe", "--ints", ints],
             "sort -nu", sort, ints, same_once_sorted),
     ]  # fmt: skip
 
 
-def make_jobs(bloomkit: Path, work: Path, lines: int) -> Iterator[Job]:
-    yield from line_jobs(bloomkit, work, lines)
-    if lines <= MOST_RECORDS:
-        yield from field_jobs(bloomkit, work, lines)
-        yield from packed_jobs(bloomkit, work, lines)
+def make_jobs(bloomkit: Path, work: Path, sizes: list[int]) -> Iterator[tuple[int, Job]]:
+    for lines in sizes:
+        yield from ((lines, job) for job in line_jobs(bloomkit, work, lines))
+    lines = min(max(sizes), MOST_RECORDS)
+    for jobs in field_jobs, packed_jobs:
+        yield from ((lines, job) for job in jobs(bloomkit, work, lines))
 
 
 def start(command: Command, keys: Path, stdout: int) -> "subprocess.Popen[bytes]":
@@ -299,7 +306,7 @@ def main() -> None:
     parser.add_argument("bloomkit", type=Path, help="the command to time")
     parser.add_argument("work", type=Path, help="a folder for the inputs, which are kept")
     parser.add_argument(
-        "--lines", type=line_count, nargs="+", action="extend", help="default: 5e6 and 5e7"
+        "--lines", type=line_count, nargs="+", action="extend", help="default: 1e5 and 2e6"
     )
     parser.add_argument("--runs", type=int, default=3, help="timed runs of each side")
     parser.add_argument("--only", nargs="+", metavar="JOB", help="query needs an earlier build")
@@ -311,17 +318,17 @@ def main() -> None:
 
     print("| job | lines | time | memory | peer | its time | its memory | speed-up | memory ratio |")
     print("|---|--:|--:|--:|---|--:|--:|--:|--:|")
-    for lines in arguments.lines or [5_000_000, 50_000_000]:
-        for job in make_jobs(arguments.bloomkit.resolve(), arguments.work, lines):
-            if arguments.only and job.name not in arguments.only:
-                continue
-            ours, peer = compare(job, arguments.work, arguments.runs, arguments.cold)
-            print(
-                f"| `{job.name}` | {lines:,} | {ours.seconds:.3f} s | {ours.mebibytes:,.0f} MiB "
-                f"| `{job.peer_name}` | {peer.seconds:.2f} s | {peer.mebibytes:,.0f} MiB "
-                f"| {peer.seconds / ours.seconds:.1f}x | {ours.mebibytes / peer.mebibytes:.2f} |",
-                flush=True,
-            )
+    sizes = arguments.lines or LINES
+    for lines, job in make_jobs(arguments.bloomkit.resolve(), arguments.work, sizes):
+        if arguments.only and job.name not in arguments.only:
+            continue
+        ours, peer = compare(job, arguments.work, arguments.runs, arguments.cold)
+        print(
+            f"| `{job.name}` | {lines:,} | {ours.seconds:.3f} s | {ours.mebibytes:,.0f} MiB "
+            f"| `{job.peer_name}` | {peer.seconds:.2f} s | {peer.mebibytes:,.0f} MiB "
+            f"| {peer.seconds / ours.seconds:.1f}x | {ours.mebibytes / peer.mebibytes:.2f} |",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":
