@@ -15,22 +15,26 @@ class BadRecords(CommandTest):
         result = self.call(f"{arguments} input --bad-records bad")
         good, bad = ([text for is_good, text in records if is_good == side] for side in (1, 0))
         self.assertEqual(result.returncode, 0, result.stderr)
-        self.assertRegex(result.stderr, rb"\Abloomkit: %d records? set aside in bad, .*\n\Z" % len(bad))
+        self.assertRegex(
+            result.stderr, rb"\Abloomkit: %d records? set aside in bad, .*\n\Z" % len(bad)
+        )
         self.assertTrue(result.stdout == b"".join(good), result.stdout[:200])
         self.assertTrue(read("bad") == b"".join(bad), read("bad")[:200])
         self.assertEqual(self.call(f"{arguments} input").returncode, 2)
 
     def test_every_kind_of_fault(self):
-        for options, records in {
+        faults = {
             "--ints": [(1, b"1\n"), (0, b"x\r\n"), (0, b"4294967296\n"), (1, b"2\n")],
             "--type hex --state s": [(0, b"abc\n"), (1, b"ab\n")],
-            "-d , -f 2 --type ipv4": [(1, b"a,1.2.3.4\n"), (0, b"a,1\n"), (0, b"a\n"), (0, b'"a",1\n')],
+            "-d , -f 2 --type ipv4": [(1, b"a,1.2.3.4\n"), (0, b"a,1\n"), (0, b"a\n")],
+            "-d , -f 2": [(0, b'"a",1\n'), (1, b"a,1\n")],
             "": [(1, b"a\n"), (0, b"\0\0b\n"), (1, b"c\n")],
             "-z --ints": [(0, b"a\nb\0"), (1, b"1\0")],
-            "--jsonl -f k": [(0, b'{"k": 1\n'), (1, b'{"k": 1}\n'), (0, b'{"k": {}}\n'), (0, b"x\n")],
-            "--csv -f k": [(1, b"v,k\n"), (0, b"1\n"), (0, b'5" disk,a\n'), (1, b'"x\ny",a\n'),
-                           (0, b'"x\ny",b,c\n'), (0, b'1,"b"c\n'), (0, b'2,"open\n'), (1, b"3,b\n")],
-        }.items():  # fmt: skip
+            "--jsonl -f k": [(0, b'{"k": 1\n'), (1, b'{"k": 1}\n'), (0, b'{"k": {}}\n')],
+            "--csv -f k": [(1, b"v,k\n"), (0, b"1\n"), (0, b'5" disk,a\n'), (1, b'"x\ny",a\n')],
+            "--csv": [(1, b"k\n"), (0, b'"x\ny",b\n'), (0, b'"b"c\n'), (0, b'"a\n'), (1, b"b\n")],
+        }
+        for options, records in faults.items():
             with self.subTest(options):
                 self.assert_sorts(f"dedupe {options}", records)
 

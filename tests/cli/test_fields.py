@@ -119,6 +119,11 @@ class Csv(CommandTest):
         self.assertEqual(self.ok("dedupe --csv -f 2 -d ,", text), text.removesuffix(b"B;3,5\n"))
         self.assertEqual(self.ok("dedupe --csv -f 2", b'"a;b",c\n1,2\n'), b'"a;b",c\n1,2\n')
 
+    def test_spaces_after_commas_are_not_taken_silently(self):
+        text = b"id, email\n1, a\n2, a\n"
+        self.refused("dedupe --csv -f 2", "a space follows each comma", text=text)
+        self.assertEqual(self.ok("dedupe --csv -f 2 -d ,", text), b"id, email\n1, a\n")
+
     def test_the_header_is_printed_once(self):
         write("one", b"k,v\na,1")
         write("two", BOM + b'"k",v\r\na,2\r\nb,3\r\n')

@@ -101,6 +101,11 @@ class Packed(CommandTest):
         if len(PACKERS) < 7:
             self.skipTest(f"there were tools to try only {', '.join(PACKERS)}")
 
+    def test_a_small_one_is_counted_to_size_the_filter(self):
+        write("keys.gz", gzip.compress(keys(20_000)))
+        self.ok("build keys.gz -o f")
+        self.assertLess(8 * self.info("f")["size"], 13.6 * 20_000)
+
     def test_more_than_the_buffers_hold(self):
         text = keys(120_000)
         write("keys.gz", gzip.compress(text, 1))

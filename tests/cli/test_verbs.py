@@ -230,12 +230,21 @@ class Integers(CommandTest):
         self.refused("dedupe --ints", "'4294967296'", "0 to 4294967295", text=lines([top + 1]))
 
     @unittest.skipIf(IS_SANITIZED, "the sanitizer reserves terabytes")
-    def test_the_whole_range_takes_512_mib(self):
-        def limit():
-            resource.setrlimit(resource.RLIMIT_AS, (800_000 << 10, 800_000 << 10))
+    def test_the_whole_range_takes_512_mib_and_few_integers_far_less(self):
+        def limit(kibibytes):
+            return lambda: resource.setrlimit(resource.RLIMIT_AS, (kibibytes << 10,) * 2)
 
         text = b"".join(b"%d\n" % (2**bits - 1) * 10_000 for bits in range(28, 33))
-        self.assertEqual(self.ok("dedupe --ints", text, preexec_fn=limit).count(b"\n"), 5)
+        self.assertEqual(self.ok("dedupe --ints", text, preexec_fn=limit(800_000)).count(b"\n"), 5)
+        self.ok("build --ints -o /dev/null", text, preexec_fn=limit(800_000))
+        text = lines(random.Random(3).sample(range(2**32), 100_000))
+        self.assertTrue(self.ok("dedupe --ints", text * 2, preexec_fn=limit(200_000)) == text)
+
+    def test_dedupe_is_exact_as_integers_become_dense(self):
+        source = random.Random(4)
+        numbers = [0, *(source.randrange(2**26) for _ in range(60_000))]
+        numbers += [0, *source.choices(numbers, k=9000), *range(50_000), *numbers]
+        self.assertTrue(self.ok("dedupe --ints", lines(numbers)) == lines(dict.fromkeys(numbers)))
 
     def test_intersection_and_difference(self):
         sets = {"a": {1, 5, 64, 900}, "b": {5, 64, 70_000}, "c": {1, 5}}

@@ -24,6 +24,12 @@ bool IsPaddedTitle(const Columns &columns) {
                                            [](const std::string &name) { return name.empty(); });
 }
 
+bool HasSpacesAfterDelimiters(const Columns &columns) {
+  return columns.size() > 1 &&
+         std::all_of(columns.begin() + 1, columns.end(),
+                     [](const std::string &name) { return name.starts_with(' '); });
+}
+
 // The first semicolon, tab or bar that is outside quotes, or else 0.
 char OtherDelimiterIn(std::string_view row) {
   bool is_quoted = false;
@@ -155,6 +161,11 @@ class CsvPicker final : public FieldPicker {
   // Unlike a name, a column's place would also match a title, or a row with another delimiter.
   void RequireSoundFirstRow() const {
     if (other_delimiter_ != 0) throw Mismatch("its delimiter is in doubt", "");
+    if (!format_.delimiter && HasSpacesAfterDelimiters(columns_)) {
+      throw Error(
+          "a space follows each comma, and would be part of the key; remove those, or keep them "
+          "with -d ,");
+    }
     if (!format_.no_header && IsPaddedTitle(columns_))
       throw Mismatch("this does not look like a header", "");
   }

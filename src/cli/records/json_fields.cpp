@@ -95,6 +95,18 @@ Member Read(json::value value, Buffer &room) {
   return {true, !text.empty(), text.empty() ? token : text};
 }
 
+// Most names differ before any escape, and so need no unescaping.
+template <class Field>
+bool HasName(Field &member, std::string_view name) {
+  const char *const raw = member.key().value().raw();
+  size_t same = 0;
+  while (same < name.size() && raw[same] == name[same] && raw[same] != '"' && raw[same] != '\\')
+    ++same;
+  if (raw[same] != '\\') return same == name.size() && raw[same] == '"';
+  std::string_view unescaped;
+  return member.unescaped_key().get(unescaped) == simdjson::SUCCESS && unescaped == name;
+}
+
 // Goes through the whole of `node`, since of members with one name the last counts, as in jq.
 template <class Node>
 Member Find(Node &node, std::span<const std::string> path, Buffer &room) {
@@ -105,10 +117,8 @@ Member Find(Node &node, std::span<const std::string> path, Buffer &room) {
   json::json_type type{};
   if (node.type().get(type) != simdjson::SUCCESS) return found;
   if (type == json::json_type::object) {
-    for (json::field member : node.get_object()) {
-      std::string_view name;
-      if (member.unescaped_key().get(name) == simdjson::SUCCESS && name == path[0])
-        enter(member.value());
+    for (auto member : node.get_object()) {
+      if (HasName(member, path[0])) enter(member.value());
     }
   } else if (type == json::json_type::array) {
     const std::optional<size_t> wanted = ParseInteger<size_t>(path[0]);
@@ -167,7 +177,8 @@ class JsonPicker final : public FieldPicker {
     for (size_t n = 0; n < parts_.size(); ++n) {
       Part &part = parts_[n];
       if (line[start] != '{' && (line[start] != '[' || part.field[0] != '/')) {
-        return batch.Reject(i, Quoted(line) + " is not a JSON object; " + kArrayAdvice);
+        return batch.Reject(
+            i, Quoted(line) + " is not a JSON object" + (line[start] == '[' ? kArrayAdvice : ""));
       }
       if (n > 0) record.rewind();
       const Member member = Find(record, part.path, batch.field_bytes);
@@ -191,7 +202,7 @@ class JsonPicker final : public FieldPicker {
     return batch.Reject(
         i, Quoted(batch.Key(i)) + " is not one JSON value: " +
                (is_text_fault ? error.what()
-                              : std::string("it may be cut, or hold a comment or a stray comma; ") +
+                              : std::string("it may be cut, or hold a comment or a stray comma") +
                                     kArrayAdvice));
   }
 
@@ -207,7 +218,7 @@ class JsonPicker final : public FieldPicker {
   }
 
   static constexpr const char *kArrayAdvice =
-      "if the file is one array, convert it with jq -c '.[]'";
+      "; if the file is one array, convert it with jq -c '.[]'";
 
   std::vector<Part> parts_;
   std::string first_names_;  // of the first record that lacked a field

@@ -1,6 +1,7 @@
 #include "records/key_parser.h"
 
 #include <charconv>
+#include <numeric>
 
 #include "system/text.h"
 
@@ -16,6 +17,13 @@ std::string Fault(std::string_view text, const KeyRules &rules) {
   }
   if (rules.largest == UINT64_MAX) return start + "an integer of 64 bits";
   return start + "an integer from 0 to " + std::to_string(rules.largest);
+}
+
+// An OR is no less than the greatest number, and far quicker to find.
+bool AreSurelyInRange(const Batch &batch, const KeyRules &rules) {
+  const uint64_t *const numbers = batch.numbers.data();
+  return rules.largest == UINT64_MAX || std::accumulate(numbers, numbers + batch.count, uint64_t{0},
+                                                        std::bit_or()) <= rules.largest;
 }
 
 // A filter decodes only if its label says hex, so for any other it is done here.
@@ -55,13 +63,15 @@ void ParseKeys(Batch &batch, const KeyRules &rules, bool keys_are_fields) {
   for (size_t i = 0; i < batch.count; ++i) {
     size_t parsed = 0;
     BloomParseKeys(rules.type, &batch.keys[i], batch.count - i, &batch.numbers[i], &parsed);
+    if (parsed == batch.count && AreSurelyInRange(batch, rules)) {
+      kept = parsed;
+      break;
+    }
     for (const size_t end = i + parsed; i < end; ++i) {
-      if (batch.is_numeric && batch.numbers[i] > rules.largest) {
-        batch.Reject(i, Fault(batch.Key(i), rules));
-        continue;
+      if (!batch.is_numeric || batch.numbers[i] <= rules.largest ||
+          batch.Reject(i, Fault(batch.Key(i), rules))) {
+        batch.Move(i, kept++);
       }
-      if (kept != i) batch.Move(i, kept);
-      ++kept;
     }
     if (i == batch.count) break;
     const bool is_blank = batch.Key(i).find_first_not_of(" \t\r") == std::string_view::npos;

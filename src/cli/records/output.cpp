@@ -26,8 +26,7 @@ size_t Output::WriteSome(std::string_view text) const {
 
 // Every record is copied, at one fixed size, and the next one overwrites whatever was not wanted.
 // That avoids branches on lengths and answers, which no processor can predict.
-void Output::WriteRecords(const Batch &batch, uint8_t wanted) {
-  Write(batch.header);
+std::string_view Output::Gather(const Batch &batch, uint8_t wanted) {
   buffer_.resize(std::max(buffer_.size(), batch.text.size() + Buffer::kPaddingBytes));
   const char *const text = batch.text.data();
   char *end = buffer_.data();
@@ -37,8 +36,13 @@ void Output::WriteRecords(const Batch &batch, uint8_t wanted) {
     if (size > Buffer::kPaddingBytes) std::memcpy(end, text + start, size);
     end += size * static_cast<size_t>(batch.answers[i] == wanted);
   }
+  return {buffer_.data(), end};
+}
+
+void Output::WriteRecords(const Batch &batch, uint8_t wanted) {
   if (!std::exchange(widened_, true)) WidenPipe(STDOUT_FILENO);
-  Write({buffer_.data(), end});
+  Write(batch.header);
+  Write(Gather(batch, wanted));
 }
 
 void Output::Sync() const {

@@ -21,6 +21,9 @@ class Output {
   // Waits until some of the text can be written, and returns how much that was.
   size_t WriteSome(std::string_view text) const;
 
+  // The records whose answer is `wanted`, end to end. Valid until the next call.
+  std::string_view Gather(const Batch &batch, uint8_t wanted);
+
   // Writes the batch's header, and the records whose answer is `wanted`.
   void WriteRecords(const Batch &batch, uint8_t wanted);
 

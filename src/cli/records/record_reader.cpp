@@ -5,8 +5,8 @@
 namespace bloomkit::cli {
 namespace {
 
-// Small enough that records are still in the cache when they are hashed and printed.
-constexpr size_t kReadBytes = size_t{256} << 10;
+// Small enough to stay in the cache, and large enough that threads seldom wake each other.
+constexpr size_t kReadBytes = size_t{512} << 10;
 
 // The longest unfinished record, with a mark before it and a CR after.
 constexpr size_t kMaxUnfinishedBytes = kByteOrderMark.size() + RecordReader::kMaxRecordBytes + 1;

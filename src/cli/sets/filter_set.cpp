@@ -1,7 +1,6 @@
 #include "sets/filter_set.h"
 
 #include <cmath>
-#include <random>
 #include <span>
 
 #include "sets/label.h"
@@ -9,8 +8,6 @@
 
 namespace bloomkit::cli {
 namespace {
-
-constexpr uint32_t kMaxMergedTables = 32;
 
 std::string Summary(const BloomFilterStats &stats) {
   return std::string(BloomKindName(stats.kind)) + ", for " + CountText(stats.capacity) +
@@ -48,18 +45,13 @@ BloomStatus OnKeys(OfTexts of_texts, OfNumbers of_numbers, BloomFilter &filter, 
 
 }  // namespace
 
-BloomFilterOptions FilterOptions(uint32_t kind, uint64_t keys, double rate) {
+BloomFilterOptions FilterOptions(uint32_t kind, uint64_t keys, double rate, uint64_t seed) {
   BloomFilterOptions options{};
   options.struct_size = sizeof options;
   options.kind = kind;
   options.keys = keys;
   options.rate = rate;
-  return options;
-}
-
-BloomFilterOptions WithRandomSeed(BloomFilterOptions options) {
-  std::random_device source;
-  options.seed = std::uniform_int_distribution<uint64_t>()(source);
+  options.seed = seed;
   return options;
 }
 
@@ -141,16 +133,17 @@ void FilterSet::TestAndInsert(Batch &batch) {
 void FilterSet::TestAndInsertAbsent(Batch &batch) {
   Batch &absent = *absent_;
   absent.is_numeric = batch.is_numeric;
-  absent.count = 0;
-  for (size_t i = 0; i < batch.count; ++i) {
-    absent.keys[absent.count] = batch.keys[i];
-    if (batch.is_numeric) absent.numbers[absent.count] = batch.numbers[i];
-    absent.count += batch.answers[i] ^ 1U;
+  std::array<uint16_t, Batch::kMaxKeys> places;
+  size_t count = 0;
+  for (size_t i = 0, end = batch.count; i < end; ++i) {
+    places[count] = static_cast<uint16_t>(i);
+    absent.keys[count] = batch.keys[i];
+    if (batch.is_numeric) absent.numbers[count] = batch.numbers[i];
+    count += batch.answers[i] ^ 1U;
   }
+  absent.count = count;
   FilterSet::TestAndInsert(absent);  // which finds the repeats among them
-  for (size_t i = 0, next = 0; i < batch.count; ++i) {
-    if (batch.answers[i] == 0) batch.answers[i] = absent.answers[next++];
-  }
+  for (size_t i = 0; i < count; ++i) batch.answers[places[i]] = absent.answers[i];
 }
 
 void FilterSet::Clear() { Check(BloomFilterClear(&filter_), name()); }
@@ -219,8 +212,9 @@ void FilterSet::SettleRate(double new_rate, const std::string &path) {
   const double reached = std::min(RoundedUp(std::max(stats.present_rate, asked)), 1.0);
   std::string message = "not written: the merged filter would have a rate of " +
                         NumberText(reached) + ", not " + NumberText(asked);
-  if (stats.stages >= kMaxMergedTables) {
-    message += ", as it can keep only " + std::to_string(kMaxMergedTables) + " parts' tables apart";
+  if (stats.stages >= BLOOM_MAX_MERGED_TABLES) {
+    message +=
+        ", as it can keep only " + std::to_string(BLOOM_MAX_MERGED_TABLES) + " parts' tables apart";
   }
   message += reached < 1 ? "; accept that with --rate " + NumberText(reached) + ", or " : "; ";
   throw Error(path, message + "build every part with the same --keys, for the keys of all");

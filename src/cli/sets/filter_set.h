@@ -6,10 +6,7 @@
 namespace bloomkit::cli {
 
 // A zero means the library's default.
-BloomFilterOptions FilterOptions(uint32_t kind, uint64_t keys, double rate);
-
-// So that nobody can prepare keys that collide.
-BloomFilterOptions WithRandomSeed(BloomFilterOptions options);
+BloomFilterOptions FilterOptions(uint32_t kind, uint64_t keys, double rate, uint64_t seed = 0);
 
 class FilterSet : public KeySet {
  public:

@@ -1,5 +1,7 @@
 #include "sets/key_set.h"
 
+#include <random>
+
 #include "sets/filter_set.h"
 #include "sets/integer_set.h"
 #include "sets/label.h"
@@ -129,6 +131,11 @@ int64_t KeySet::WriteStandardOutput(const void *bytes, size_t size, void * /*con
     written = write(STDOUT_FILENO, bytes, size);
   } while (written < 0 && errno == EAGAIN && poll(&room, 1, -1) >= 0);
   return written;
+}
+
+uint64_t RandomSeed() {
+  std::random_device source;
+  return std::uniform_int_distribution<uint64_t>()(source);
 }
 
 bool IsLiveFile(const std::string &path) {

@@ -27,6 +27,9 @@ bool IsLiveFile(const std::string &path);
 // Throws an Error about `subject` for any status but BLOOM_OK.
 void Check(BloomStatus status, const std::string &subject);
 
+// So that nobody can prepare keys that collide.
+uint64_t RandomSeed();
+
 class IntegerSet;
 
 class KeySet {

@@ -34,33 +34,27 @@ bool AppendsToUnfinishedLine(char terminator) {
 }  // namespace
 
 Outbox::Outbox(KeySet &seen, uint32_t key_type, char terminator) : seen_(seen), pending_(key_type) {
-  if (AppendsToUnfinishedLine(terminator)) Queue({&terminator, 1});
+  if (AppendsToUnfinishedLine(terminator)) WriteWhole({&terminator, 1});
 }
 
 void Outbox::SendNew(Batch &batch) {
   if (pending_.is_full()) Drain();
+  WriteHeader(batch);
   RecordTaken();
   seen_.Test(batch);
   pending_.MarkRepeats(batch);
   batch.RestoreKeyless();
-  Queue(batch.header);
-  for (size_t i = 0; i < batch.count; ++i) {
-    if (batch.answers[i] != 0) continue;
-    Queue(batch.Record(i));
-    if (batch.HasKey(i)) pending_.Add(batch, i, written_ + queued_.size());
-  }
-  WriteQueued();
+  pending_.AddAbsent(batch, written_);
+  WriteRecords(batch, 0);
 }
 
 // The new keys are never printed, so there is nothing for them to wait for.
 void Outbox::SendRepeats(Batch &batch) {
+  WriteHeader(batch);
   seen_.TestAndInsert(batch);
-  Queue(batch.header);
-  for (size_t i = 0; i < batch.count; ++i) {
-    if (batch.answers[i] != 0) Queue(batch.Record(i));
-    changed_ = changed_ || batch.answers[i] == 0;
-  }
-  WriteQueued();
+  changed_ =
+      changed_ || std::count(batch.answers.data(), batch.answers.data() + batch.count, 0) > 0;
+  WriteRecords(batch, 1);
 }
 
 void Outbox::RecordTaken() {
@@ -95,22 +89,27 @@ void Outbox::RequireReader() const {
   if (written_ > 0 && !pipe_.HasReader() && pipe_.UnreadBytes() > 0) throw Stopped{SIGPIPE};
 }
 
-void Outbox::Queue(std::string_view record) {
-  if (record.empty()) return;
-  queued_ += record;
-  queued_ends_.push_back(queued_.size());
+void Outbox::WriteHeader(const Batch &batch) {
+  if (batch.header.empty()) return;
+  AwaitRoom(batch.header.size());
+  WriteWhole(batch.header);
 }
 
-void Outbox::WriteQueued() {
-  size_t start = 0;
-  for (auto next = queued_ends_.begin(); next != queued_ends_.end();) {
-    const size_t room = std::min(AwaitRoom(*next - start), queued_.size() - start);
-    next = std::upper_bound(next + 1, queued_ends_.end(), start + room);
-    WriteWhole(std::string_view(queued_).substr(start, next[-1] - start));
-    start = next[-1];
+// Each write has as many whole records as the pipe has room for, and at least one.
+void Outbox::WriteRecords(const Batch &batch, uint8_t wanted) {
+  std::string_view text = output_.Gather(batch, wanted);
+  const auto size_of = [&](size_t i) {
+    return batch.records[i].size * static_cast<size_t>(batch.answers[i] == wanted);
+  };
+  for (size_t i = 0; !text.empty();) {
+    size_t size = 0;
+    while (size == 0) size = size_of(i++);
+    const size_t room = AwaitRoom(size);
+    if (room >= text.size()) size = text.size();
+    while (size < text.size() && size + size_of(i) <= room) size += size_of(i++);
+    WriteWhole(text.substr(0, size));
+    text.remove_prefix(size);
   }
-  queued_.clear();
-  queued_ends_.clear();
 }
 
 // Returns less than `wanted` only if even the empty pipe is too small.

@@ -2,9 +2,6 @@
 // reader has taken the line. So the set may be saved at any moment.
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "records/output.h"
 #include "state/output_pipe.h"
 #include "state/pending_keys.h"
@@ -40,17 +37,15 @@ class Outbox {
   void Sync() const { output_.Sync(); }
 
  private:
-  void Queue(std::string_view record);
-  void WriteQueued();
+  void WriteHeader(const Batch &batch);
+  void WriteRecords(const Batch &batch, uint8_t wanted);
   size_t AwaitRoom(size_t wanted) const;
   void WriteWhole(std::string_view lines);
 
   KeySet &seen_;
-  const Output output_;
+  Output output_;
   const OutputPipe pipe_;
   PendingKeys pending_;
-  std::string queued_;
-  std::vector<size_t> queued_ends_;  // of its lines
   uint64_t written_ = 0;
   bool is_within_line_ = false;
   bool changed_ = false;

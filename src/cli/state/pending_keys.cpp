@@ -10,7 +10,7 @@ constexpr size_t kMostBytes = size_t{1} << 20;
 
 PendingKeys::PendingKeys(uint32_t key_type)
     : index_("dedupe",
-             WithRandomSeed(FilterOptions(BLOOM_KIND_BLOCKED, kMostEntries, BLOOM_MIN_RATE)),
+             FilterOptions(BLOOM_KIND_BLOCKED, kMostEntries, BLOOM_MIN_RATE, RandomSeed()),
              key_type) {}
 
 void PendingKeys::MarkRepeats(Batch &batch) {
@@ -21,11 +21,21 @@ void PendingKeys::MarkRepeats(Batch &batch) {
   index_.TestAndInsertAbsent(batch);
 }
 
-void PendingKeys::Add(const Batch &batch, size_t i, uint64_t line_end) {
+void PendingKeys::AddAbsent(const Batch &batch, uint64_t written) {
   moving_->is_numeric = batch.is_numeric;
-  entries_.push_back(
-      {line_end, batch.is_numeric ? batch.numbers[i] : 0, texts_.Copy(batch.Key(i))});
-  text_bytes_ += batch.keys[i].size;
+  for (size_t i = 0; i < batch.count; ++i) {
+    if (batch.answers[i] != 0) continue;
+    written += batch.records[i].size;
+    if (!batch.HasKey(i)) continue;
+    Entry &entry = entries_.emplace_back();
+    entry.line_end = written;
+    if (batch.is_numeric) {
+      entry.number = batch.numbers[i];
+    } else {
+      entry.text = texts_.Copy(batch.Key(i));
+      text_bytes_ += batch.keys[i].size;
+    }
+  }
 }
 
 bool PendingKeys::MoveTaken(uint64_t taken, KeySet &set) {

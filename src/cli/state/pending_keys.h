@@ -12,12 +12,13 @@ class PendingKeys {
  public:
   explicit PendingKeys(uint32_t key_type);
 
-  // Changes an answer to 1 if its key is pending, or came earlier in the batch. Each key that is
-  // left with 0 must then be added.
+  // Changes an answer to 1 if its key is pending, or came earlier in the batch. AddAbsent must
+  // follow.
   void MarkRepeats(Batch &batch);
 
-  // Queues the batch's key `i`, whose line ends at byte `line_end` of the output.
-  void Add(const Batch &batch, size_t i, uint64_t line_end);
+  // Queues the keys whose answer is 0. Their records are to follow the output's first `written`
+  // bytes.
+  void AddAbsent(const Batch &batch, uint64_t written);
 
   // Moves to `set` the keys of the lines within the output's first `taken` bytes. Returns whether
   // there were any.

@@ -2,6 +2,7 @@
 #include "records/key_reader.h"
 #include "sets/filter_set.h"
 #include "sets/integer_set.h"
+#include "sets/sparse_integers.h"
 #include "sets/window_set.h"
 #include "state/state_file.h"
 #include "verbs/target.h"
@@ -20,7 +21,7 @@ std::unique_ptr<KeySet> MakeSet(const Options &options, const Inputs &inputs) {
   if (options.integers) return std::make_unique<IntegerSet>(name, options.key_type);
   BloomFilterOptions wanted = FilterOptions(BLOOM_KIND_GROWING, 0, RateOf(options));
   // A state must merge with others, and with --rate a run must be repeatable.
-  if (options.state.empty() && options.rate == 0) wanted = WithRandomSeed(wanted);
+  if (options.state.empty() && options.rate == 0) wanted.seed = RandomSeed();
   if (options.window != 0) {
     wanted.kind = BLOOM_KIND_WINDOW;
     wanted.window = options.window;
@@ -48,9 +49,10 @@ KeyReader ReaderFor(const KeySet &seen, const Options &options, const Inputs &in
 
 void DedupeOnce(const Options &options, const Inputs &inputs) {
   const auto seen = MakeSet(options, inputs);
+  SparseIntegers integers(*seen);
   Output output;
   for (KeyReader reader = ReaderFor(*seen, options, inputs); Batch *const batch = reader.Next();) {
-    seen->TestAndInsert(*batch);
+    options.integers ? integers.TestAndInsert(*batch) : seen->TestAndInsert(*batch);
     batch->RestoreKeyless();
     output.WriteRecords(*batch, options.repeated ? 1 : 0);
   }

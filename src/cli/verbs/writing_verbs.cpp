@@ -28,11 +28,26 @@ void Feed(const Options &options, const Inputs &inputs, KeySet &set, Change chan
   }
 }
 
+// Repeats included. 0 if there are more than `most`.
+uint64_t CountKeys(const Options &options, const Inputs &inputs, uint64_t most = UINT64_MAX) {
+  uint64_t keys = 0;
+  KeyReader reader(inputs, options.format, {}, Purpose::kPreview);
+  while (const Batch *const batch = reader.Next()) {
+    keys += batch->count;
+    if (keys > most) return 0;
+  }
+  return keys;
+}
+
 // A growing filter is smallest when it starts at the right size, and still right when it does not.
 uint64_t GuessKeys(const Options &options, const Inputs &inputs) {
   constexpr double kMargin = 1.01;
+  constexpr uint64_t kSmall = uint64_t{1} << 20;
   double keys = 0;
   for (const Input &input : inputs) keys += input.EstimateRecords(options.format.terminator());
+  // Packed files cannot be sampled, but small ones are quickly counted.
+  if (keys == 0 && AreRepeatable(inputs) && TotalSize(inputs) <= kSmall)
+    return CountKeys(options, inputs, kSmall);
   return static_cast<uint64_t>(kMargin * keys);
 }
 
@@ -40,10 +55,7 @@ uint64_t GuessKeys(const Options &options, const Inputs &inputs) {
 uint64_t RoomToRemove(const Options &options, Inputs &inputs) {
   constexpr uint64_t kLeastKeys = 1000;
   for (Input &input : inputs) input.MakeRepeatable();
-  uint64_t keys = 0;
-  KeyReader reader(inputs, options.format, {}, Purpose::kPreview);
-  while (const Batch *const batch = reader.Next()) keys += batch->count;
-  return std::max(2 * keys, kLeastKeys);
+  return std::max(2 * CountKeys(options, inputs), kLeastKeys);
 }
 
 BloomFilterOptions WantedFilter(const Options &options, Inputs &inputs) {

@@ -1,0 +1,33 @@
+// Stands in front of an empty bitmap while its integers are few for their range. In the bitmap each
+// would take a page of its own, so they wait in a hash table until that is no longer much smaller.
+#pragma once
+
+#include <vector>
+
+#include "sets/key_set.h"
+
+namespace bloomkit::cli {
+
+class SparseIntegers {
+ public:
+  explicit SparseIntegers(KeySet &bitmap) : bitmap_(bitmap) {}
+
+  // As KeySet's, for integers of 32 bits.
+  void TestAndInsert(Batch &batch);
+
+ private:
+  size_t HomeOf(uint64_t number) const;
+  bool TestAndPut(uint32_t number);
+  void MakeRoom(const Batch &batch);
+  void MoveToBitmap();
+
+  KeySet &bitmap_;
+  bool is_dense_ = false;
+  std::vector<uint32_t> slots_;  // at most half are taken, and the rest are 0
+  bool has_zero_ = false;
+  size_t count_ = 0;
+  uint64_t largest_ = 0;
+  uint64_t seed_ = RandomSeed();
+};
+
+}  // namespace bloomkit::cli
