@@ -30,6 +30,15 @@ void RaceGrowing(const Workload<Integers> &workload, size_t batch, int repetitio
   PrintTimes("right guess" + calls, guessed, keys, times[2], times[0]);
 }
 
+// At the rate that `bloomkit dedupe` uses.
+void RaceLowRate(const Workload<Integers> &workload, int repetitions) {
+  const size_t keys = workload.members.size();
+  Ours<Integers> usual(Options(0, 0.01, BLOOM_KIND_GROWING));
+  Ours<Integers> strict(Options(0, 1e-12, BLOOM_KIND_GROWING));
+  const auto times = RaceFilters<Integers>(workload, 0.01, {{&usual}, {&strict}}, repetitions);
+  PrintTimes("batches at 1e-12", strict, keys, times[1], times[0]);
+}
+
 // The same keys come in every window, a quarter of them at each tick.
 void RaceWindow(const Workload<Integers> &workload, int repetitions) {
   const size_t keys = workload.members.size();
@@ -93,16 +102,25 @@ void PrintLongestPause(const Integers &keys) {
 }
 
 void BenchGrowing(size_t most_keys) {
+  constexpr size_t kMostForAllRaces = 10'000'000;
+  const size_t largest = std::min<size_t>(most_keys, 50'000'000);
   PrintTable("Growing and window filters",
              {"keys", "filter", "bits a key", "insert", "over sized", "look-up", "over sized"});
-  for (size_t count = 1'000'000; count <= most_keys; count *= 10) {
-    const Workload<Integers> workload = RandomIntegers(count);
+  for (size_t count = 1'000'000; count <= std::min(largest, kMostForAllRaces); count *= 10) {
+    const auto &workload = RandomIntegers(count);
     const int repetitions = count > 1'000'000 ? 3 : 9;
     RaceGrowing(workload, SIZE_MAX, repetitions);
     RaceGrowing(workload, 1, repetitions);
     RaceWindow(workload, repetitions);
-    if (10 * count > most_keys) PrintLongestPause(workload.members);
   }
+  if (largest > kMostForAllRaces) RaceGrowing(RandomIntegers(largest), SIZE_MAX, 3);
+
+  PrintTable("A growing filter at a low rate",
+             {"keys", "filter", "bits a key", "insert", "over 1%", "look-up", "over 1%"});
+  for (size_t count = 10'000; count <= std::min(largest, kMostForAllRaces); count *= 10) {
+    RaceLowRate(RandomIntegers(count), count > 1'000'000 ? 3 : 9);
+  }
+  PrintLongestPause(RandomIntegers(std::min(largest, kMostForAllRaces)).members);
 }
 
 const Section kGrowing("growing", BenchGrowing);

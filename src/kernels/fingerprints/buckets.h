@@ -134,6 +134,9 @@ struct FingerprintView {
   BLOOMKIT_INLINE uint8_t *Slots(uint32_t row) const {
     return slot_chunks[row / kChunkRows] + row % kChunkRows * kCacheLine;
   }
+  BLOOMKIT_INLINE void PrefetchBucket(Digest digest) const {
+    Prefetch(Slots(RowOf(FingerprintOf(digest, false).node)));
+  }
   BLOOMKIT_INLINE CheckRow Checks(uint32_t row) const {
     return {check_chunks[row / kChunkRows] + row % kChunkRows * CheckRow::BytesFor(check_width),
             check_width};

@@ -51,35 +51,38 @@ struct Fingerprints {
     return present == kUnsure ? view.search_fully(view, digest, kAdds) : present;
   }
 
+  template <bool kAdds>
+  static BLOOMKIT_INLINE void PrefetchCheck(const FingerprintView &view, const uint8_t *bucket,
+                                            uint32_t candidates, uint32_t row) {
+    const auto i = static_cast<uint32_t>(std::countr_zero(candidates | 1U << 31));
+    const uint8_t *const word = ChecksFor<kAdds>(view, row, SlotAt(bucket, i)).WordOf(i);
+    Prefetch(word);
+    Prefetch(word + 7);
+  }
+
   // Each step prefetches one key's bucket, looks in an earlier key's and prefetches the check that
   // it needs, and probes a still earlier key. So the cache misses of many keys overlap.
   template <bool kAdds>
   static BLOOMKIT_INLINE size_t Many(const FingerprintView &table, Digests digests, size_t count,
                                      uint8_t *found, uint64_t &room) {
-    constexpr bool kLooksAhead = kChecked || !kAdds;
-    constexpr size_t kLookAhead = kChecked ? 40 : 8;
-    constexpr size_t kBucketsAhead = kChecked ? 80 : 64;
+    constexpr size_t kFar = kChecked ? 80 : 64;
+    constexpr size_t kNear = kChecked ? 40 : 8;
     const FingerprintView view = table;  // a copy, which no store to the table can change
     RunPlaces places;
     std::array<uint8_t *, kRunKeys> buckets;
-    std::array<uint32_t, kAdds ? 1 : kRunKeys> seen;
+    std::array<uint32_t, kAdds ? 1 : kRunKeys> seen;  // each key's candidates
     Isa::template Locate<kChecked>(view, digests, count, places);
-    const auto look_ahead = [&](size_t far, size_t near) {
-      if (far < count) Prefetch(buckets[far] = view.Slots(places.rows[far]));
-      if (!kLooksAhead || near >= count) return;
-      const uint32_t candidates = Isa::Candidates(buckets[near], places.slots[near]);
-      if (!kAdds) seen[near] = candidates;
-      if (!kChecked) return;
-      const auto i = static_cast<uint32_t>(std::countr_zero(candidates | 1U << 31));
-      const uint8_t *const word =
-          ChecksFor<kAdds>(view, places.rows[near], SlotAt(buckets[near], i)).WordOf(i);
-      Prefetch(word);
-      Prefetch(word + 7);
+    const auto fetch = [&](size_t i) { Prefetch(buckets[i] = view.Slots(places.rows[i])); };
+    const auto look = [&](size_t i) {
+      const uint32_t candidates = Isa::Candidates(buckets[i], places.slots[i]);
+      if (!kAdds) seen[i] = candidates;
+      if (kChecked) PrefetchCheck<kAdds>(view, buckets[i], candidates, places.rows[i]);
     };
-    // Here the second number starts below 0, and so wraps around.
-    for (size_t i = 0; i < kBucketsAhead; ++i) look_ahead(i, i + kLookAhead - kBucketsAhead);
+    for (size_t i = 0; i < std::min(kFar, count); ++i) fetch(i);
+    for (size_t i = 0; i < std::min(kNear, count); ++i) look(i);
     for (size_t i = 0; i < count; ++i) {
-      look_ahead(i + kBucketsAhead, i + kLookAhead);
+      if (i + kFar < count) fetch(i + kFar);
+      if (i + kNear < count) look(i + kNear);
       if (kAdds && found[i] != 0) continue;
       int present = 1;
       if (kAdds && room == 0) [[unlikely]] {

@@ -78,7 +78,7 @@ bool FingerprintTable::MayHaveMoved(const FingerprintView &view, Digest digest) 
   return view.FingerprintOf(digest, false).node < splitting_up_to_.load(std::memory_order_relaxed);
 }
 
-int FingerprintTable::TestBesideWriters(Digest digest) const {
+BLOOMKIT_FLATTEN int FingerprintTable::TestBesideWriters(Digest digest) const {
   int present = 0;
   WaitUntil([&] {
     const uint32_t count = buckets();
@@ -94,11 +94,6 @@ int FingerprintTable::TestBesideWriters(Digest digest) const {
 int FingerprintTable::AddBesideWriters(Digest digest) {
   const FingerprintView view = CurrentView();
   return CallsFor(view).add(view, digest);
-}
-
-void FingerprintTable::Prefetch(Digest digest) const {
-  const FingerprintView view = pinned_ ? CurrentView() : view_;
-  core::Prefetch(view.Slots(RowOf(view.FingerprintOf(digest, false).node)));
 }
 
 void FingerprintTable::FindMany(Digests digests, size_t count, uint8_t *found) const {

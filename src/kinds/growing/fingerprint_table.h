@@ -52,6 +52,7 @@ class FingerprintTable {
   [[nodiscard]] BloomStatus Write(TableSink &sink) const;
 
   uint32_t buckets() const { return count_.load(std::memory_order_acquire); }
+  FingerprintView CurrentView() const { return ViewAt(buckets()); }
   uint32_t check_width() const { return CurrentView().check_width; }
   uint64_t byte_size() const;
   Survey TakeSurvey() const;
@@ -68,7 +69,7 @@ class FingerprintTable {
   int Add(Digest digest) {  // returns whether the key was new
     return 1 - (pinned_ ? AddBesideWriters(digest) : calls_.add(view_, digest));
   }
-  void Prefetch(Digest digest) const;
+  void Prefetch(Digest digest) const { (pinned_ ? CurrentView() : view_).PrefetchBucket(digest); }
   void FindMany(Digests digests, size_t count, uint8_t *found) const;
   size_t AddMany(Digests digests, size_t count, uint8_t *found, uint64_t &room);
 
@@ -97,7 +98,6 @@ class FingerprintTable {
   };
 
   FingerprintView ViewAt(uint32_t count) const;
-  FingerprintView CurrentView() const { return ViewAt(buckets()); }
   void Publish(uint32_t count);
   const FingerprintLoops::Calls &CallsFor(const FingerprintView &view) const {
     return view.check_width == 0 ? loops_.plain : loops_.checked;

@@ -49,12 +49,7 @@ BloomStatus GrowingFilter::TestMany(const Keys &keys, uint8_t *results) const {
 
 // ---- Inserts ----
 
-int GrowingFilter::Add(Digest digest) {
-  if (room_in_guess() > 0) {
-    const int is_new = stages_.first().table.InsertIsNew(Remix(digest));
-    stages_.first().keys += static_cast<uint64_t>(is_new);
-    return is_new;
-  }
+int GrowingFilter::AddBeyondGuess(Digest digest) {
   if (stages_.size() > 0 && stages_.Test(digest) != 0) return 0;
   if (budget_.room() == 0) {
     if (fingerprints_ != nullptr && fingerprints_->Test(digest) != 0) return 0;

@@ -127,7 +127,14 @@ class GrowingFilter : public Filter {
 
   int TestEachTable(Digest digest) const;
   void AddToGuess(const Keys &keys, uint8_t *is_new);
-  int Add(Digest digest);  // returns whether the key was new
+  // These two return whether the key was new.
+  int Add(Digest digest) {
+    if (room_in_guess() == 0) return AddBeyondGuess(digest);
+    const int is_new = stages_.first().table.InsertIsNew(Remix(digest));
+    stages_.first().keys += static_cast<uint64_t>(is_new);
+    return is_new;
+  }
+  int AddBeyondGuess(Digest digest);
 
   // `writers` is null if no other thread is inserting.
   void MakeRoom(Writers *writers);

@@ -84,8 +84,24 @@ void Writers::AddToStripe(Stripe &stripe, Digests digests, size_t count, uint8_t
   CountAndUnlock(stripe, count - room);
 }
 
+void Writers::AddEach(const Keys &keys, uint8_t *is_new, Filters others) {
+  constexpr size_t kHashedAtOnce = 64;
+  DigestArrays<kHashedAtOnce> arrays;
+  for (size_t first = 0; first < keys.count; first += kHashedAtOnce) {
+    const size_t count = std::min(kHashedAtOnce, keys.count - first);
+    const Digests digests = keys.Hash(first, count, arrays);
+    const FingerprintView view = target().fingerprints_->CurrentView();
+    for (size_t i = 0; i < count; ++i) view.PrefetchBucket(digests[i]);
+    for (size_t i = 0; i < count; ++i) {
+      const int added = Add(digests[i], others);
+      if (is_new != nullptr) is_new[first + i] = static_cast<uint8_t>(added);
+    }
+  }
+}
+
 // Sorts the keys by stripe, so that one turn at a lock serves many.
 void Writers::AddMany(const Keys &keys, uint8_t *is_new, Filters others) {
+  constexpr size_t kWorthSortingFrom = 8 * kStripes;
   constexpr size_t kSortedAtOnce = 2048;
   constexpr size_t kQueueLength = 192;
   struct Scratch {
@@ -94,22 +110,16 @@ void Writers::AddMany(const Keys &keys, uint8_t *is_new, Filters others) {
     StripeQueues<kStripes, kQueueLength> queues;
   };
   Owned<Scratch> scratch;
-  if (MakeOwned(scratch) != BLOOM_OK) {
-    for (size_t i = 0; i < keys.count; ++i) {
-      const int added = Add(keys.DigestOf(i), others);
-      if (is_new != nullptr) is_new[i] = static_cast<uint8_t>(added);
-    }
-    return;
-  }
+  if (keys.count < kWorthSortingFrom || MakeOwned(scratch) != BLOOM_OK)
+    return AddEach(keys, is_new, others);
   for (size_t first = 0; first < keys.count; first += kSortedAtOnce) {
     const size_t count = std::min(kSortedAtOnce, keys.count - first);
     const Digests digests = keys.Hash(first, count, scratch->lows.data(), scratch->highs.data());
     const auto drain = [&](const auto &queue) {
       DigestArrays<kQueueLength> own;
       for (size_t i = 0; i < queue.count; ++i) {
-        const Digest digest = digests[queue.keys[i]];
-        own.lows[i] = digest.low;
-        own.highs[i] = digest.high;
+        own.lows[i] = digests[queue.keys[i]].low;
+        own.highs[i] = digests[queue.keys[i]].high;
       }
       std::array<uint8_t, kQueueLength> found{};
       AddToStripe(stripes_[queue.stripe], {own.lows.data(), own.highs.data()}, queue.count,
@@ -117,9 +127,14 @@ void Writers::AddMany(const Keys &keys, uint8_t *is_new, Filters others) {
       if (is_new == nullptr) return;
       for (size_t i = 0; i < queue.count; ++i) is_new[first + queue.keys[i]] = found[i] ^ 1;
     };
-    for (size_t i = 0; i < count; ++i) scratch->points[i] = PointOf(digests[i]);
-    scratch->queues.Add<true>(
-        scratch->points.data(), count, 0, [](uint64_t point) { return StripeOf(point); }, drain);
+    // So that nobody waits for memory while holding a lock.
+    const FingerprintView view = target().fingerprints_->CurrentView();
+    for (size_t i = 0; i < count; ++i) {
+      view.PrefetchBucket(digests[i]);
+      scratch->points[i] = PointOf(digests[i]);
+    }
+    const auto stripe_of = [](uint64_t point) { return StripeOf(point); };
+    scratch->queues.Add<true>(scratch->points.data(), count, 0, stripe_of, drain);
     scratch->queues.Finish(StripeOf(scratch->points[0]), drain);
   }
 }

@@ -54,6 +54,7 @@ class Writers {
     return static_cast<size_t>(point << 1 >> (64 - kStripeBits));
   }
   GrowingFilter &target() const { return *target_.load(std::memory_order_relaxed); }
+  void AddEach(const Keys &keys, uint8_t *is_new, Filters others);
   void AddToStripe(Stripe &stripe, Digests digests, size_t count, uint8_t *found, Filters others);
   void CountAndUnlock(Stripe &stripe, uint64_t added);
 
