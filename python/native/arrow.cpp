@@ -27,8 +27,8 @@ constexpr Format kFormats[] = {
     {"U", {Array::kOffsets64, 8, Array::kText}},
     {"vu", {Array::kViews, 16, Array::kText}},
     {"b", {Array::kBits, 0, Array::kBoolean}},
-    {"f", {Array::kUnsigned, 4, Array::kFloat}},
-    {"g", {Array::kUnsigned, 8, Array::kFloat}},
+    {"f", {Array::kUnsigned, 4, Array::kFloat, 0, true}},
+    {"g", {Array::kUnsigned, 8, Array::kFloat, 0, true}},
 };
 
 bool Refuse(const char *what) {
@@ -47,10 +47,11 @@ int TakeNumber(std::string_view &format, int otherwise) {
 
 // "d:PRECISION,SCALE", and perhaps ",BITS".
 bool DescribeDecimal(std::string_view format, Array &array) {
-  TakeNumber(format, 0);
+  const int precision = TakeNumber(format, 0);
   const int scale = TakeNumber(format, 0);
   const int bits = TakeNumber(format, 128);
   array = {Array::kFixed, static_cast<size_t>(bits / 8), Array::kDecimal, scale};
+  array.may_fail = precision - int64_t{scale} > 18;  // a whole number may pass 64 bits
   return (scale >= -kMostZerosAfterADecimal && bits >= 32 && bits <= 256) ||
          Refuse("decimals of this size");
 }

@@ -197,7 +197,9 @@ class Job {
     const Turn turn(batch_.call.object, batch_.access);
     if (!turn) return kRaised;
     if (batch_.all_or_nothing && chunks.MayFailLate(batch_.call.reading)) {
+      run_->skips_sound_doubles = batch_.call.reading != Reading::kParsing;
       const BloomStatus status = chunks.Send(turn, Check(), *run_, nullptr);
+      run_->skips_sound_doubles = false;
       if (Failed(status)) return status;
     }
     return chunks.Send(turn, batch_.call, *run_, answers());
@@ -236,7 +238,8 @@ PyObject *FirstKey(PyObject * /*module*/, PyObject *source) {
   const std::unique_ptr<Run> run = Allocate<Run>();
   if (!run || !chunks.AddArray(source)) return nullptr;
   if (chunks.rows() == 0) return Raise(BLOOM_OUT_OF_RANGE);
-  return Report(chunks.first_table().ReadKeys(0, 1, *run)) ? ToPython(run->row_keys[0]) : nullptr;
+  Key key;
+  return Report(chunks.first_table().FirstKey(*run, key)) ? ToPython(key) : nullptr;
 }
 
 }  // namespace bloomkit::python

@@ -1,6 +1,7 @@
 #include "column.h"
 
 #include <bit>
+#include <cmath>
 #include <cstring>
 #include <numeric>
 
@@ -105,30 +106,71 @@ size_t DropNulls(const Array &array, size_t count, Run &run) {
   return kept;
 }
 
-// The key of gathered item i.
-BloomStatus MakeKey(const Array &array, size_t i, Run &run, Key &key) {
-  const uint64_t number = run.integers[i];
+// Calls take(row, key, room) for each key that is not null, until that fails. It may write the
+// key's text in the room.
+template <class Take>
+BloomStatus ForEachKey(const Column &column, size_t first, size_t count, const Array &table,
+                       Run &run, Take take) {
+  Keys gathered{};
+  BloomStatus status = column.Gather(first, count, table, Reading::kUntyped, run, gathered);
+  // A loop for each meaning, where make(i, room) gives the key of gathered item i.
+  const auto each = [&, size = gathered.count](auto make) {
+    char *room = run.text;
+    for (size_t i = 0; i < size && !Failed(status); ++i) {
+      Key key = make(i, room);
+      if (key.kind != Key::kNull && !Failed(status))
+        status = take(size < count ? run.places[i] : i, key, room);
+      room = key.After(room);
+    }
+    run.text = room;
+    return status;
+  };
+  const Array array = column.values;
+  const uint64_t *const numbers = run.integers.data();
+  const BloomSlice *const slices = run.slices.data();
   switch (array.meaning) {
-    case Array::kItself:
-    case Array::kText:
-      if (array.layout == Array::kSigned || array.layout == Array::kUnsigned) {
-        const bool is_negative = array.layout == Array::kSigned && number >> 63 != 0;
-        key = {.kind = Key::kInteger, .is_negative = is_negative, .integer = number};
-      } else {
-        key = {.kind = array.meaning == Array::kText ? Key::kText : Key::kBytes,
-               .bytes = run.slices[i]};
-      }
-      break;
-    case Array::kBoolean: key = BooleanKey(number != 0); break;
-    case Array::kDecimal: key = DecimalKey(run.slices[i], array.scale, run.text); break;
-    case Array::kTime: key = TimeKey(static_cast<int64_t>(number), array.time, run.text); break;
-    case Array::kUuid: key = UuidKey(run.slices[i], run.text); break;
+    case Array::kBoolean:
+      return each([&](size_t i, char *) { return BooleanKey(numbers[i] != 0); });
+    case Array::kUuid: return each([&](size_t i, char *room) { return UuidKey(slices[i], room); });
+    case Array::kDecimal:
+      return each([&](size_t i, char *room) { return DecimalKey(slices[i], array.scale, room); });
+    case Array::kTime:
+      return each([&](size_t i, char *room) {
+        return TimeKey(static_cast<int64_t>(numbers[i]), array.time, room);
+      });
     case Array::kFloat:
-      if (array.width == sizeof(double))
-        return FloatKey(std::bit_cast<double>(number), run.text, key);
-      return FloatKey(std::bit_cast<float>(static_cast<uint32_t>(number)), run.text, key);
+      return each([&](size_t i, char *room) {
+        Key key;
+        if (array.width == sizeof(float)) {
+          status = FloatKey(std::bit_cast<float>(static_cast<uint32_t>(numbers[i])), room, key);
+        } else if (const auto value = std::bit_cast<double>(numbers[i]);
+                   !run.skips_sound_doubles || std::abs(value) >= 0x1p53) {
+          status = FloatKey(value, room, key);
+        }
+        return key;
+      });
+    case Array::kText:
+    case Array::kItself: break;
   }
-  return BLOOM_OK;
+  if (gathered.form == Keys::kSlices) {
+    const Key::Kind kind = array.meaning == Array::kText ? Key::kText : Key::kBytes;
+    return each([&](size_t i, char *) {
+      // An empty string needs an address too, to tell it from a null or an integer.
+      return Key{.kind = kind,
+                 .bytes = {slices[i].size == 0 ? "" : slices[i].data, slices[i].size}};
+    });
+  }
+  return each([&](size_t i, char *) {
+    const bool is_negative = array.layout == Array::kSigned && numbers[i] >> 63 != 0;
+    return Key{.kind = Key::kInteger, .is_negative = is_negative, .integer = numbers[i]};
+  });
+}
+
+// The bytes that the library would make of it.
+BloomSlice BytesOfInteger(uint64_t integer, Reading reading, char *room) {
+  if (reading == Reading::kSpelling) return WriteDigits(integer, false, room);
+  for (size_t i = 0; i < sizeof integer; ++i) room[i] = static_cast<char>(integer >> 8 * i);
+  return {room, sizeof integer};
 }
 
 bool IsParsed(const Array &array, Reading reading) {
@@ -176,18 +218,43 @@ BloomStatus Column::Gather(size_t first, size_t count, const Array &table, Readi
   return BLOOM_OK;
 }
 
-BloomStatus Column::ReadKeys(size_t first, size_t count, const Array &table, Run &run,
-                             Key *keys) const {
-  Keys gathered{};
-  BloomStatus status = Gather(first, count, table, Reading::kUntyped, run, gathered);
-  const bool has_nulls = gathered.count < count;
-  if (has_nulls) std::fill_n(keys, count, Key{});
-  for (size_t i = 0; i < gathered.count && !Failed(status); ++i) {
-    Key &key = keys[has_nulls ? run.places[i] : i];
-    status = MakeKey(values, i, run, key);
-    run.KeepText(key);
+BloomStatus Column::GatherValues(size_t first, size_t count, const Array &table, Reading reading,
+                                 Run &run, Keys &gathered) const {
+  Keys::Form form = Keys::kIntegers;
+  size_t kept = 0;
+  const auto keep = [&](size_t row, Key &key, char *room) {
+    const BloomStatus status = key.Fit(reading, room);
+    if (key.kind != Key::kInteger) form = FormOf(key.kind);
+    run.integers[kept] = key.integer;
+    run.slices[kept] = {key.bytes.data, key.bytes.size};  // with no address, for an integer
+    run.places[kept++] = static_cast<uint16_t>(row);
+    return status;
+  };
+  const BloomStatus status = ForEachKey(*this, first, count, table, run, keep);
+
+  // Floats and decimals may give both integers and text. Then all go as bytes.
+  for (size_t i = 0; form != Keys::kIntegers && i < kept; ++i) {
+    if (run.slices[i].data != nullptr) continue;
+    run.slices[i] = BytesOfInteger(run.integers[i], reading, run.text);
+    run.text += run.slices[i].size;
   }
+  gathered = run.Gathered(form, kept);
   return status;
+}
+
+BloomStatus Column::FirstKey(const Array &table, Run &run, Key &first) const {
+  return ForEachKey(*this, 0, 1, table, run, [&](size_t, const Key &key, char *) {
+    first = key;
+    return BLOOM_OK;
+  });
+}
+
+BloomStatus Column::ReadFields(size_t first, size_t count, const Array &table, Run &run,
+                               BloomSlice *fields, size_t width) const {
+  return ForEachKey(*this, first, count, table, run, [=](size_t row, Key &key, char *room) {
+    fields[row * width] = key.AsField(room);
+    return BLOOM_OK;
+  });
 }
 
 }  // namespace bloomkit::python

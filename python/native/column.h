@@ -14,7 +14,8 @@ struct Array {
   Layout layout = kNulls;
   size_t width = 0;  // of an item: a number, a fixed-size key, an offset or a view
   Meaning meaning = kItself;
-  int scale = 0;  // a decimal's
+  int scale = 0;          // a decimal's
+  bool may_fail = false;  // some of its values may be no keys
   TimeType time{};
 
   size_t size = 0;
@@ -34,8 +35,15 @@ struct Column {
   BloomStatus Gather(size_t first, size_t count, const Array &table, Reading reading, Run &run,
                      Keys &gathered) const;
 
-  // The key that each row's value stands for.
-  BloomStatus ReadKeys(size_t first, size_t count, const Array &table, Run &run, Key *keys) const;
+  // The keys that its values stand for, likewise.
+  BloomStatus GatherValues(size_t first, size_t count, const Array &table, Reading reading,
+                           Run &run, Keys &gathered) const;
+
+  BloomStatus FirstKey(const Array &table, Run &run, Key &first) const;
+
+  // Each row's text, at every `width`th place. It leaves those of nulls as they are.
+  BloomStatus ReadFields(size_t first, size_t count, const Array &table, Run &run,
+                         BloomSlice *fields, size_t width) const;
 
   Array values;
   std::optional<Array> indexes;  // into the values, if those are a dictionary

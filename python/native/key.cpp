@@ -13,6 +13,18 @@
 namespace bloomkit::python {
 namespace {
 
+constexpr auto kPowersOfTen = [] {
+  std::array<uint64_t, 19> powers{1};
+  for (size_t i = 1; i < powers.size(); ++i) powers[i] = 10 * powers[i - 1];
+  return powers;
+}();
+
+constexpr auto kTwoDigits = [] {
+  std::array<std::array<char, 2>, 100> pairs{};
+  for (size_t i = 0; i < pairs.size(); ++i) pairs[i] = {"0123456789"[i / 10], "0123456789"[i % 10]};
+  return pairs;
+}();
+
 // Appends to a room.
 class Text {
  public:
@@ -23,10 +35,21 @@ class Text {
     return *this;
   }
 
+  Text &operator<<(char character) {
+    *end_++ = character;
+    return *this;
+  }
+
+  Text &TwoDigits(uint64_t number) {
+    std::memcpy(end_, kTwoDigits[number].data(), 2);
+    end_ += 2;
+    return *this;
+  }
+
   // With zeros before it, up to `width` digits.
   Text &Number(uint64_t number, size_t width = 1) {
     size_t size = width;
-    for (uint64_t rest = number / PowerOfTen(width); rest > 0; rest /= 10) ++size;
+    for (uint64_t rest = number / kPowersOfTen[width]; rest > 0; rest /= 10) ++size;
     for (size_t i = size; i-- > 0; number /= 10) end_[i] = static_cast<char>('0' + number % 10);
     end_ += size;
     return *this;
@@ -34,12 +57,6 @@ class Text {
 
   void DropTrailingZeros() {
     while (end_[-1] == '0') --end_;
-  }
-
-  static constexpr uint64_t PowerOfTen(size_t exponent) {
-    uint64_t power = 1;
-    while (exponent-- > 0) power *= 10;
-    return power;
   }
 
   std::string_view view() const { return {start_, static_cast<size_t>(end_ - start_)}; }
@@ -68,15 +85,20 @@ Division Divide(int64_t number, int64_t divisor) {
   return {number / divisor, remainder};
 }
 
-void WriteDate(int64_t days_since_1970, Text &text) {
+Text DateText(int64_t days_since_1970, char *room) {
   // std::chrono's years have 16 bits, but the calendar repeats every 400 years.
   const auto [cycles, days] = Divide(days_since_1970, 146097);
   const std::chrono::year_month_day date{std::chrono::sys_days{std::chrono::days{days}}};
   const int64_t year = int{date.year()} + 400 * cycles;
-  if (year < 0 || year > 9999) text << (year < 0 ? "-" : "+");
-  text.Number(static_cast<uint64_t>(std::abs(year)), 4) << "-";
-  text.Number(unsigned{date.month()}, 2) << "-";
-  text.Number(unsigned{date.day()}, 2);
+  const auto magnitude = static_cast<uint64_t>(std::abs(year));
+  Text text(room);
+  if (year < 0 || year > 9999) {
+    (text << (year < 0 ? '-' : '+')).Number(magnitude, 4);
+  } else {
+    text.TwoDigits(magnitude / 100).TwoDigits(magnitude % 100);
+  }
+  (text << '-').TwoDigits(unsigned{date.month()});
+  return (text << '-').TwoDigits(unsigned{date.day()});
 }
 
 // The digits of a two's complement integer, with no sign and no zeros before them.
@@ -111,7 +133,7 @@ std::string_view DigitsOf(BloomSlice integer, bool &is_negative, std::array<char
 Key WholeDecimalKey(bool is_negative, std::string_view digits, size_t zeros, char *room) {
   Text text(room);
   text << (is_negative ? "-" : "") << digits;
-  while (zeros-- > 0) text << "0";
+  while (zeros-- > 0) text << '0';
   uint64_t magnitude = 0;
   const char *const end = room + text.view().size();
   const bool fits = std::from_chars(room + (is_negative ? 1 : 0), end, magnitude).ec == std::errc{};
@@ -156,33 +178,30 @@ Key UuidKey(BloomSlice bytes, char *room) {
   Text text(room);
   for (size_t i = 0; i < bytes.size; ++i) {
     const size_t byte = static_cast<const uint8_t *>(bytes.data)[i];
-    if (i == 4 || i == 6 || i == 8 || i == 10) text << "-";
-    text << std::string_view(&kDigits[byte / 16], 1) << std::string_view(&kDigits[byte % 16], 1);
+    if (i == 4 || i == 6 || i == 8 || i == 10) text << '-';
+    text << kDigits[byte / 16] << kDigits[byte % 16];
   }
   return Made(text.view());
 }
 
 Key TimeKey(int64_t ticks, TimeType type, char *room) {
   if (ticks == INT64_MIN) return {};  // NumPy's NaT
-  Text text(room);
-  if (type.digits == TimeType::kDays) {
-    WriteDate(ticks, text);
-    return Made(text.view());
-  }
+  if (type.digits == TimeType::kDays) return Made(DateText(ticks, room).view());
   const auto digits = static_cast<size_t>(type.digits);
-  const auto [seconds, fraction] = Divide(ticks, static_cast<int64_t>(Text::PowerOfTen(digits)));
+  const auto [seconds, fraction] = Divide(ticks, static_cast<int64_t>(kPowersOfTen[digits]));
   const auto [days, rest] = Divide(seconds, 86400);
-  if (type.has_date) WriteDate(days, text);
+  Text text = type.has_date ? DateText(days, room) : Text(room);
   if (!type.has_clock) return Made(text.view());
 
   const auto second = static_cast<uint64_t>(rest);
-  if (type.has_date) text << "T";
-  text.Number(second / 3600, 2) << ":";
-  text.Number(second / 60 % 60, 2) << ":";
-  text.Number(second % 60, 2);
-  if (fraction != 0)
-    (text << ".").Number(static_cast<uint64_t>(fraction), digits).DropTrailingZeros();
-  if (type.has_zone) text << "Z";
+  if (type.has_date) text << 'T';
+  text.TwoDigits(second / 3600) << ':';
+  text.TwoDigits(second / 60 % 60) << ':';
+  text.TwoDigits(second % 60);
+  if (fraction != 0) {
+    (text << '.').Number(static_cast<uint64_t>(fraction), digits).DropTrailingZeros();
+  }
+  if (type.has_zone) text << 'Z';
   return Made(text.view());
 }
 
@@ -196,11 +215,11 @@ Key DecimalKey(BloomSlice integer, int scale, char *room) {
 
   // In the same form as a float.
   Text text(room);
-  if (is_negative) text << "-";
+  if (is_negative) text << '-';
   const auto places = static_cast<size_t>(scale);
   if (places < digits.size()) {
     const size_t whole = digits.size() - places;
-    text << digits.substr(0, whole) << "." << digits.substr(whole);
+    text << digits.substr(0, whole) << '.' << digits.substr(whole);
   } else if (const size_t zeros = places - digits.size(); zeros < 4) {
     text << std::string_view("0.000", 2 + zeros) << digits;
   } else {

@@ -43,8 +43,11 @@ struct Key {
   // As a field of a compound key.
   BloomSlice AsField(char *room) {
     if (kind == kInteger) Spell(room);
-    return kind == kNull ? BloomSlice{} : bytes;
+    return kind == kNull ? BloomSlice{} : BloomSlice{bytes.data, bytes.size};
   }
+
+  // What is left of a room in which its bytes may have been written.
+  char *After(char *room) const { return bytes.data == room ? room + bytes.size : room; }
 
   Kind kind = kNull;
   bool is_negative = false;

@@ -61,11 +61,6 @@ struct Run {
     return status;
   }
 
-  // Moves `text` past the key's bytes, if they were just written there.
-  void KeepText(const Key &key) {
-    if (key.bytes.data == text) text += key.bytes.size;
-  }
-
   // Null if there is no memory.
   char *JoinedRoom(size_t size) {
     if (size > joined_size) joined = AllocateArray<char>(joined_size = size + size / 2);
@@ -79,13 +74,12 @@ struct Run {
   std::array<uint8_t, kRows> packed_answers;
 
   // For keys that must be made from their values.
-  union {
-    std::array<Key, kRows> row_keys;  // in a union, so that they start uninitialised too
-  };
+  std::array<BloomSlice, kRows> fields;  // of compound keys, row by row
   std::array<char, kRows * kLongestText> texts;
   char *text = nullptr;  // the room for the next one
   std::unique_ptr<char[]> joined;
   size_t joined_size = 0;
+  bool skips_sound_doubles = false;  // while keys are only checked, as their text is slow to make
 };
 
 }  // namespace bloomkit::python

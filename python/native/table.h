@@ -18,8 +18,7 @@ struct Table {
   BloomStatus Send(size_t first, size_t count, const BatchCall &call, Run &run,
                    uint8_t *answers) const;
 
-  // Puts a key for each row in run.row_keys. It has room for Run::kRows / width rows.
-  BloomStatus ReadKeys(size_t first, size_t count, Run &run) const;
+  BloomStatus FirstKey(Run &run, Key &key) const;
 
   Array rows;  // only its size and its nulls
   std::unique_ptr<Column[]> columns;

@@ -202,6 +202,19 @@ def test_compound_keys_are_told_apart():
         pytest.raises(TypeError, bloom.add, bad)
 
 
+def test_a_byte_that_needs_an_escape_is_found_anywhere_in_a_field():
+    fields = [b"\xfd" * size for size in range(30)]
+    fields += [
+        each[:at] + byte + each[at:]
+        for each in fields
+        for at in range(len(each) + 1)
+        for byte in (b"\xfe", b"\xff")
+    ]
+    rows = [(b"", field) for field in fields]
+    for batch in rows, pa.table(list(zip(*rows)), names=["a", "b"]):
+        check(batch, list(map(joined, rows)))
+
+
 def test_other_shapes_of_several_columns():
     records = np.array([(1, 5), (2, 10**9)], "i4,M8[ns]")
     keys = [b"1\xff1970-01-01T00:00:00.000000005", b"2\xff1970-01-01T00:00:01"]
