@@ -122,7 +122,7 @@ TEST(AnyBytesAreSafeToAsk) {
   FOR_EACH(size_t, size, kSizes) {
     const Filter filter = Build(*size, NULL, 0);
     for (size_t i = 0; i + (*size > kMostScattered ? 5 : 1) < *size; ++i) {
-      filter.bytes[i] = (uint8_t)(NextRandom(&state) | NextRandom(&state));
+      filter.bytes[i] = (uint8_t) ~(1U << RandomBelow(&state, 8)); /* so that some keys pass */
     }
     for (int tag = 0; tag < 256; ++tag) {
       filter.bytes[*size - 1] = (uint8_t)tag;

@@ -1,9 +1,10 @@
-// Bare filters against LevelDB's own, alone and in a database.
-#include <bloomkit/bare.h>
+// Bare filters against LevelDB's own, alone and in a database; and the cost of a view.
+#include <bloomkit/bloom.h>
 #include <leveldb/db.h>
 
 #include <array>
 #include <memory>
+#include <span>
 
 #include "../../docs/examples/cpp/leveldb_policy.hpp"
 #include "keys.h"
@@ -29,6 +30,21 @@ struct KeySet {
 
 uint64_t HashOf(const leveldb::Slice &key) { return BloomBareHash(key.data(), key.size()); }
 
+// Asks the filters, which lie end to end, about `each` keys apiece.
+template <class Ask>
+size_t CountPasses(const std::string &filters, size_t each, const KeySet &asked, Ask ask) {
+  const std::span keys(asked.keys);
+  const size_t size = filters.size() / (keys.size() / each);
+  leveldb::Slice filter(filters.data(), size);
+  size_t passes = 0;
+  for (size_t first = 0; first < keys.size();
+       first += each, filter = {filter.data() + size, size}) {
+    for (const leveldb::Slice &key : keys.subspan(first, each))
+      passes += ask(key, filter) ? 1U : 0U;
+  }
+  return passes;
+}
+
 // 100,000 keys in filters of `each`. Both sides reuse their buffers, and ours is sized once.
 void RaceFilters(const leveldb::FilterPolicy &theirs, size_t each) {
   constexpr size_t kKeys = 100'000;
@@ -53,26 +69,18 @@ void RaceFilters(const leveldb::FilterPolicy &theirs, size_t each) {
 
   const size_t their_size = filters[1].size() / (kKeys / each);
   std::array<size_t, 4> hits{};
-  const auto probe = [&](size_t side, const KeySet &asked, size_t &found) -> Contestant {
-    return {[&, side] {
-              size_t count = 0;
-              for (size_t first = 0, filter = 0; first < kKeys; first += each, ++filter) {
-                const leveldb::Slice other(&filters[1][filter * their_size], their_size);
-                const char *const ours = &filters[0][filter * size];
-                for (size_t i = first; i < first + each; ++i) {
-                  const leveldb::Slice &key = asked.keys[i];
-                  const bool passes = side == 0 ? BloomBareIsExist(ours, size, HashOf(key)) != 0
-                                                : theirs.KeyMayMatch(key, other);
-                  count += passes ? 1 : 0;
-                }
-              }
-              found = count;
-            },
-            kKeys};
+  const auto ask_ours = [](const leveldb::Slice &key, const leveldb::Slice &filter) {
+    return BloomBareIsExist(filter.data(), filter.size(), HashOf(key)) != 0;
   };
-  const auto probes = Race({probe(0, strangers, hits[0]), probe(1, strangers, hits[1]),
-                            probe(0, members, hits[2]), probe(1, members, hits[3])},
-                           5);
+  const auto ask_theirs = [&](const leveldb::Slice &key, const leveldb::Slice &filter) {
+    return theirs.KeyMayMatch(key, filter);
+  };
+  const auto probes =
+      Race({{[&] { hits[0] = CountPasses(filters[0], each, strangers, ask_ours); }, kKeys},
+            {[&] { hits[1] = CountPasses(filters[1], each, strangers, ask_theirs); }, kKeys},
+            {[&] { hits[2] = CountPasses(filters[0], each, members, ask_ours); }, kKeys},
+            {[&] { hits[3] = CountPasses(filters[1], each, members, ask_theirs); }, kKeys}},
+           5);
   Require(hits[2] == kKeys && hits[3] == kKeys, "both find every key");
 
   const auto rate = [&](size_t side) {
@@ -140,6 +148,39 @@ void RaceDatabases(const leveldb::FilterPolicy &theirs) {
   PrintRow({Time(times[0]), Time(times[1]), Time(times[2]), Ratio(times[1] / times[0])});
 }
 
+void TimeViews(const char *name, uint32_t kind) {
+  constexpr uint64_t kKeys = 1000;
+  BloomFilterOptions options{};
+  options.struct_size = sizeof options;
+  options.kind = kind;
+  options.keys = kKeys;
+  BloomFilter bf;
+  Require(BloomFilterInitWithOptions(&bf, &options) == BLOOM_OK, "the filter is made");
+  for (uint64_t key = 0; key < kKeys; ++key) BloomFilterInsertU64(&bf, key);
+  if (kind == BLOOM_KIND_STATIC) BloomFilterFreeze(&bf);
+  std::vector<uint8_t> bytes(BloomFilterSavedSize(&bf));
+  BloomFilterSaveBuffer(&bf, bytes.data(), bytes.size());
+  BloomFilterDestroy(&bf);
+
+  const auto view = [&](uint32_t flags) -> Contestant {
+    return {[&, flags] {
+              BloomOpenOptions open{};
+              open.struct_size = sizeof open;
+              open.flags = flags;
+              int found = 0;
+              for (uint64_t key = 0; key < kKeys; ++key) {
+                BloomFilterView(&bf, bytes.data(), bytes.size(), &open);
+                found += BloomFilterIsExistU64(&bf, key);
+                BloomFilterDestroy(&bf);
+              }
+              Require(found == int{kKeys}, "a view finds its keys");
+            },
+            kKeys};
+  };
+  const auto times = Race({view(BLOOM_FLAG_SKIP_CHECKSUM), view(0)}, 5);
+  PrintRow({name, std::to_string(bytes.size()), Time(times[0]), Time(times[1])});
+}
+
 }  // namespace
 
 static void BenchBare(size_t /*most_keys*/) {
@@ -148,6 +189,10 @@ static void BenchBare(size_t /*most_keys*/) {
              {"keys in a filter", "bytes", "rate", "build", "probe, absent", "probe, present"});
   for (size_t each = 10; each <= 100'000; each *= 10) RaceFilters(*theirs, each);
   RaceDatabases(*theirs);
+  PrintTable("View a filter of 1,000 keys, probe it once and close it",
+             {"kind", "bytes", "checksum skipped", "checksum verified"});
+  TimeViews("blocked", BLOOM_KIND_BLOCKED);
+  TimeViews("static", BLOOM_KIND_STATIC);
 }
 
 const Section kBare("bare", BenchBare);
