@@ -24,6 +24,7 @@ BLOOM_API uint64_t BloomBareHash(const void *key, size_t size);
  * hold it too. It is the rate on average over sets of keys, as a filter of a few dozen is luckier
  * or unluckier than that. 0 if there is no such filter: the rate is not from 1e-9 up to, but
  * excluding, 1; or the filter would be too large, for BLOOM_MAX_TABLE_BYTES or for a 64-bit hash.
+ * It takes up to some microseconds, so keep the answer if you build many filters of one size.
  */
 BLOOM_API size_t BloomBareSize(uint64_t keys, double rate);
 
