@@ -174,8 +174,9 @@ struct BucketsOf {
 
   // Gives `print` the slot of a resident that has room in its other bucket. All four are read
   // before any is chosen, so that their cache misses overlap.
-  static BLOOMKIT_INLINE bool MoveOne(const Buckets &table, uint64_t bucket, uint64_t print,
-                                      const Residents &residents) {
+  static BLOOMKIT_NOINLINE bool MoveOne(const Buckets &buckets, uint64_t bucket, uint64_t print) {
+    const Buckets table = buckets;
+    const Residents residents(table, bucket);
     std::array<uint64_t, kBucketSlots> room;
     uint32_t movable = 0;
     BLOOMKIT_UNROLL
@@ -190,9 +191,8 @@ struct BucketsOf {
     return true;
   }
 
-  static BLOOMKIT_NOINLINE bool PlaceByOneMove(Buckets table, Spot spot) {
-    return MoveOne(table, spot.first, spot.print, Residents(table, spot.first)) ||
-           MoveOne(table, spot.second, spot.print, Residents(table, spot.second));
+  static BLOOMKIT_INLINE bool PlaceByOneMove(Buckets table, Spot spot) {
+    return MoveOne(table, spot.first, spot.print) || MoveOne(table, spot.second, spot.print);
   }
 
   static bool Place(const Buckets &buckets, Spot &spot, uint32_t moves) {
@@ -201,14 +201,13 @@ struct BucketsOf {
     // A random walk through full buckets, which depends only on the key and the table.
     const Buckets table = buckets;
     uint64_t random = spot.first + spot.print;
-    Residents residents(table, spot.first);
     for (uint32_t move = 1; move < moves; ++move) {
       random = random * 0x5851f42d4c957f2d + 1;
-      const auto i = static_cast<uint32_t>(random >> 62);
-      table.Toggle(spot.first + i * table.width, residents.prints[i] ^ spot.print);
-      spot = {residents.others[i], spot.first, residents.prints[i]};
-      residents = Residents(table, spot.first);
-      if (MoveOne(table, spot.first, spot.print, residents)) return true;
+      const uint64_t slot = spot.first + (random >> 62) * table.width;
+      const uint64_t evicted = table.PrintAt(slot);
+      table.Toggle(slot, evicted ^ spot.print);
+      spot = {OtherBucket<OneLane>(table, spot.first, evicted), spot.first, evicted};
+      if (MoveOne(buckets, spot.first, spot.print)) return true;
     }
     return false;
   }
