@@ -1,8 +1,9 @@
-// Builds a kernel from an Isa. See prelude.h for how to include it.
+// Builds a kernel from an Isa. See isa/prelude.h for how to include it.
 #pragma once
 
 #include "kernels/bitmap/word_loops.h"
 #include "kernels/blocked/batch_loop.h"
+#include "kernels/blocked/counter_probers.h"
 
 namespace bloomkit::core {
 namespace {

@@ -33,7 +33,7 @@ struct AtomicProber : BitProber<Scalar, BitLayout<Scalar>> {
 constinit const Kernel kPortableKernel = MakeKernel<Scalar>("portable");
 constinit const AtomicInserts kAtomicInserts{
     .one_key = {InsertOne<AtomicProber, false>, InsertOneIsNew<AtomicProber, false>, nullptr},
-    .batches = {{{RunBatch<Scalar, AtomicProber, BlockOp::kInsert, 0, DigestSource>},
-                 {RunBatch<Scalar, AtomicProber, BlockOp::kInsertIsNew, 0, DigestSource>}}}};
+    .batches = {{{RunBatch<Scalar, AtomicProber, BlockOp::kInsert, DigestSource, 0>},
+                 {RunBatch<Scalar, AtomicProber, BlockOp::kInsertIsNew, DigestSource, 0>}}}};
 
 }  // namespace bloomkit::core

@@ -1,50 +1,18 @@
 // The batch loop, for any Prober. Part of generic.h.
 //
-// Keys go through a ring in groups of eight. Each step takes in one group, finds the blocks of the
+// Groups of keys go through a ring. Each step takes in one group, finds the blocks of the
 // one before, prefetches those of an earlier one and probes one that is earlier still. So
 // arithmetic and memory are both kept busy all the time.
 #pragma once
 
+#include "kernels/blocked/group.h"
 #include "kernels/blocked/one_key.h"
 #include "kernels/hash/xxh3_loops.h"
 
 namespace bloomkit::core {
 namespace {
 
-inline constexpr size_t kGroupKeys = 8;
-// In a table up to this size, most inserts load a block whose last store is still on its way.
-inline constexpr uint32_t kTinyBlocks = 96;
-
-// One round of a group's probes.
-struct Row {
-  std::array<uint64_t, kGroupKeys> hashes;
-  std::array<uint64_t, kGroupKeys> addresses;  // as numbers, so that vectors can make them
-
-  BLOOMKIT_INLINE uint8_t *block(size_t key) const {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    return reinterpret_cast<uint8_t *>(static_cast<uintptr_t>(addresses[key]));
-  }
-};
-
-using Ring = std::array<Row, 64>;
-
-struct LastGroup {
-  std::array<uint64_t, kGroupKeys> lows, highs;
-};
-
-// Unrolling pays only where `visit` is a few instructions.
-template <bool kUnrolls, class Visit>
-BLOOMKIT_INLINE void ForEachIndex(size_t count, size_t stride, const Visit &visit) {
-  if constexpr (kUnrolls) {
-    BLOOMKIT_UNROLL
-    for (size_t i = 0; i < count; i += stride) visit(i);
-  } else {
-    BLOOMKIT_NO_UNROLL
-    for (size_t i = 0; i < count; i += stride) visit(i);
-  }
-}
-
-// kRounds is the table's rounds, or 0 for any number. The Source is a DigestSource or Integers.
+// kRounds is as for Group. The Source is a DigestSource or Integers.
 template <class Isa, class Probe, BlockOp kOp, uint32_t kRounds, class Source>
 class BatchRun {
  public:
@@ -55,8 +23,10 @@ class BatchRun {
 
  private:
   using Words = typename Isa::Words;
+  using Ring = std::array<Row, 64>;
   static constexpr bool kHashes = std::is_same_v<Source, Integers>;
-  static constexpr bool kHasVectors = !std::is_integral_v<typename Probe::Part>;
+  static constexpr bool kUnrolls =
+      !std::is_integral_v<typename Probe::Part> || (kHashes && kRounds == 1);
 
   BLOOMKIT_INLINE BatchRun(const Batch &batch, Source source, Ring &ring)
       : batch_(batch), source_(source), ring_(ring), stride_(std::bit_ceil(rounds())) {}
@@ -72,7 +42,7 @@ class BatchRun {
     const size_t probe_lag =
         std::min(prefetch_lag + std::min(groups, ahead), ring_.size() / stride_ - 1);
 
-    LastGroup last;
+    std::array<uint64_t, 2 * kGroupKeys> last;
     for (size_t step = 0; step < groups + probe_lag;) {
       // The source is called outside the inner loop, whose constants can then stay in registers.
       const size_t first = step * kGroupKeys;
@@ -81,7 +51,7 @@ class BatchRun {
       if (step < whole) {
         input = Fetch(first, end * kGroupKeys - first);
       } else if (step < groups) {
-        input = Pad(Fetch(first, batch_.keys - first), batch_.keys - first, last);
+        input = Pad(Fetch(first, batch_.keys - first), batch_.keys - first, last.data());
       }
       if (end == groups || step >= whole) end = groups + probe_lag;
       for (size_t at = 0; step < end; ++step, at += kGroupKeys) {
@@ -89,18 +59,21 @@ class BatchRun {
         if (step < groups) [[likely]]
           Enter(step, input.From(at));
         if (step - probe_lag < whole) [[likely]]
-          ProbeGroup<true>(step - probe_lag, kGroupKeys);
+          GroupAt(step - probe_lag).ProbeAll(batch_.results, (step - probe_lag) * kGroupKeys);
         if (step - 1 < groups) [[likely]]
           Locate(step - 1);
-        if (step - prefetch_lag < prefetched) PrefetchBlocks(step - prefetch_lag);
+        if (step - prefetch_lag < prefetched) GroupAt(step - prefetch_lag).PrefetchBlocks();
       }
     }
-    ProbeGroup<false>(whole, batch_.keys % kGroupKeys);
+    GroupAt(whole).ProbeInOrder(batch_.keys % kGroupKeys, batch_.results, whole * kGroupKeys);
   }
 
   BLOOMKIT_INLINE size_t rounds() const { return kRounds > 0 ? kRounds : batch_.blocks.rounds; }
   BLOOMKIT_INLINE Row &row(size_t group, size_t round) const {
     return ring_[group * stride_ % ring_.size() + round];
+  }
+  BLOOMKIT_INLINE auto GroupAt(size_t group) const {
+    return Group<Isa, Probe, kOp, kRounds>(batch_.blocks, &row(group, 0));
   }
 
   // Digests, or in `lows` integers that are yet to be hashed.
@@ -113,18 +86,18 @@ class BatchRun {
   }
 
   // Makes a whole group of the last few keys. The extra ones are located, but never probed.
-  static BLOOMKIT_NOINLINE Digests Pad(Digests few, size_t count, LastGroup &group) {
-    group = {};
-    std::copy_n(few.lows, count, group.lows.data());
-    if (few.highs != nullptr) std::copy_n(few.highs, count, group.highs.data());
-    return {group.lows.data(), group.highs.data()};
+  static BLOOMKIT_NOINLINE Digests Pad(Digests few, size_t count, uint64_t *room) {
+    std::fill_n(room, 2 * kGroupKeys, 0);
+    std::copy_n(few.lows, count, room);
+    if (few.highs != nullptr) std::copy_n(few.highs, count, room + kGroupKeys);
+    return {room, room + kGroupKeys};
   }
 
   // Leaves the first probes, or half-made hashes, in the first row, and `highs` in the second.
   BLOOMKIT_INLINE void Enter(size_t group, Digests input) const {
     if constexpr (kHashes) {
       PrefetchPast(input.lows, kKeyBytesAhead);
-      ForEachIndex<kHasVectors>(kGroupKeys, kWordsIn<Words>, [&](size_t i) {
+      ForEachIndex<kUnrolls, kWordsIn<Words>>(kGroupKeys, [&](size_t i) {
         Store(&row(group, 0).hashes[i], BeginIntegers<Isa>(input.lows + i, source_.seed));
       });
     } else {
@@ -138,7 +111,7 @@ class BatchRun {
   }
 
   BLOOMKIT_INLINE void Locate(size_t group) const {
-    ForEachIndex<kHasVectors>(kGroupKeys, kWordsIn<Words>, [&](size_t i) {
+    ForEachIndex<kUnrolls, kWordsIn<Words>>(kGroupKeys, [&](size_t i) {
       auto hash = Load<Words>(&row(group, 0).hashes[i]);
       Words high{};
       if constexpr (kHashes) {
@@ -156,8 +129,8 @@ class BatchRun {
   }
 
   BLOOMKIT_INLINE Words AddressesOf(Words hashes) const {
-    const Words offsets = OffsetsOf<Isa, Probe>(batch_.blocks.count, hashes);
-    const Words addresses = offsets + reinterpret_cast<uintptr_t>(batch_.blocks.bytes);
+    const Words offsets = OffsetsOf<Isa, Probe>(block_count_, hashes);
+    const Words addresses = offsets + table_;
     const Share &share = batch_.share;
     if (kOp != BlockOp::kInsert || share.is_whole_table()) [[likely]]
       return addresses;
@@ -165,63 +138,12 @@ class BatchRun {
     return offsets - share.begin < share.size ? addresses : spares;
   }
 
-  BLOOMKIT_INLINE void PrefetchBlocks(size_t group) const {
-    ForEachIndex<kRounds != 0>(rounds(), 1, [&](size_t round) {
-      ForEachIndex<true>(kGroupKeys, 1,
-                         [&](size_t key) { Prefetch(row(group, round).block(key)); });
-    });
-  }
-
-  // Each key has all its rounds before the next, since it may change that one's answer.
-  template <bool kWhole>
-  BLOOMKIT_INLINE void ProbeGroup(size_t group, size_t keys) const {
-    if constexpr (kOp == BlockOp::kInsert && kRounds == 1 && kWhole &&
-                  Probe::kLayout == BlockLayout::kBits &&
-                  sizeof(typename Probe::Part) == kCacheLine) {
-      if (batch_.blocks.count <= kTinyBlocks) [[unlikely]] {
-        const Row &probes = row(group, 0);
-        return ForEachIndex<true>(keys, 1, [&](size_t key) {
-          uint8_t *const block = probes.block(key);
-          Store(block, Isa::LoadInHalves(block) | Probe::Cells(probes.hashes[key], 0));
-        });
-      }
-    }
-    if constexpr (kOp == BlockOp::kInsert && kRounds == 0 && kWhole) {  // in any order
-      return ForEachIndex<false>(rounds(), 1, [&](size_t round) {
-        const Row &probes = row(group, round);
-        ForEachIndex<Probe::kIsShort>(keys, 1, [&](size_t key) {
-          Probe::Insert(probes.block(key), probes.hashes[key], batch_.blocks.high_counters);
-        });
-      });
-    }
-    ForEachIndex<kWhole && Probe::kIsShort && kRounds != 0>(keys, 1, [&](size_t key) {
-      uint8_t unused = 0;
-      ForEachRound(group, key, [&](uint8_t *block, uint64_t hash) {
-        unused |= Inserts(kOp) ? Probe::Insert(block, hash, batch_.blocks.high_counters)
-                               : Probe::Test(block, hash);
-      });
-      if constexpr (kOp == BlockOp::kRemove) {
-        if (unused == 0) {
-          ForEachRound(group, key, [&](uint8_t *block, uint64_t hash) {
-            Probe::Remove(block, hash, batch_.blocks.high_counters);
-          });
-        }
-      }
-      if (kOp != BlockOp::kInsert) batch_.results[group * kGroupKeys + key] = unused;
-    });
-  }
-
-  template <class Visit>
-  BLOOMKIT_INLINE void ForEachRound(size_t group, size_t key, const Visit &visit) const {
-    ForEachIndex<kRounds != 0>(rounds(), 1, [&](size_t round) {
-      visit(row(group, round).block(key), row(group, round).hashes[key]);
-    });
-  }
-
   const Batch batch_;  // a copy, which no store to the table can change
   const Source source_;
   Ring &ring_;
   const size_t stride_;  // in rows; a power of two, so that no group wraps around the ring
+  const Words block_count_ = Words{} + batch_.blocks.count;
+  const Words table_ = Words{} + reinterpret_cast<uintptr_t>(batch_.blocks.bytes);
 };
 
 // The loop leaves 0 for each key whose cells were all in use. Making answers of that in vectors
@@ -230,11 +152,15 @@ BLOOMKIT_NOINLINE inline void MakeAnswers(std::span<uint8_t> results, bool answe
   for (uint8_t &result : results) result = (result == 0) == answer_if_used ? 1 : 0;
 }
 
-// Picks a loop that has the number of rounds as a constant, where that pays.
-template <class Isa, class Probe, BlockOp kOp, uint32_t kOtherRounds, class Source>
+// Runs the loop for kRounds if that is the table's number, and otherwise the one for kOtherRounds.
+template <class Isa, class Probe, BlockOp kOp, class Source, uint32_t kRounds,
+          uint32_t kOtherRounds = kRounds>
 void RunBatch(const Batch &batch, Source source) {
-  batch.blocks.rounds == 1 ? BatchRun<Isa, Probe, kOp, 1, Source>::Start(batch, source)
-                           : BatchRun<Isa, Probe, kOp, kOtherRounds, Source>::Start(batch, source);
+  if (kRounds == kOtherRounds || batch.blocks.rounds == kRounds) {
+    BatchRun<Isa, Probe, kOp, kRounds, Source>::Start(batch, source);
+  } else {
+    BatchRun<Isa, Probe, kOp, kOtherRounds, Source>::Start(batch, source);
+  }
   if (kOp != BlockOp::kInsert)
     MakeAnswers({batch.results, batch.keys}, kOp != BlockOp::kInsertIsNew);
 }
@@ -244,14 +170,14 @@ void RunBatch(const Batch &batch, Source source) {
 template <class Isa, class Probe, BlockOp kOp>
 constexpr BatchLoops MakeBatchLoops() {
   if constexpr (Probe::kLayout == BlockLayout::kParquet) {  // which has another hash
-    return {.of_digests = RunBatch<Isa, Probe, kOp, 1, DigestSource>};
+    return {.of_digests = RunBatch<Isa, Probe, kOp, DigestSource, 1>};
   } else if constexpr (Probe::kLayout == BlockLayout::kCounters &&
                        std::is_integral_v<typename Probe::Part>) {
-    return {.of_digests = RunBatch<Isa, Probe, kOp, 0, DigestSource>};
+    return {.of_digests = RunBatch<Isa, Probe, kOp, DigestSource, 0>};
   } else {
     constexpr uint32_t kRounds = Probe::kLayout == BlockLayout::kBits ? 2 : 1;
-    return {.of_digests = RunBatch<Isa, Probe, kOp, 0, DigestSource>,
-            .of_integers = RunBatch<Isa, Probe, kOp, kRounds, Integers>,
+    return {.of_digests = RunBatch<Isa, Probe, kOp, DigestSource, 1, 0>,
+            .of_integers = RunBatch<Isa, Probe, kOp, Integers, 1, kRounds>,
             .integer_rounds = kRounds};
   }
 }

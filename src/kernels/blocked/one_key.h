@@ -23,13 +23,13 @@ BLOOMKIT_INLINE uint8_t *BlockOf(const Blocks &blocks, uint64_t hash) {
   return blocks.bytes + MultiplyHigh(hash & Probe::kPositionBits, blocks.count) * Probe::kBytes;
 }
 
-// BlockOf for a vector of hashes, as offsets.
+// BlockOf for a vector of hashes, as offsets. Each lane of `count` has the table's blocks.
 template <class Isa, class Probe, class Words>
-BLOOMKIT_INLINE Words OffsetsOf(uint32_t block_count, Words hashes) {
+BLOOMKIT_INLINE Words OffsetsOf(Words count, Words hashes) {
   if constexpr (std::is_integral_v<Words>) {
-    return MultiplyHigh(hashes & Probe::kPositionBits, block_count) * Probe::kBytes;
+    return MultiplyHigh(hashes & Probe::kPositionBits, static_cast<uint32_t>(count)) *
+           Probe::kBytes;
   } else {
-    const Words count = Words{} + block_count;
     const Words carry = Isa::MultiplyHalves(hashes & Probe::kPositionBits, count) >> 32;
     return ((Isa::MultiplyHalves(hashes >> 32, count) + carry) >> 32) * Probe::kBytes;
   }

@@ -22,7 +22,8 @@ struct Avx2 : Scalar {
   // Two multiplications, where the compiler takes three.
   static BLOOMKIT_INLINE Words Multiply(Words a, Words b) {
     const auto crossed = Words(HalfWords(a) * HalfWords(b << 32 | b >> 32));
-    return MultiplyHalves(a, b) + (crossed << 32) + (crossed & (UINT64_MAX << 32));
+    const auto tops = Words(_mm256_blend_epi32(__m256i{}, __m256i(crossed), 0xaa));
+    return MultiplyHalves(a, b) + (crossed << 32) + tops;
   }
 
   // The same as Salt(...) >> 58 on that half of the salts, but one multiplication serves both.
