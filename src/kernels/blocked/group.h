@@ -63,9 +63,10 @@ class Group {
         unused |= Inserts(kOp) ? Insert(row, key) : Probe::Test(row.block(key), row.hashes[key]);
       });
       if constexpr (kOp == BlockOp::kRemove) {
-        ForEachRound([&](const Row &row) {
-          if (unused == 0) Probe::Remove(row.block(key), row.hashes[key], table_.high_counters);
-        });
+        if (unused == 0)
+          ForEachRound([&](const Row &row) {
+            Probe::Remove(row.block(key), row.hashes[key], table_.high_counters);
+          });
       }
       if (kOp != BlockOp::kInsert) results[first + key] = unused;
     });
@@ -93,7 +94,8 @@ class Group {
       }
     }
     ForEachRound([&](const Row &row) {
-      ForEachIndex<Probe::kIsShort>(kGroupKeys, [&](size_t key) { Insert(row, key); });
+      constexpr bool kUnrolls = Probe::kIsShort || sizeof(typename Probe::Part) == kCacheLine;
+      ForEachIndex<kUnrolls>(kGroupKeys, [&](size_t key) { Insert(row, key); });
     });
   }
 
