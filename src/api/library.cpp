@@ -13,7 +13,7 @@ uint32_t BloomVersionNumber() { return BLOOM_VERSION_NUMBER; }
 const char *BloomVersionString() { return BLOOMKIT_VERSION; }
 
 const char *BloomKindName(uint32_t kind) {
-  return kind > UINT8_MAX ? nullptr : NameOf(static_cast<Kind>(kind)).data();
+  return kind > UINT8_MAX ? nullptr : NameOf(static_cast<Kind>(kind));
 }
 
 const char *BloomKernelName() { return ActiveKernel().name; }

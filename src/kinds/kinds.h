@@ -22,7 +22,7 @@ struct Tag {};
 
 // Calls visit(Tag<the kind's class>). For a number that is no kind, returns an empty result.
 template <class Visitor>
-BLOOMKIT_INLINE auto ForKind(Kind kind, const Visitor &visit) {
+BLOOMKIT_INLINE constexpr auto ForKind(Kind kind, const Visitor &visit) {
   switch (kind) {
     case Kind::kBlocked: return visit(Tag<BlockedFilter>{});
     case Kind::kGrowing: return visit(Tag<GrowingFilter>{});

@@ -9,13 +9,23 @@ namespace {
 
 constexpr double kDefaultRate = 0.01;
 
-// Its name is empty for a number that is no kind.
-Traits TraitsOf(uint32_t kind) {
-  if (kind > UINT8_MAX) return {};
+constexpr Traits FindTraits(size_t kind) {
   return ForKind(static_cast<Kind>(kind), []<class Class>(Tag<Class>) { return Class::kTraits; });
 }
 
-Traits TraitsOf(Kind kind) { return TraitsOf(static_cast<uint32_t>(kind)); }
+constexpr size_t kKindCount = [] {
+  size_t count = 0;
+  while (!FindTraits(count).name.empty()) ++count;
+  return count;
+}();
+
+constexpr auto kAllTraits = [] {
+  std::array<Traits, kKindCount> all{};
+  for (size_t kind = 0; kind < all.size(); ++kind) all[kind] = FindTraits(kind);
+  return all;
+}();
+
+const Traits &TraitsOf(Kind kind) { return kAllTraits[static_cast<size_t>(kind)]; }
 
 uint32_t OptionsGiven(const BloomFilterOptions &options) {
   return BitIf(options.keys != 0 || options.rate != 0 || options.key_type != 0, kTakesKeysAndRate) |
@@ -81,11 +91,13 @@ BloomStatus IfAbleAndAlike(Base &a, const Filter &b, const Action &act) {
 
 }  // namespace
 
-std::string_view NameOf(Kind kind) { return TraitsOf(kind).name; }
+const char *NameOf(Kind kind) {
+  return static_cast<size_t>(kind) < kKindCount ? TraitsOf(kind).name.data() : nullptr;
+}
 
 std::optional<Kind> KindNamed(std::string_view name) {
-  for (uint32_t kind = 0; !TraitsOf(kind).name.empty(); ++kind) {
-    if (TraitsOf(kind).name == name) return static_cast<Kind>(kind);
+  for (size_t kind = 0; kind < kKindCount; ++kind) {
+    if (kAllTraits[kind].name == name) return static_cast<Kind>(kind);
   }
   return {};
 }
@@ -96,11 +108,12 @@ bool Can(const Filter &filter, Ability ability) {
 
 BloomStatus Plan(const BloomFilterOptions &options, const Settings &settings,
                  Blueprint &blueprint) {
-  const Traits traits = TraitsOf(options.kind);
-  if (traits.name.empty() || options.key_type >= kKeyTypeNames.size() || options.reserved != 0) {
+  if (options.kind >= kKindCount || options.key_type >= kKeyTypeNames.size() ||
+      options.reserved != 0) {
     return BLOOM_INVALID_OPTIONS;
   }
   blueprint.kind = static_cast<Kind>(options.kind);
+  const Traits &traits = TraitsOf(blueprint.kind);
   blueprint.hash = options.hash == nullptr ? HashFunction::kXxh3 : HashFunction::kCaller;
   blueprint.seed = options.seed;
   blueprint.hash_check = settings.HashCheck();

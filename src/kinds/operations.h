@@ -9,7 +9,7 @@ namespace bloomkit::core {
 
 // ---- Kinds and blueprints ----
 
-std::string_view NameOf(Kind kind);
+const char *NameOf(Kind kind);  // null for a number that is no kind
 std::optional<Kind> KindNamed(std::string_view name);
 bool Can(const Filter &filter, Ability ability);
 
