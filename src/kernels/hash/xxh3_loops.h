@@ -183,7 +183,7 @@ class PackedLanes {
   Words sizes_;
 };
 
-// Keys of up to 16 bytes alone: with four lanes, longer ones are no faster than in plain code.
+// Keys of up to 16 bytes alone.
 template <class Isa>
 BLOOMKIT_FLATTEN uint64_t HashPackedShort(const PackedKeys &batch, uint64_t seed,
                                           uint64_t *hashes) {
@@ -204,6 +204,9 @@ BLOOMKIT_FLATTEN uint64_t HashPackedShort(const PackedKeys &batch, uint64_t seed
 
 template <class Isa>
 uint64_t HashPacked(const PackedKeys &batch, uint64_t seed, uint64_t *hashes) {
+  // With so low an average, few of the keys are too long for that.
+  if (batch.offsets[batch.count] - batch.offsets[0] < 12 * batch.count)
+    return HashPackedShort<Isa>(batch, seed, hashes);
   constexpr size_t kWidth = kWordsIn<typename Isa::Words>;
   constexpr uint64_t kReach = PackedLanes<Isa>::kReach;
   const PackedKeys keys = batch;  // a store of hashes could otherwise change it
@@ -224,8 +227,6 @@ template <class Isa>
 constexpr VectorHashes MakeVectorHashes() {
   if constexpr (kWordsIn<typename Isa::Words> == 1) {
     return {};
-  } else if constexpr (kWordsIn<typename Isa::Words> < 8) {
-    return {HashShortKeys<Isa>, HashPackedShort<Isa>, ShortKeys::kMostBytes};
   } else {
     return {HashShortKeys<Isa>, HashPacked<Isa>, 128};
   }

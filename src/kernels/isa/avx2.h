@@ -83,6 +83,10 @@ struct Avx2 : Scalar {
         _mm256_movemask_pd(__m256d((least - 1 - words) & (words - (most + 1)))));
   }
 
+  static BLOOMKIT_INLINE uint8_t LanesAbove(Words words, uint64_t limit) {
+    return static_cast<uint8_t>(_mm256_movemask_pd(__m256d(limit - words)));
+  }
+
   static BLOOMKIT_INLINE Words IfAbove(Words words, uint64_t limit, Words a, Words b) {
     return Words(_mm256_blendv_pd(__m256d(b), __m256d(a), __m256d(limit - words)));
   }

@@ -16,7 +16,7 @@
 //   LoadPairs(data, offsets, shift)  the two words at each lane's data + offset + shift
 //   LanesWithin(words, least, most)  a bit for each such lane; all are below 2^63
 //   IfAbove(words, limit, a, b)      a in the lanes that are above it, and b in the others
-//   LanesAbove(words, limit)         a bit for each of those, if there are eight lanes
+//   LanesAbove(words, limit)         a bit for each of those
 //   SwapBytes(words)
 // It may also have faster ways for the helpers in vectors.h, and for BitLayout::Positions.
 #pragma once
