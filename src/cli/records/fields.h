@@ -26,7 +26,10 @@ class FieldPicker {
   // after rejecting one.
   virtual bool FindFields(Batch &batch, size_t i) = 0;
 
-  static BloomSlice SliceOf(std::string_view text) { return {text.data(), text.size()}; }
+  // Never null, which marks a record with no key.
+  static BloomSlice SliceOf(std::string_view text) {
+    return {text.empty() ? "" : text.data(), text.size()};
+  }
 
   std::vector<BloomSlice> fields_;
 

@@ -75,7 +75,7 @@ std::string_view NumberKey(std::string_view token, json::value value, Buffer &ro
 struct Member {
   bool is_there = false;
   bool is_key = true;
-  std::string_view text = "";  // empty for null; if it is no key, as it is spelled
+  std::string_view text;  // empty for null; if it is no key, as it is spelled
 };
 
 Member Read(json::value value, Buffer &room) {
@@ -88,7 +88,7 @@ Member Read(json::value value, Buffer &room) {
     }
     if (value.get_string().get(text) == simdjson::SUCCESS) text = room.Copy(text);
   } else if (token == "null" || token == "NaN") {  // Python writes the second for a missing float
-    return {true, true};
+    return {true, true, {}};
   } else if (!token.empty()) {
     text = token == "true" || token == "false" ? token : NumberKey(token, value, room);
   }
@@ -108,6 +108,7 @@ bool HasName(Field &member, std::string_view name) {
 }
 
 // Goes through the whole of `node`, since of members with one name the last counts, as in jq.
+// NOLINTBEGIN(misc-no-recursion): only as deep as the path
 template <class Node>
 Member Find(Node &node, std::span<const std::string> path, Buffer &room) {
   Member found;
@@ -129,6 +130,7 @@ Member Find(Node &node, std::span<const std::string> path, Buffer &room) {
   }
   return found;
 }
+// NOLINTEND(misc-no-recursion)
 
 std::string NamesIn(json::document &record) {
   record.rewind();
