@@ -11,13 +11,13 @@ static BloomStatus MergePart(BloomFilter *total, size_t part, uint64_t guess, do
   return status;
 }
 
-/* Two full tables in one have a rate of about 4e-4, and three of 3%. */
+/* Two full tables in one have a rate of about 1e-5, and three of a hundred times that. */
 TEST(PastTheLimitTablesAreSharedEvenly) {
   BloomFilter total = FILTER(.kind = BLOOM_KIND_GROWING, .rate = 1e-9);
   for (size_t parts = 1; parts <= 2 * BLOOM_MAX_MERGED_TABLES; ++parts) {
     assert_stored(MergePart(&total, parts - 1, kPart, 1e-9));
     const size_t shared = parts > BLOOM_MAX_MERGED_TABLES ? parts - BLOOM_MAX_MERGED_TABLES : 0;
-    assert_between(StatsOf(&total).present_rate, 0, 1e-8 + 1e-3 * (double)shared);
+    assert_between(StatsOf(&total).present_rate, 0, 1e-8 + 2e-5 * (double)shared);
   }
   BloomFilter loaded = Reopened(&total);
   assert_holds(&loaded, 0, 2 * BLOOM_MAX_MERGED_TABLES * kPart);

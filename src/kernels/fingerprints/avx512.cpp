@@ -20,14 +20,16 @@ struct Avx512Buckets {
     return Avx512::MultiplyHalves(a >> 32, b >> 32) + (first >> 32) + (second >> 32);
   }
 
+  // NextHash itself is compiled for no instruction set, and so cannot return such a vector.
   static BLOOMKIT_INLINE Words Remix(Words low, Words high) {
-    return (low ^ low >> 32) * NextHash<uint64_t>(1, 0) + high;
+    return (low ^ low >> 32) * 0x9e3779b97f4a7c15 + high;
   }
 
   // FingerprintOf and RowOf, for eight keys at once.
   template <bool kChecked>
   static BLOOMKIT_INLINE void Locate(const FingerprintView &view, Digests digests, size_t count,
                                      RunPlaces &places) {
+    static_assert(kRunKeys % 8 == 0);  // whole vectors are stored
     constexpr uint64_t kTop = uint64_t{1} << 63;
     for (size_t i = 0; i < count; i += 8) {
       const auto lanes = static_cast<__mmask8>(count - i < 8 ? (1U << (count - i)) - 1 : 255);

@@ -51,48 +51,59 @@ struct Fingerprints {
     return present == kUnsure ? view.search_fully(view, digest, kAdds) : present;
   }
 
+  // The three steps of each key of a run.
   template <bool kAdds>
-  static BLOOMKIT_INLINE void PrefetchCheck(const FingerprintView &view, const uint8_t *bucket,
-                                            uint32_t candidates, uint32_t row) {
-    const auto i = static_cast<uint32_t>(std::countr_zero(candidates | 1U << 31));
-    const uint8_t *const word = ChecksFor<kAdds>(view, row, SlotAt(bucket, i)).WordOf(i);
-    Prefetch(word);
-    Prefetch(word + 7);
-  }
+  struct Pipeline {
+    BLOOMKIT_INLINE void Fetch(const FingerprintView &view, size_t key) {
+      Prefetch(buckets[key] = view.Slots(places.rows[key]));
+    }
 
-  // Each step prefetches one key's bucket, looks in an earlier key's and prefetches the check that
-  // it needs, and probes a still earlier key. So the cache misses of many keys overlap.
+    // Which check a key needs is only known once its bucket has come.
+    BLOOMKIT_INLINE void Look(const FingerprintView &view, size_t key) {
+      const uint32_t candidates = Isa::Candidates(buckets[key], places.slots[key]);
+      if constexpr (!kAdds) seen[key] = candidates;
+      if constexpr (kChecked) {
+        const auto i = static_cast<uint32_t>(std::countr_zero(candidates | 1U << 31));
+        const CheckRow checks = ChecksFor<kAdds>(view, places.rows[key], SlotAt(buckets[key], i));
+        Prefetch(checks.WordOf(i));
+        Prefetch(checks.WordOf(i) + 7);
+      }
+    }
+
+    // An insert looks again, since the keys in between may have changed the bucket.
+    BLOOMKIT_INLINE int Finish(const FingerprintView &view, size_t key) {
+      const uint16_t slot = places.slots[key];
+      const uint32_t candidates = kAdds ? Isa::Candidates(buckets[key], slot) : seen[key];
+      return Probe<kAdds>(view, buckets[key], candidates, places.rows[key], slot,
+                          kChecked ? places.checks[key] : 0);
+    }
+
+    RunPlaces places;
+    std::array<uint8_t *, kRunKeys> buckets;
+    std::array<uint32_t, kAdds ? 1 : kRunKeys> seen;  // the candidates that Look found
+  };
+
+  // Each turn takes a step of three different keys, so that many keys' cache misses overlap.
   template <bool kAdds>
   static BLOOMKIT_INLINE size_t Many(const FingerprintView &table, Digests digests, size_t count,
                                      uint8_t *found, uint64_t &room) {
-    constexpr size_t kFar = kChecked ? 80 : 64;
-    constexpr size_t kNear = kChecked ? 40 : 8;
+    constexpr size_t kFetchAhead = kChecked ? 80 : 64;
+    constexpr size_t kLookAhead = kChecked ? 40 : 8;
     const FingerprintView view = table;  // a copy, which no store to the table can change
-    RunPlaces places;
-    std::array<uint8_t *, kRunKeys> buckets;
-    std::array<uint32_t, kAdds ? 1 : kRunKeys> seen;  // each key's candidates
-    Isa::template Locate<kChecked>(view, digests, count, places);
-    const auto fetch = [&](size_t i) { Prefetch(buckets[i] = view.Slots(places.rows[i])); };
-    const auto look = [&](size_t i) {
-      const uint32_t candidates = Isa::Candidates(buckets[i], places.slots[i]);
-      if (!kAdds) seen[i] = candidates;
-      if (kChecked) PrefetchCheck<kAdds>(view, buckets[i], candidates, places.rows[i]);
-    };
-    for (size_t i = 0; i < std::min(kFar, count); ++i) fetch(i);
-    for (size_t i = 0; i < std::min(kNear, count); ++i) look(i);
+    Pipeline<kAdds> keys;
+    Isa::template Locate<kChecked>(view, digests, count, keys.places);
+    for (size_t i = 0; i < std::min(kFetchAhead, count); ++i) keys.Fetch(view, i);
+    for (size_t i = 0; i < std::min(kLookAhead, count); ++i) keys.Look(view, i);
     for (size_t i = 0; i < count; ++i) {
-      if (i + kFar < count) fetch(i + kFar);
-      if (i + kNear < count) look(i + kNear);
+      if (i + kFetchAhead < count) keys.Fetch(view, i + kFetchAhead);
+      if (i + kLookAhead < count) keys.Look(view, i + kLookAhead);
       if (kAdds && found[i] != 0) continue;
-      int present = 1;
       if (kAdds && room == 0) [[unlikely]] {
         if (One<false>(table, digests[i]) == 0) return i;
-      } else {
-        // An insert looks again, since the keys in between may have changed the bucket.
-        const uint32_t candidates = kAdds ? Isa::Candidates(buckets[i], places.slots[i]) : seen[i];
-        present = Probe<kAdds>(view, buckets[i], candidates, places.rows[i], places.slots[i],
-                               kChecked ? places.checks[i] : 0);
+        found[i] = 1;
+        continue;
       }
+      int present = keys.Finish(view, i);
       if (present == kUnsure) [[unlikely]]
         present = view.search_fully(table, digests[i], kAdds);
       found[i] |= static_cast<uint8_t>(present);

@@ -1,7 +1,6 @@
 // Keys and growth. fingerprint_contents.cpp has what goes through a whole table.
 #include "kinds/growing/fingerprint_table.h"
 
-#include <cmath>
 #include <optional>
 
 namespace bloomkit::core {

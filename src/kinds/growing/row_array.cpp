@@ -8,7 +8,7 @@ namespace {
 // Under this, a huge page that is mostly unused would be a large share of the array.
 constexpr uint64_t kHugeFromBytes = 8 * kHugePage;
 
-// From here on memory costs nothing until it is written, so the whole first chunk is taken.
+// An allocation of this size costs nothing until it is written, so it may as well be a whole chunk.
 constexpr uint64_t kWholeChunkFromBytes = 128 << 10;
 
 Density DensityFor(uint64_t array_bytes) {

@@ -1,4 +1,5 @@
-// An array of equal rows that grows without copying. Past its first chunk, no row ever moves.
+// An array of equal rows, which lie in chunks of kChunkRows. It grows by adding chunks, so once the
+// first is whole, no row is ever copied or moved.
 #pragma once
 
 #include "kernels/fingerprints/buckets.h"

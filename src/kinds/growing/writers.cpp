@@ -104,6 +104,7 @@ void Writers::AddMany(const Keys &keys, uint8_t *is_new, Filters others) {
   constexpr size_t kWorthSortingFrom = 8 * kStripes;
   constexpr size_t kSortedAtOnce = 2048;
   constexpr size_t kQueueLength = 192;
+  static_assert(kQueueLength <= kRunKeys);
   struct Scratch {
     Scratch() {}  // NOLINT(modernize-use-equals-default): that would zero it all
     std::array<uint64_t, kSortedAtOnce> lows, highs, points;
