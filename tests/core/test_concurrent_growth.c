@@ -278,8 +278,7 @@ static void AskForAbsentKeys(size_t thread, void *shared) {
   }
 }
 
-/* The rate is lowered, so checks must be lengthened before the first key. And the count of keys
- * rises while one thread works out how far to grow, which must not pass for a failure. */
+/* The rate is lowered, so checks must be lengthened before the first key. */
 TEST(TheRateHoldsBesideManyWriters) {
   for (int round = 0; round < 4; ++round) {
     Race *race = StartRace(
@@ -292,6 +291,25 @@ TEST(TheRateHoldsBesideManyWriters) {
   }
 }
 
+static void GrowAgainAndAgain(size_t thread, void *shared) {
+  enum { kRounds = 25, kShare = kKeys / THREADS };
+  Race *race = shared;
+  for (int round = 0; round < kRounds; ++round) {
+    if (thread == 0) race->faults += BloomFilterClear(&race->bf) != BLOOM_OK;
+    MeetThreads();
+    race->faults +=
+        BloomFilterInsertManyU64(&race->bf, race->keys + thread * kShare, kShare) != BLOOM_OK;
+    MeetThreads();
+  }
+}
+
+/* The count of keys rises while one thread works out how far to grow. That is no failure. */
+TEST(RacingWritersAreNeverToldOverfull) {
+  Race *race = StartRace(OPTIONS(.kind = BLOOM_KIND_GROWING, .flags = BLOOM_FLAG_CONCURRENT));
+  RunThreads(GrowAgainAndAgain, race);
+  EndRace(race, kKeys);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(ExactlyOneThreadIsToldNew),
@@ -301,6 +319,7 @@ int main(void) {
       cmocka_unit_test(AKeyThatKeepsComingIsNeverMissed),
       cmocka_unit_test(ExactlyOneThreadIsToldNewWhileItAdvances),
       cmocka_unit_test(TheRateHoldsBesideManyWriters),
+      cmocka_unit_test(RacingWritersAreNeverToldOverfull),
   };
   return RUN_ON_EACH_KERNEL(tests);
 }
