@@ -106,17 +106,21 @@ char *RecordReader::MakeRoom() {
 
 void RecordReader::Split(const RecordEnds &ends, size_t count, Batch &batch) const {
   const char *const text = batch.text.data();
-  const bool is_text = format_.is_text();
+  // Among short lines, one search for a mark or a CR is quicker than a look at each line.
+  constexpr size_t kShortLineBytes = 16;
+  const auto has = [&batch](char byte) { return batch.text.find(byte) != std::string_view::npos; };
+  const bool trims = format_.is_text() && (batch.text.size() > kShortLineBytes * count ||
+                                           has('\r') || has(kByteOrderMark[0]));
   size_t kept = 0;
   uint32_t start = 0;
   // A later file's mark is not printed, since it would land in the middle of the output.
-  if (is_text && files_ > 1 && lines_ == 0 && batch.text.starts_with(kByteOrderMark)) {
+  if (trims && files_ > 1 && lines_ == 0 && batch.text.starts_with(kByteOrderMark)) {
     start = kByteOrderMark.size();
   }
   for (size_t i = 0; i < count; ++i) {
     const uint32_t end = ends[i];
     std::string_view key(text + start, end - start);
-    if (is_text && !key.empty()) {
+    if (trims && !key.empty()) {
       // Where files were joined, any line may start with a mark.
       if (key[0] == kByteOrderMark[0] && key.starts_with(kByteOrderMark)) [[unlikely]] {
         key.remove_prefix(kByteOrderMark.size());
