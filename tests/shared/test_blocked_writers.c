@@ -61,15 +61,17 @@ static bool Finds(const Race *race, const BloomFilter *bf, size_t key) {
  * that go by stripe. Each thread also looks up the latest key that its neighbour has finished. */
 static void InsertTheSame(size_t thread, Race *race, uint8_t *is_new) {
   static const size_t kSizes[THREADS] = {1, 100, kLargeBatch, kLargeBatch};
+  int mistakes = 0; /* an atomic count would order the threads, and hide their races */
   for (size_t first = 0; first < kKeys; first += kSizes[thread]) {
     if (first % kLargeBatch == 0) MeetThreads();
-    race->mistakes += !Insert(race, &race->bf, first, kSizes[thread], is_new);
+    mistakes += !Insert(race, &race->bf, first, kSizes[thread], is_new);
     for (size_t i = 0; is_new != NULL && i < kSizes[thread]; ++i)
       race->told_new[first + i] += is_new[i];
     race->inserted[thread] = first + kSizes[thread];
     const size_t theirs = race->inserted[(thread + 1) % THREADS];
-    race->mistakes += theirs > 0 && !Finds(race, &race->bf, theirs - 1);
+    mistakes += theirs > 0 && !Finds(race, &race->bf, theirs - 1);
   }
+  race->mistakes += mistakes;
 }
 
 static void InsertPlainly(size_t thread, void *race) { InsertTheSame(thread, race, NULL); }
@@ -183,5 +185,7 @@ int main(void) {
       cmocka_unit_test(ACopyHoldsEveryBatchThatHadReturned),
       cmocka_unit_test(ASharedFilterIsMergedIntoAndFilledBesideInserts),
   };
+  /* ThreadSanitizer does not see stores of wide vectors. The locks are the same on every kernel. */
+  if (BloomKernelSelect("portable") != BLOOM_OK) return 1;
   return RUN_ONCE(tests);
 }
