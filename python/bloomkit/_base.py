@@ -62,6 +62,8 @@ class Base(_Common):
         Keys are used as they come, so a generator or an Arrow stream may be larger than memory.
         After a bad key, some of the earlier ones have been inserted.
         """
+        if len(batches) == 1 and type(batches[0]) is list:  # quicker, and one step already
+            return warn_if(self._update(batches[0])[1])
         family = _native.Bits if isinstance(self, _native.Bits) else _native.Filter
 
         def insert_all() -> bool:
@@ -102,10 +104,13 @@ class Base(_Common):
 
     def _attributes(self) -> tuple[dict[str, Any], dict[str, Any]]:
         """Those that a subclass or a user has added: in its dict, and in slots."""
-        members = (member for cls in type(self).__mro__ for member in vars(cls).values())
-        slots = (member.__name__ for member in members if isinstance(member, MemberDescriptorType))
-        in_dict = {name: value for name, value in vars(self).items() if name != "_shared_path"}
-        return in_dict, {name: getattr(self, name) for name in slots if hasattr(self, name)}
+        in_dict, in_slots = vars(self).copy(), {}
+        in_dict.pop("_shared_path", None)
+        for cls in type(self).__mro__ if hasattr(self, "__slots__") else ():
+            for name, member in vars(cls).items():
+                if isinstance(member, MemberDescriptorType) and hasattr(self, name):
+                    in_slots[name] = getattr(self, name)
+        return in_dict, in_slots
 
     def _with_attributes(self, in_dict: dict[str, Any], in_slots: dict[str, Any]) -> Self:
         for name, value in (in_dict | in_slots).items():

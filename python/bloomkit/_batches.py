@@ -52,8 +52,10 @@ def column_of(keys: Any) -> Any:
 
     It is a list, a NumPy array, a memoryview, an object with Arrow's interface, or an iterator.
     """
-    if type(keys) in (list, tuple):
-        return keys if type(keys) is list else list(keys)
+    if type(keys) is list:
+        return keys
+    if type(keys) is tuple:
+        return list(keys)
     if is_instance(keys, "numpy", "ndarray"):
         return _from_numpy(keys)
     if isinstance(keys, str | bytes | bytearray) or _is_one_arrow_value(keys):
@@ -97,14 +99,15 @@ def _is_one_arrow_value(keys: object) -> bool:
 
 def _from_numpy(keys: NDArray[Any]) -> Any:
     _require_one_dimension(keys.ndim)
-    if keys.dtype.kind == "S":
-        raise TypeError(_FIXED_STRINGS.format(keys.dtype.itemsize))
-    if keys.dtype.names is not None:
-        return _rows([keys[name] for name in keys.dtype.names])
-    if keys.dtype.kind in "OUT" or keys.size == 0:
+    dtype = keys.dtype
+    if dtype.kind == "S":
+        raise TypeError(_FIXED_STRINGS.format(dtype.itemsize))
+    if dtype.names is not None:
+        return _rows([keys[name] for name in dtype.names])
+    if dtype.kind in "OUT" or keys.size == 0:
         return keys.tolist()
     if is_instance(keys, "numpy.ma", "MaskedArray"):
-        return keys.tolist() if keys.dtype.kind in "iu" else list(keys)  # which keeps their type
+        return keys.tolist() if dtype.kind in "iu" else list(keys)  # which keeps their type
     return keys
 
 
@@ -147,8 +150,8 @@ def _require_one_dimension(dimensions: int) -> None:
 
 def source_of(keys: Keys) -> object:
     """All the keys, in a form that the extension reads."""
-    source = _source(column_of(keys))
-    return list(source) if isinstance(source, map) else source
+    source = keys if type(keys) is list else _source(column_of(keys))
+    return list(source) if type(source) is map else source
 
 
 def sources_of(keys: Keys) -> Iterator[object]:
@@ -172,12 +175,12 @@ def sources_of(keys: Keys) -> Iterator[object]:
 def _source(column: Any) -> object:
     if type(column) is list:
         return column
+    if is_instance(column, "numpy", "ndarray"):
+        return numpy_source(column)
     if hasattr(column, "__arrow_c_array__"):
         return column.__arrow_c_array__()
     if hasattr(column, "__arrow_c_stream__"):
         return column.__arrow_c_stream__()
-    if is_instance(column, "numpy", "ndarray"):
-        return numpy_source(column)
     if isinstance(column, memoryview):
         return buffer_source(column)
     # Each is converted as it comes, as a generator may fill one bytearray again and again.

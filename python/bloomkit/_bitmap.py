@@ -90,7 +90,9 @@ class Bitmap(Base, _native.Bits):
             return write(self.copy())
 
     def _reduce_contents(self) -> tuple[Any, tuple[Any, ...]]:
-        # Unlike a file's bytes, Roaring's are in proportion to the values.
+        if 16 * len(self) > self.capacity:
+            return super()._reduce_contents()
+        # A file's bytes follow the capacity, and Roaring's the number of values.
         contents = self._read(lambda: (self.to_roaring(bits=64), self.capacity, self.label))
         return self._unpickle, contents
 

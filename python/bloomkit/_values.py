@@ -98,11 +98,11 @@ def numpy_source(values: Any) -> tuple[memoryview, str]:
 
 def buffer_source(view: memoryview) -> tuple[memoryview, str]:
     code = view.format.lstrip(_NATIVE_ORDER)
+    if code in _BUFFER_FORMATS:
+        return view, _BUFFER_FORMATS[code]
     if code == f"{view.itemsize}x":
         return view, f"w:{view.itemsize}"
-    if code not in _BUFFER_FORMATS:
-        raise TypeError(f"items of the buffer format {view.format!r} cannot be keys: cast them")
-    return view, _BUFFER_FORMATS[code]
+    raise TypeError(f"items of the buffer format {view.format!r} cannot be keys: cast them")
 
 
 _native.set_converter(convert_key)

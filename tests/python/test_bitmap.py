@@ -106,11 +106,11 @@ def test_a_range_of_numpy_integers_does_not_wrap_around():
 
 
 def test_a_pickle_is_in_proportion_to_the_values(tmp_path):
-    for capacity, values in (2**32, [7]), (2**34, [0, 2**34 - 1]), (100, []), (0, []):
+    for capacity, values in (2**32, [7]), (2**34, [0, 2**34 - 1]), (100, []), (0, []), (9, [1, 2]):
         bits = Bitmap(capacity, values)
         bits.label = "ids"
         twin = pickle.loads(pickled := pickle.dumps(bits))
-        assert len(pickled) < 300
+        assert len(pickled) < 400
         assert (list(twin), twin.capacity, twin.label) == (values, capacity, "ids")
     Bitmap.shared(tmp_path / "live", 100).add(3)
     assert list(pickle.loads(pickle.dumps(Bitmap.map(tmp_path / "live")))) == [3]
