@@ -99,16 +99,31 @@ inline int Holds(const Filter &filter, Key key, char *room) {
   return BloomFilterIsExistU64(handle, key.integer);
 }
 
-int Contains(PyObject *self, PyObject *object) {
+// Nearly every call is this case. It has a path of its own, on which the key stays in registers.
+bool ReadUsualKey(const Filter &filter, PyObject *object, ObjectKey &key) {
+  return filter.reading == Reading::kUntyped && Turn::IsAllIdle() && key.ReadUsual(object);
+}
+
+[[gnu::noinline]] int ContainsAny(PyObject *self, PyObject *object) {
   ObjectKey key;
   std::array<char, kLongestText> room;
   if (!key.Read(object, room.data()) || !Turn::Await(self, Access::kRead)) return -1;
   return Holds(As<Filter>(self), key, room.data());
 }
 
+int Contains(PyObject *self, PyObject *object) {
+  const Filter &filter = As<Filter>(self);
+  ObjectKey key;
+  if (!ReadUsualKey(filter, object, key)) return ContainsAny(self, object);
+  return key.kind == Key::kInteger
+             ? BloomFilterIsExistU64(&filter.handle, key.integer)
+             : BloomFilterIsExistBytes(&filter.handle, key.bytes.data, key.bytes.size);
+}
+
 // Calls whichever of three functions takes the key.
 template <auto kOnInteger, auto kOnBytes, auto kOnText, class... Outputs>
-BloomStatus WithKey(PyObject *self, PyObject *object, Access access, Outputs... outputs) {
+[[gnu::noinline]] BloomStatus WithKey(PyObject *self, PyObject *object, Access access,
+                                      Outputs... outputs) {
   ObjectKey key;
   std::array<char, kLongestText> room;
   if (!key.Read(object, room.data()) || !Turn::Await(self, access)) return kRaised;
@@ -129,10 +144,18 @@ BloomStatus WithKey(PyObject *self, PyObject *object, Access access, Outputs... 
 
 #define BLOOMKIT_EACH_KIND(call) call##U64, call##Bytes, call
 
-PyObject *Add(PyObject *self, PyObject *key) {
+PyObject *Add(PyObject *self, PyObject *object) {
+  Filter &filter = As<Filter>(self);
   int is_new = 0;
-  const BloomStatus status =
-      WithKey<BLOOMKIT_EACH_KIND(BloomFilterInsertIsNew)>(self, key, Access::kWrite, &is_new);
+  BloomStatus status = BLOOM_OK;
+  if (ObjectKey key; !ReadUsualKey(filter, object, key)) {
+    status =
+        WithKey<BLOOMKIT_EACH_KIND(BloomFilterInsertIsNew)>(self, object, Access::kWrite, &is_new);
+  } else if (key.kind == Key::kInteger) {
+    status = BloomFilterInsertIsNewU64(&filter.handle, key.integer, &is_new);
+  } else {
+    status = BloomFilterInsertIsNewBytes(&filter.handle, key.bytes.data, key.bytes.size, &is_new);
+  }
   return status == BLOOM_OK || Report(status) ? ToPython(is_new != 0) : nullptr;
 }
 

@@ -27,8 +27,9 @@ class Turn {
 
   // For a quick call, which may go ahead for as long as it then runs no Python code.
   static bool Await(PyObject *object, Access access, PyObject *others = nullptr) {
-    return queue_ == nullptr || Turn(object, access, others);
+    return IsAllIdle() || Turn(object, access, others);
   }
+  static bool IsAllIdle() { return queue_ == nullptr; }
 
   // Runs `work` without the GIL. It must not block, since fork() waits for it to end.
   template <class Work>
