@@ -107,7 +107,7 @@ def _from_numpy(keys: NDArray[Any]) -> Any:
     if dtype.kind in "OUT" or keys.size == 0:
         return keys.tolist()
     if is_instance(keys, "numpy.ma", "MaskedArray"):
-        return keys.tolist() if dtype.kind in "iu" else list(keys)  # which keeps their type
+        return keys.tolist() if dtype.kind in "iu" else list(keys)  # scalars keep their unit
     return keys
 
 
@@ -124,10 +124,8 @@ def _from_pandas_frame(frame: Any) -> Any:
         return _rows(columns)
 
     def to_arrow(column: Any) -> Any:
-        plain = column_of(column)
-        if (
-            type(plain) is list
-        ):  # of objects, which pyarrow would refuse or change if they are mixed
+        # pyarrow would refuse objects of mixed types, or change them.
+        if type(plain := column_of(column)) is list:
             return pa.array(list(map(as_field, plain)), pa.large_binary())
         return pa.array(column)
 

@@ -108,6 +108,8 @@ class Encoder:
             raise self._refusal(value, ": a float is not exact, so use decimal.Decimal")
         if isinstance(value, float | Decimal) and not math.isfinite(value):
             return []
+        if isinstance(value, float) and abs(value) >= 2**53:  # it may be a rounded integer
+            return [UNKNOWN]
         return self._integer(Fraction(value) * 10 ** self._logical.get("scale", 0))
 
     def _integer(self, number: Fraction) -> Encodings:

@@ -11,6 +11,7 @@ import sys
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from typing import Any
+from uuid import UUID
 
 from . import _native
 from ._support import Made, holds_raw_bytes, is_instance, is_null
@@ -25,14 +26,14 @@ _NATIVE_ORDER = "@=<" if sys.byteorder == "little" else "@=>!"
 
 
 def convert_key(value: Any) -> object:
+    if isinstance(value, UUID):
+        return Made((str(value).encode(),))
+    if isinstance(value, Decimal):
+        return _decimal_key(value)
     if is_null(value):
         return None
     if isinstance(value, bytearray) or (isinstance(value, memoryview) and holds_raw_bytes(value)):
         return bytes(value)
-    if is_instance(value, "uuid", "UUID"):
-        return Made((str(value).encode(),))
-    if isinstance(value, Decimal):
-        return _decimal_key(value)
     if moment := moment_of(value):
         return _native.first_key((memoryview(array.array("q", [moment[1]])), moment[0]))
     if is_instance(value, "numpy", "void"):

@@ -1,7 +1,5 @@
 #include "batch.h"
 
-#include <cstring>
-
 #include "arrow.h"
 #include "list.h"
 #include "object_key.h"
@@ -149,9 +147,10 @@ class Job {
 
   PyObject *Do(PyObject *arguments) {
     PyObject *source = nullptr;
-    if (!run_ ||
-        PyArg_ParseTuple(arguments, "O|Ob", &source, &new_answers_, &batch_.call.null_answer) == 0)
+    uint8_t *const null_answer = &batch_.call.null_answer;
+    if (!run_ || PyArg_ParseTuple(arguments, "O|Ob", &source, &new_answers_, null_answer) == 0) {
       return nullptr;
+    }
     const BloomStatus status = PyList_Check(source)           ? DoList(source)
                                : PyCapsule_CheckExact(source) ? DoStream(source)
                                                               : DoArray(source);

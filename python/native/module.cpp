@@ -60,7 +60,8 @@ PyMODINIT_FUNC PyInit__native() {  // NOLINT(bugprone-reserved-identifier): Pyth
   Turn::WatchForks();
   Ref module(PyModule_Create(&definition));
   const bool ready =
-      module && ImportSupport() && AddFilterType(module.get()) && AddBitmapType(module.get()) &&
+      module && ImportSupport() && ImportDateTime() && AddFilterType(module.get()) &&
+      AddBitmapType(module.get()) &&
       PyModule_AddStringConstant(module.get(), "VERSION", BloomVersionString()) == 0 &&
       PyModule_AddStringConstant(module.get(), "OVERFULL", BloomStatusMessage(BLOOM_OVERFULL)) == 0;
   return ready ? module.release() : nullptr;

@@ -1,15 +1,40 @@
 #include "object_key.h"
 
+#include <datetime.h>
+
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <string_view>
 
 namespace bloomkit::python {
 namespace {
 
+// The commonest times in lists. Python code would convert them forty times more slowly.
+bool IsUsualTime(PyObject *object) {
+  if (!PyDateTime_CheckExact(object)) return PyDate_CheckExact(object);
+  PyObject *const zone = PyDateTime_DATE_GET_TZINFO(object);
+  return zone == Py_None || zone == PyDateTime_TimeZone_UTC;
+}
+
+Key UsualTimeKey(PyObject *object, char *room) {
+  using namespace std::chrono;
+  const sys_days date =
+      year(PyDateTime_GET_YEAR(object)) / PyDateTime_GET_MONTH(object) / PyDateTime_GET_DAY(object);
+  if (PyDate_CheckExact(object)) {
+    return TimeKey(date.time_since_epoch().count(), {.digits = TimeType::kDays}, room);
+  }
+  const microseconds moment = date.time_since_epoch() + hours(PyDateTime_DATE_GET_HOUR(object)) +
+                              minutes(PyDateTime_DATE_GET_MINUTE(object)) +
+                              seconds(PyDateTime_DATE_GET_SECOND(object)) +
+                              microseconds(PyDateTime_DATE_GET_MICROSECOND(object));
+  const bool has_zone = PyDateTime_DATE_GET_TZINFO(object) != Py_None;
+  return TimeKey(moment.count(), {true, true, has_zone, 6}, room);
+}
+
 bool IsBuiltIn(PyObject *object) {
   return PyLong_Check(object) || PyUnicode_Check(object) || PyBytes_Check(object) ||
-         object == Py_None || PyFloat_Check(object);
+         object == Py_None || PyFloat_Check(object) || IsUsualTime(object);
 }
 
 // A built-in or a tuple that stands for any other object, or null with an exception set.
@@ -25,6 +50,8 @@ PyObject *Convert(PyObject *object) {
 }
 
 }  // namespace
+
+bool ImportDateTime() { return (PyDateTime_IMPORT) != nullptr; }
 
 bool ObjectKey::ReadAny(PyObject *object, char *room, bool is_field) {
   owner.reset(Py_NewRef(object));  // converting it may take it out of its list
@@ -55,6 +82,10 @@ bool ObjectKey::ReadBuiltIn(PyObject *object, char *room) {
   if (PyBytes_Check(object)) {
     kind = kBytes;
     bytes = {PyBytes_AS_STRING(object), static_cast<size_t>(PyBytes_GET_SIZE(object))};
+    return true;
+  }
+  if (IsUsualTime(object)) {
+    key = UsualTimeKey(object, room);
     return true;
   }
   kind = kText;
@@ -124,12 +155,13 @@ PyObject *ToPython(const Key &key) {
 PyObject *AsField(PyObject * /*module*/, PyObject *object) {
   ObjectKey key;
   std::array<char, kLongestText> room;
-  if (!key.ReadUsual(object) && !key.ReadAny(object, room.data(), true)) return nullptr;
+  if (PyErr_CheckSignals() != 0 || !key.ReadAny(object, room.data(), true)) return nullptr;
   if (key.kind == Key::kNull) return Py_NewRef(Py_None);
   return ToPython(Key{.kind = Key::kBytes, .bytes = key.AsField(room.data())});
 }
 
 PyObject *Immutable(PyObject * /*module*/, PyObject *object) {
+  if (PyErr_CheckSignals() != 0) return nullptr;  // list() and map() never do
   PyObject **const items = PyTuple_CheckExact(object) ? PySequence_Fast_ITEMS(object) : &object;
   const Py_ssize_t count = PyTuple_CheckExact(object) ? PyTuple_GET_SIZE(object) : 1;
   if (std::all_of(items, items + count, IsBuiltIn)) return Py_NewRef(object);

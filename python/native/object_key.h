@@ -66,6 +66,9 @@ struct ObjectKey : Key {
   bool ReadFields(PyObject *tuple);
 };
 
+// False with an exception set. It comes before any key is read.
+bool ImportDateTime();
+
 // An object that reads as that key.
 PyObject *ToPython(const Key &key);
 

@@ -183,6 +183,11 @@ def test_a_time_past_the_year_9999(tmp_path):
         assert row_groups(path, "key", values) == [1]
 
 
+def test_a_float_that_may_be_a_rounded_integer(tmp_path):
+    ids = pd.Series([2**53 + 1, None]).dropna()
+    assert row_groups(write(tmp_path, [2**53 + 1]), "key", ids) == [0]
+
+
 def test_nested_durations(tmp_path):
     spans = [timedelta(seconds=1), timedelta(seconds=2)]
     path = write(tmp_path, [{"n": 1, "span": span} for span in spans], name="key.span")

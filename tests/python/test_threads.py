@@ -1,3 +1,4 @@
+import itertools
 import os
 import pickle
 import queue
@@ -163,8 +164,12 @@ def test_readers_do_not_starve_a_writer():
 
 
 @pytest.mark.parametrize("make", [BloomFilter, lambda: Bitmap(10)])
-def test_a_signal_stops_a_huge_batch_and_may_use_the_object(make):
-    shared, endless = make(), np.broadcast_to(np.int64(4), 10**15)
+@pytest.mark.parametrize(
+    "method, endless",
+    [("update", np.broadcast_to(np.int64(4), 10**15)), ("insert", itertools.repeat(4, 10**9))],
+)
+def test_a_signal_stops_a_huge_batch_and_may_use_the_object(make, method, endless):
+    shared = make()
 
     def interrupt(*_):
         shared.add(5)
@@ -172,9 +177,10 @@ def test_a_signal_stops_a_huge_batch_and_may_use_the_object(make):
 
     before = signal.signal(signal.SIGALRM, interrupt)
     signal.setitimer(signal.ITIMER_REAL, 0.05)
-    pytest.raises(KeyboardInterrupt, shared.update, endless)
+    pytest.raises(KeyboardInterrupt, getattr(shared, method), endless)
     signal.signal(signal.SIGALRM, before)
     assert run_together(lambda: 5 in shared) == [True]
+    assert next(iter(endless)) == 4  # it was not read to its end
 
 
 def test_merges_in_both_directions_do_not_deadlock():

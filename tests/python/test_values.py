@@ -3,7 +3,7 @@
 import random
 import subprocess
 import sys
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from uuid import UUID
 
@@ -105,6 +105,10 @@ def test_timestamps_against_isoformat():
     keys = [stamp.isoformat(timespec="microseconds").rstrip("0").rstrip(".") for stamp in stamps]
     for batch in stamps, np.array(stamps, "M8[us]"), pl.Series(stamps):
         check(batch, keys)
+    check([stamp.date() for stamp in stamps], [key[:10] for key in keys])
+    in_utc = [stamp.replace(tzinfo=timezone.utc) for stamp in stamps[:100]]
+    for batch in in_utc, [stamp.astimezone(EAST) for stamp in in_utc]:
+        check(batch, [f"{key}Z" for key in keys[:100]])
 
 
 @pytest.mark.parametrize("unit", ["h", "m", "10s", "s", "ms", "us", "ns", "ps"])
