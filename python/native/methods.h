@@ -96,6 +96,20 @@ concept Output = requires(T parameter) {
   parameter.output;
 };
 
+template <class... Parameters>
+bool ReadArguments(PyObject *arguments, Py_ssize_t inputs, Parameters &...parameters) {
+  if (PyTuple_GET_SIZE(arguments) != inputs) {
+    PyErr_Format(PyExc_TypeError, "expected %zd arguments", inputs);
+    return false;
+  }
+  PyObject **next = PySequence_Fast_ITEMS(arguments);
+  [[maybe_unused]] const auto read = [&]<class Each>(Each &each) {
+    if constexpr (!Output<Each>) return each.Read(*next++);
+    return true;
+  };
+  return (read(parameters) && ...);
+}
+
 // ---- Methods ----
 
 enum class Call {
@@ -113,16 +127,9 @@ PyObject *Forward(Result (*function)(Handle *, Types...), PyObject *self, PyObje
   constexpr bool kHasPath = (std::is_same_v<Types, const char *> || ...);
   constexpr Py_ssize_t kInputs = sizeof...(Types) - (kHasOutput ? 1 : 0);
   constexpr Access kAccess = std::is_const_v<Handle> ? Access::kRead : Access::kWrite;
-  if (PyTuple_GET_SIZE(arguments) != kInputs) {
-    return PyErr_Format(PyExc_TypeError, "expected %zd arguments", kInputs);
-  }
   std::tuple<Parameter<Object, Types>...> parameters;
-  PyObject **next = PySequence_Fast_ITEMS(arguments);
-  [[maybe_unused]] const auto read = [&]<class Each>(Each &each) {
-    if constexpr (!Output<Each>) return each.Read(*next++);
-    return true;
-  };
-  if (!std::apply([&](auto &...each) { return (read(each) && ...); }, parameters)) return nullptr;
+  const auto read = [&](auto &...each) { return ReadArguments(arguments, kInputs, each...); };
+  if (!std::apply(read, parameters)) return nullptr;
 
   Object &object = As<Object>(self);
   decltype(object.handle) made{};

@@ -37,8 +37,14 @@ bool IsBuiltIn(PyObject *object) {
          object == Py_None || PyFloat_Check(object) || IsUsualTime(object);
 }
 
-// A built-in or a tuple that stands for any other object, or null with an exception set.
+bool IsMade(PyObject *object) {
+  return reinterpret_cast<PyObject *>(Py_TYPE(object)) == support.made;
+}
+
+// A built-in or a tuple that stands for the object, or null with an exception set.
 PyObject *Convert(PyObject *object) {
+  Ref held(Py_NewRef(object));  // the code below may take it out of its list
+  if (IsBuiltIn(object) || PyTuple_Check(object)) return held.release();
   // NumPy's integers are too common to leave to Python code. NumPy 1 would take its bool for one.
   if (PyIndex_Check(object) != 0 &&
       !std::string_view(Py_TYPE(object)->tp_name).starts_with("numpy.bool")) {
@@ -53,25 +59,26 @@ PyObject *Convert(PyObject *object) {
 
 bool ImportDateTime() { return (PyDateTime_IMPORT) != nullptr; }
 
-bool ObjectKey::ReadAny(PyObject *object, char *room, bool is_field) {
-  owner.reset(Py_NewRef(object));  // converting it may take it out of its list
-  if (!IsBuiltIn(object) && !PyTuple_Check(object)) owner.reset(Convert(object));
-  if (!owner) return false;
-  const Ref held(Py_NewRef(owner.get()));
-  object = held.get();
-  if (!PyTuple_Check(object)) return ReadBuiltIn(object, room);
+bool ObjectKey::ReadAny(PyObject *object, char *room) {
+  const Ref converted(Convert(object));
+  if (!converted) return false;
+  object = converted.get();
+  const Py_ssize_t fields = PyTuple_Check(object) && !IsMade(object) ? PyTuple_GET_SIZE(object) : 0;
+  if (fields > 1) return ReadFields(object);
+  return ReadOneValue(fields == 1 ? PyTuple_GET_ITEM(object, 0) : object, room);
+}
 
-  if (reinterpret_cast<PyObject *>(Py_TYPE(object)) == support.made) {
-    const bool is_read = ReadBuiltIn(PyTuple_GET_ITEM(object, 0), room);
-    is_made = true;
-    return is_read;
-  }
-  if (is_field || PyTuple_GET_SIZE(object) == 0) {
+bool ObjectKey::ReadOneValue(PyObject *object, char *room) {
+  owner.reset(object = Convert(object));
+  if (!owner) return false;
+  if (!PyTuple_Check(object)) return ReadBuiltIn(object, room);
+  if (!IsMade(object)) {
     PyErr_SetString(PyExc_TypeError, "a compound key is a tuple of values: not empty, or nested");
     return false;
   }
-  if (PyTuple_GET_SIZE(object) == 1) return ReadAny(PyTuple_GET_ITEM(object, 0), room, true);
-  return ReadFields(object);
+  const bool is_read = ReadBuiltIn(PyTuple_GET_ITEM(object, 0), room);
+  is_made = true;
+  return is_read;
 }
 
 bool ObjectKey::ReadBuiltIn(PyObject *object, char *room) {
@@ -114,7 +121,7 @@ bool ObjectKey::ReadFields(PyObject *tuple) {
   for (size_t i = 0; i < count; ++i) {
     auto &[key, room] = fields[i];
     PyObject *const item = PySequence_Fast_ITEMS(tuple)[i];
-    if (!key.ReadUsual(item) && !key.ReadAny(item, room.data(), true)) return false;
+    if (!key.ReadUsual(item) && !key.ReadOneValue(item, room.data())) return false;
     is_all_null = is_all_null && key.kind == kNull;
     texts[i] = key.AsField(room.data());
   }
@@ -155,7 +162,7 @@ PyObject *ToPython(const Key &key) {
 PyObject *AsField(PyObject * /*module*/, PyObject *object) {
   ObjectKey key;
   std::array<char, kLongestText> room;
-  if (PyErr_CheckSignals() != 0 || !key.ReadAny(object, room.data(), true)) return nullptr;
+  if (PyErr_CheckSignals() != 0 || !key.ReadOneValue(object, room.data())) return nullptr;
   if (key.kind == Key::kNull) return Py_NewRef(Py_None);
   return ToPython(Key{.kind = Key::kBytes, .bytes = key.AsField(room.data())});
 }

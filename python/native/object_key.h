@@ -57,7 +57,8 @@ struct ObjectKey : Key {
     return true;
   }
 
-  bool ReadAny(PyObject *object, char *room, bool is_field = false);
+  bool ReadAny(PyObject *object, char *room);
+  bool ReadOneValue(PyObject *object, char *room);  // any but a compound key
 
   Ref owner;
 
