@@ -88,12 +88,15 @@ BloomStatus FillWatch::MarkOverfull() {
   return BLOOM_OVERFULL;
 }
 
-// The tally is read before the table, and writers add to it after their inserts. So the new
-// `measure_at_` is safe however late it is stored.
 BloomStatus FillWatch::MeasureIfDue(uint64_t tally) {
   if (tally < measure_at_.load(std::memory_order_relaxed)) return BLOOM_OK;
-  if (tally >= kOverfull) return BLOOM_OVERFULL;
-  const double room = limits_.keys - SampleKeys();
+  return tally >= kOverfull ? BLOOM_OVERFULL : PlanNextMeasurement(tally, SampleKeys());
+}
+
+// The tally was read before the `keys` were measured, and writers add to it after their inserts. So
+// the new `measure_at_` is safe however late it is stored.
+BloomStatus FillWatch::PlanNextMeasurement(uint64_t tally, double keys) {
+  const double room = limits_.keys - keys;
   if (room < 0) return MarkOverfull();
   uint64_t inserts = std::max(static_cast<uint64_t>(room), InsertsBetweenChecks(capacity_));
   // Several writers measure again after a third of the room, as their count is sampled. The room
@@ -158,17 +161,14 @@ void FillWatch::CountRemovals(size_t count) {
 
 BloomStatus FillWatch::MeasureAfterMerge() {
   if (quiet_inserts_ > 0) quiet_inserts_ = 0;
-  // Counting so many makes other processes measure too.
-  const uint64_t tally = AddToTally(2 * capacity_) + 2 * capacity_;
-  const uint64_t blocks_apart = std::max(kRunBlocks, table_.blocks().count / 64);
-  if (IsCrowdedAnywhere(blocks_apart, limits_)) return MarkOverfull();
+  const uint64_t before = AddToTally(2 * capacity_);  // so many that other processes measure too
+  const uint64_t blocks_apart = std::max(kRunBlocks, table_.blocks().count / 32);
+  if (before >= kOverfull || IsCrowdedAnywhere(blocks_apart, limits_)) return MarkOverfull();
   // Reading the whole table again is worth it only when the sample is past the capacity.
-  if (SampleKeys() > 1.02 * static_cast<double>(capacity_) &&
-      IsOverfull(table_.TakeSurvey(filter_.hasher.wide()))) {
-    return MarkOverfull();
-  }
-  measure_at_.store(0, std::memory_order_relaxed);
-  return MeasureIfDue(tally);
+  const double keys = SampleKeys();
+  const bool in_doubt = capacity_ > 0 && keys > 1.02 * static_cast<double>(capacity_);
+  if (in_doubt && IsOverfull(table_.TakeSurvey(filter_.hasher.wide()))) return MarkOverfull();
+  return PlanNextMeasurement(before + 2 * capacity_, keys);
 }
 
 }  // namespace bloomkit::core

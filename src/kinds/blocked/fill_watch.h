@@ -64,6 +64,7 @@ class FillWatch {
   uint64_t AddToTally(uint64_t count);
   BloomStatus Count(uint64_t inserts, FunctionRef<uint64_t(size_t)> hash_of);
   BloomStatus MeasureIfDue(uint64_t tally);
+  BloomStatus PlanNextMeasurement(uint64_t tally, double keys);
   BloomStatus MarkOverfull();
 
   uint64_t quiet_inserts_ = 0;
