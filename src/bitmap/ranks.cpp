@@ -16,7 +16,7 @@ uint64_t Ranks::ByteSize() {
   return sizeof *this + ranks_.size() + samples_.size();
 }
 
-// These two cannot report a failure, so without memory for the index they read the bitmap itself.
+// Rank and select return no status, so without memory for the index they read the bitmap itself.
 uint64_t Ranks::RankAfterChange(uint64_t position) {
   if (Rebuild() == BLOOM_OK) return loops_.rank(index_, position);
   return bits_.CountRange(0, std::min(position, bits_.size()));

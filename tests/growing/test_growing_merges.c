@@ -86,12 +86,33 @@ TEST(AFilledFilterBringsEveryKey) {
   }
 }
 
+TEST(AFilterThatWasFullWhenThreadsCameHoldsItsRateAfterClear) {
+  static const uint32_t kKinds[] = {BLOOM_KIND_GROWING, BLOOM_KIND_WINDOW};
+  FOR_EACH(uint32_t, kind, kKinds) {
+    BloomFilter bf = FILTER(.kind = *kind, .keys = 1000, .rate = 1e-9,
+                            .window = *kind == BLOOM_KIND_WINDOW ? 100 : 0);
+    assert_ok(BloomFilterFill(&bf));
+    uint8_t *bytes = SavedBytes(&bf);
+    const size_t size = (size_t)BloomFilterSavedSize(&bf);
+    BloomFilterDestroy(&bf);
+    const BloomOpenOptions options = {.struct_size = sizeof options,
+                                      .flags = BLOOM_FLAG_CONCURRENT};
+    assert_ok(BloomFilterLoadBuffer(&bf, bytes, size, &options));
+    assert_ok(BloomFilterClear(&bf));
+    assert_ok(InsertRange(&bf, 0, 2000));
+    assert_between(StatsOf(&bf).present_rate, 0, 1e-9);
+    BloomFilterDestroy(&bf);
+    free(bytes);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(PastTheLimitTablesAreSharedEvenly),
       cmocka_unit_test(ManyPartsCanKeepTheRate),
       cmocka_unit_test(MergingAWorkerAgainAddsOnlyItsNewKeys),
       cmocka_unit_test(AFilledFilterBringsEveryKey),
+      cmocka_unit_test(AFilterThatWasFullWhenThreadsCameHoldsItsRateAfterClear),
   };
   return RUN_ONCE(tests);
 }

@@ -80,7 +80,8 @@ void GrowthBudget::SetSpent(double spent) {
   status_ = is_gone ? BLOOM_OVERFULL : BLOOM_OK;
 }
 
-// A file with no room is taken for measured, so collisions that used up the rate must show in it.
+// Loading adds hash collisions only while keys are still admitted. Otherwise they are added here,
+// so that an overfull filter loads as overfull.
 double GrowthBudget::SpentToStore() const {
   if (status() == BLOOM_OK || room() > 0 || spent_ > rate_) return spent_;
   return static_cast<float>(spent_ + CollisionRate(static_cast<double>(admitted()), wide_hash_));

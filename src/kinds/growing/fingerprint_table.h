@@ -78,7 +78,7 @@ class FingerprintTable {
   void SplitUpTo(uint32_t buckets);                       // which were reserved
   [[nodiscard]] BloomStatus Widen(uint32_t check_width);  // keeps the checks that it has
   void Reset(uint32_t buckets);                           // empty, with at most that many
-  void Fill();                                            // of an empty one
+  void Fill();                                            // makes every key match; it must be empty
 
   // From now on no memory moves, and any threads may look keys up at any time. Writers must keep
   // out of each other's buckets, and Widen and Reset need all the other writers stopped.

@@ -140,6 +140,7 @@ class GrowingFilter : public Filter {
   void MakeRoom(Writers *writers);
   BloomStatus Grow(Writers *writers);
   BloomStatus StartFingerprints();
+  BloomStatus WidenForWriters();
   double BoundOf(const Stage &stage, uint64_t keys) const;
   void FitGuessToRate();
   double MeasureRate() const;

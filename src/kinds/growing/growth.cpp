@@ -60,12 +60,15 @@ void GrowingFilter::MakeRoom(Writers *writers) {
   budget_.Admit(total, buckets, fingerprints_->check_width());
 }
 
+// Writers store their keys first and make room afterwards, which is too late to lengthen checks.
+BloomStatus GrowingFilter::WidenForWriters() {
+  if (!budget_.NeedsMoreThan(fingerprints_->check_width())) return BLOOM_OK;
+  return fingerprints_->Widen(budget_.CheckWidth());
+}
+
 BloomStatus GrowingFilter::Pin() {
   if (fingerprints_ == nullptr) BLOOMKIT_TRY(StartFingerprints());
-  // Writers store their keys first and make room afterwards, which is too late to lengthen checks.
-  if (budget_.NeedsMoreThan(fingerprints_->check_width())) {
-    BLOOMKIT_TRY(fingerprints_->Widen(budget_.CheckWidth()));
-  }
+  BLOOMKIT_TRY(WidenForWriters());
   pinned_ = true;
   return fingerprints_->Pin();
 }
@@ -109,6 +112,8 @@ void GrowingFilter::Clear() {
         fresh->Init(first_buckets_, budget_.CheckWidth()) == BLOOM_OK) {
       fingerprints_ = std::move(fresh);
     }
+    // If it was overfull when it was pinned, they are too short for a fresh budget.
+    if (pinned_ && WidenForWriters() != BLOOM_OK) budget_.SetSpent(1);
   }
 }
 
@@ -146,7 +151,7 @@ void GrowingFilter::RestartBudget(double present_rate) {
   }
   // Rounding must not tip a rate that is just met over the promise.
   budget_.Restart(budget_.keys(), budget_.keys(), present_rate * (1 - 0x1p-23));
-  if (pinned_ && Pin() != BLOOM_OK) budget_.SetSpent(1);
+  if (pinned_ && WidenForWriters() != BLOOM_OK) budget_.SetSpent(1);
 }
 
 void GrowingFilter::Expire() {

@@ -50,8 +50,7 @@ void Stages::Truncate(size_t kept, bool has_readers) {
   }
 }
 
-// It asks them all, as a branch after each would be mispredicted, and keep their cache misses from
-// overlapping.
+// No early exit: that branch would be mispredicted, and would stop the cache misses overlapping.
 int Stages::Test(Digest digest) const {
   int found = 0;
   for (const Owned<Stage> &stage : all()) found |= stage->table.Test(stage->ProbeOf(digest));
