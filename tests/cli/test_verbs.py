@@ -157,6 +157,14 @@ class Filters(CommandTest):
             self.ok(f"dedupe --state {name}", name.encode())
         self.ok("merge s t -o both")
 
+    def test_no_line_can_be_prepared_to_hide_another(self):
+        # With seed 0, XXH3 multiplies each of these starts by zero, and otherwise only adds it up.
+        first, second = 0xBE4BA423396CFEB8, 0x1CAD21F72C81017C
+        starts = [(first, second + 1), (first + 1, second)]
+        pair = lines(struct.pack("<QQ", *start) + b"the same ending." for start in starts)
+        self.assertEqual(self.ok("dedupe --binary --rate 1e-12", pair), pair[: len(pair) // 2])
+        self.assertEqual(self.ok("dedupe --binary", pair), pair)
+
     def test_too_many_parts_are_sent_to_keys(self):
         parts = [str(part) for part in range(40)]
         for part in parts:
