@@ -203,8 +203,10 @@ BLOOM_API uint64_t BloomFilterByteSize(const BloomFilter *bf);
  * and static filters take none at all: BLOOM_UNSUPPORTED, or BLOOM_READ_ONLY once frozen.
  *
  * Two different key types are BLOOM_INCOMPATIBLE too. A filter with a type combines with an untyped
- * one, and `into` keeps its label. But `text` becomes untyped, since the other may hold integers as
- * their bytes; a shared filter, whose label is fixed, refuses that. */
+ * one, on your word that the untyped one was given the bytes that the type makes of its keys. If
+ * the untyped one is empty, the result has the type. Otherwise `into` keeps its label, but `text`
+ * becomes untyped, since the other may hold integers as their bytes. A shared filter's label is
+ * fixed: it gains no type, and refuses to lose one. */
 
 /* Adds the keys of `from` to `into`. A filter of fixed size then answers as if it had been given
  * both sets, and counts add up. BLOOM_OVERFULL if the result has lost its rate.

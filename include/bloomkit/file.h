@@ -73,7 +73,8 @@ BLOOM_API BloomStatus BloomFileGetInfo(const char *path, BloomFileInfo *info);
  *
  * In a filter's label, the word "keys=NAME" is its key type (see key_types.h). Giving it to an
  * untyped filter says that the keys which it holds were made that way. A type then stays: its word
- * is put before a new label that has none, and another type is BLOOM_INCOMPATIBLE. */
+ * is put before a new label that has none, within the same limit, and another type is
+ * BLOOM_INCOMPATIBLE. */
 BLOOM_API BloomStatus BloomFilterSetLabel(BloomFilter *bf, const char *label);
 BLOOM_API const char *BloomFilterGetLabel(const BloomFilter *bf);
 BLOOM_API BloomStatus BitmapSetLabel(Bitmap *bm, const char *label);

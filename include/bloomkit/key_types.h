@@ -56,8 +56,8 @@ BLOOM_API BloomStatus BloomConvertKey(uint32_t key_type, const void *text, size_
  * a call that takes bytes. Give each field as text, and a missing one as empty. No two lists of
  * several fields give the same key; one field is its own key, and none is BLOOM_INVALID_SIZE.
  *
- * The key's size goes in *size, even with BLOOM_BUFFER_TOO_SMALL. For fields of UTF-8 it is their
- * sizes, and one byte between each two. */
+ * The key's size goes in *size, even with BLOOM_BUFFER_TOO_SMALL, which may leave scraps in the
+ * buffer. For fields of UTF-8 it is their sizes, and one byte between each two. */
 BLOOM_API BloomStatus BloomJoinFields(const BloomSlice *fields, size_t count, void *buffer,
                                       size_t room, size_t *size);
 

@@ -1,7 +1,6 @@
 // bloom_filter.h and parquet.h.
 #include "api/options.h"
 #include "format/parquet.h"
-#include "kinds/blocked/blocked.h"
 #include "kinds/operations.h"
 
 using namespace bloomkit::core;
@@ -48,18 +47,12 @@ BloomStatus WithPair(Handle *a, const BloomFilter *b, const Action &action) {
   return With(a, [&](auto &filter) { return action(filter, *other); });
 }
 
-// Merges or intersects. `text` would hide the integers that an untyped filter holds as their bytes.
 BloomStatus Combine(BloomStatus (*combine)(Filter &, const Filter &), BloomFilter *into,
                     const BloomFilter *from) {
-  return WithPair(into, from, [&](Filter &filter, const Filter &other) -> BloomStatus {
-    const bool loses_type =
-        filter.key_type == KeyType::kText && other.key_type == KeyType::kUntyped;
-    if (loses_type && IsShared(filter)) return BLOOM_INCOMPATIBLE;
+  return WithPair(into, from, [&](Filter &filter, const Filter &other) {
     const BloomStatus status = combine(filter, other);
-    if (loses_type && (status == BLOOM_OK || status == BLOOM_OVERFULL)) {
-      DropKeyType(filter.label);
+    if (KeyTypeIn(filter.label) != filter.key_type && filter.hasher.makes_digests())
       ChooseRoute(filter);
-    }
     return status;
   });
 }

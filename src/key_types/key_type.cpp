@@ -35,9 +35,11 @@ KeyType KeyTypeIn(const Label &label) {
   return static_cast<KeyType>(known == kKeyTypeNames.end() ? 0 : known - kKeyTypeNames.begin());
 }
 
+bool HasKeysWord(const Label &label) { return !TypeWordIn(label.c_str()).empty(); }
+
 BloomStatus AddKeyType(KeyType type, Label &label) {
   if (type == KeyType::kUntyped || type == KeyTypeIn(label)) return BLOOM_OK;
-  if (!TypeWordIn(label.c_str()).empty()) return BLOOM_INCOMPATIBLE;
+  if (HasKeysWord(label)) return BLOOM_INCOMPATIBLE;
   return SetToParts(label, {kTypeWordStart, kKeyTypeNames[static_cast<size_t>(type)],
                             label.empty() ? "" : " ", label.c_str()});
 }

@@ -18,7 +18,9 @@ enum class KeyType : uint8_t {
 
 inline constexpr std::array kKeyTypeNames{"", "text", "casefold", "hex", "u64", "ipv4"};
 
+// Untyped too if its word names no type that this release knows.
 KeyType KeyTypeIn(const Label &label);
+bool HasKeysWord(const Label &label);
 
 // Gives the label this type's word. BLOOM_INCOMPATIBLE if it has another.
 [[nodiscard]] BloomStatus AddKeyType(KeyType type, Label &label);

@@ -73,7 +73,8 @@ BloomStatus IfAble(Base &filter, const Action &act) {
 }
 
 bool MakeSameDigests(const Filter &a, const Filter &b) {
-  const bool both_typed = a.key_type != KeyType::kUntyped && b.key_type != KeyType::kUntyped;
+  // A word that this release does not know may be a later one's type, and so differs from ours.
+  const bool both_typed = HasKeysWord(a.label) && HasKeysWord(b.label);
   return a.hasher.function == b.hasher.function && a.hasher.seed == b.hasher.seed &&
          a.hash_check == b.hash_check && (!both_typed || a.key_type == b.key_type);
 }
@@ -86,6 +87,31 @@ BloomStatus IfAbleAndAlike(Base &a, const Filter &b, const Action &act) {
     const auto &other = As<std::remove_const_t<Class>>(b);
     return MakeSameDigests(a, b) && kind.Matches(other) ? act(kind, other)
                                                         : BloomStatus{BLOOM_INCOMPATIBLE};
+  });
+}
+
+bool IsEmpty(const Filter &filter) {
+  const BloomFilterStats stats = Statistics(filter);
+  return stats.fill == 0 && stats.estimated_keys == 0;
+}
+
+// Merges or intersects, and leaves `into` with the key type that bloom_filter.h describes.
+template <Ability kAbility, class Action>
+BloomStatus Combine(Filter &into, const Filter &from, const Action &act) {
+  return IfAbleAndAlike<kAbility>(into, from, [&](auto &kind, const auto &other) -> BloomStatus {
+    if (into.key_type == from.key_type) return act(kind, other);
+    Label label = into.label;
+    if (into.key_type == KeyType::kUntyped && !IsShared(into) && IsEmpty(into)) {
+      BLOOMKIT_TRY(AddKeyType(from.key_type, label));
+    } else if (into.key_type == KeyType::kText && !IsEmpty(from)) {
+      DropKeyType(label);
+    } else {
+      return act(kind, other);
+    }
+    if (IsShared(into)) return BLOOM_INCOMPATIBLE;
+    const BloomStatus status = act(kind, other);
+    if (status == BLOOM_OK || status == BLOOM_OVERFULL) into.label = label;
+    return status;
   });
 }
 
@@ -278,13 +304,13 @@ BloomStatus Freeze(Filter &filter) {
 }
 
 BloomStatus Merge(Filter &into, const Filter &from) {
-  return IfAbleAndAlike<kMerge>(into, from,
-                                [](auto &kind, const auto &other) { return kind.Merge(other); });
+  return Combine<kMerge>(into, from,
+                         [](auto &kind, const auto &other) { return kind.Merge(other); });
 }
 
 BloomStatus Intersect(Filter &into, const Filter &from) {
-  return IfAbleAndAlike<kIntersect>(
-      into, from, [](auto &kind, const auto &other) { return kind.Intersect(other); });
+  return Combine<kIntersect>(into, from,
+                             [](auto &kind, const auto &other) { return kind.Intersect(other); });
 }
 
 BloomStatus EstimateUnion(const Filter &a, const Filter &b, double &keys) {

@@ -80,6 +80,7 @@ static void CheckCombining(const char *into_label, const char *from_label, Bloom
     BloomFilter from = CopyOf(&into);
     assert_ok(BloomFilterSetLabel(&into, into_label));
     assert_ok(BloomFilterSetLabel(&from, from_label));
+    assert_ok(BloomFilterInsertU64(&into, 6));
     assert_ok(BloomFilterInsertU64(&from, 5));
     double keys = 0;
     assert_status(BloomFilterEstimateUnion(&into, &from, &keys), status);
@@ -94,11 +95,32 @@ static void CheckCombining(const char *into_label, const char *from_label, Bloom
 TEST(TypesCombineOnlyWithTheirOwnOrNone) {
   CheckCombining("keys=hex", "keys=hex", BLOOM_OK, "keys=hex");
   CheckCombining("keys=text", "keys=casefold", BLOOM_INCOMPATIBLE, "keys=text");
+  CheckCombining("keys=hex", "keys=later", BLOOM_INCOMPATIBLE, "keys=hex");
+  CheckCombining("keys=mine", "keys=yours", BLOOM_OK, "keys=mine");
   CheckCombining("keys=u64", "", BLOOM_OK, "keys=u64");
   CheckCombining("note", "keys=u64", BLOOM_OK, "note");
   CheckCombining("keys=text", "", BLOOM_OK, "");
   CheckCombining("a keys=text b", "", BLOOM_OK, "a b");
   CheckCombining("a keys=text", "", BLOOM_OK, "a");
+}
+
+TEST(AnEmptyUntypedFilterCostsNoTypeAndNoKey) {
+  FOR_EACH(BloomFilterOptions, kind, kDigestKinds) {
+    if (kind->kind == BLOOM_KIND_WINDOW || kind->kind == BLOOM_KIND_STATIC) continue;
+    for (uint32_t type = BLOOM_KEYS_TEXT; type <= BLOOM_KEYS_U64; ++type) {
+      BloomFilter total = MakeKind(kind, 100, BLOOM_KEYS_UNTYPED);
+      BloomFilter part = MakeKind(kind, 100, type);
+      assert_ok(BloomFilterInsertU64(&part, 42));
+      assert_ok(BloomFilterInsert(&part, type == BLOOM_KEYS_U64 ? "7" : "C0FFEE"));
+      assert_ok(BloomFilterMerge(&part, &total));
+      assert_ok(BloomFilterMerge(&total, &part));
+      assert_int_equal(BloomFilterGetKeyType(&total), type);
+      assert_true(BloomFilterIsExistU64(&total, 42));
+      assert_true(BloomFilterIsExist(&total, type == BLOOM_KEYS_U64 ? "7" : "C0FFEE"));
+      BloomFilterDestroy(&part);
+      BloomFilterDestroy(&total);
+    }
+  }
 }
 
 TEST(ALiveFileKeepsTheTypeThatItWasMadeWith) {
@@ -120,6 +142,7 @@ TEST(ALiveFileKeepsTheTypeThatItWasMadeWith) {
 
   maker = OpenFilter(Fresh(path), OPTIONS(.keys = 100, .key_type = BLOOM_KEYS_TEXT));
   BloomFilter untyped = FILTER(.keys = 100);
+  assert_ok(BloomFilterInsertU64(&untyped, 5));
   assert_status(BloomFilterMerge(&maker, &untyped), BLOOM_INCOMPATIBLE);
   BloomFilterDestroy(&untyped);
   BloomFilterDestroy(&maker);
@@ -134,6 +157,7 @@ int main(void) {
       cmocka_unit_test(ATypeOutlastsOtherLabels),
       cmocka_unit_test(AFrozenFilterTakesALabelUnlessItIsAView),
       cmocka_unit_test(TypesCombineOnlyWithTheirOwnOrNone),
+      cmocka_unit_test(AnEmptyUntypedFilterCostsNoTypeAndNoKey),
       cmocka_unit_test(ALiveFileKeepsTheTypeThatItWasMadeWith),
   };
   return RUN_ONCE(tests);
