@@ -52,7 +52,7 @@ else()
   set(compile_options -fno-exceptions -fno-rtti -ffp-contract=off)
 endif()
 
-# GCC's -O3 copies and peels every loop, for a quarter more code that no benchmark rewards. The
+# GCC's -O3 copies and peels every loop, for a quarter more code that seldom gains. The
 # loops that gain from unrolling ask for it, and the vectoriser still runs.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   list(APPEND compile_options $<$<CONFIG:Release>:-O2> -ftree-vectorize --param=vect-epilogues-nomask=0)
@@ -169,4 +169,10 @@ endif()
 if(NOT MSVC)
   file(GLOB short_routines api/single_keys.cpp calls/insert_queue.cpp calls/*/*.cpp)
   set_property(SOURCE ${short_routines} APPEND PROPERTY COMPILE_OPTIONS -falign-functions=64)
+endif()
+
+# The few files whose loops do gain from -O3.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  set_property(SOURCE hash/keys.cpp kernels/cuckoo/portable.cpp kinds/static/segment.cpp
+               kinds/static/sort.cpp APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 endif()
