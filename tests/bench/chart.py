@@ -59,12 +59,19 @@ def draw_speed(report: str, machine: str) -> None:
 
 
 def labels(points: dict[str, tuple[float, float]], right: float) -> list[str]:
-    """Puts each name beside its point, the longest first, where it covers no other point or name."""
+    """Puts each name beside its point, the longest first, where it covers nothing else."""
     taken = [(x - 5, y - 5, x + 5, y + 5) for x, y in points.values()]
     shapes = []
     for name, (x, y) in sorted(points.items(), key=lambda point: -len(point[0])):
         width = LETTER * len(name)
-        for dx, dy in (8, -7), (7, -3), (7, 1), (-width / 2, -21), (-width / 2, 7), (-width - 8, -7):
+        for dx, dy in (
+            (8, -7),
+            (7, -3),
+            (7, 1),
+            (-width / 2, -21),
+            (-width / 2, 7),
+            (-width - 8, -7),
+        ):
             x0, y0, x1, y1 = x + dx, y + dy, x + dx + width, y + dy + LINE
             if x1 < right and not any(
                 x0 < c and a < x1 and y0 < d and b < y1 for a, b, c, d in taken
@@ -110,7 +117,9 @@ def draw_space(report: str, machine: str) -> None:
     for i, (work, column) in enumerate(TIMES.items()):
         kinds = {row["kind"]: (float(row["bits a key"]), float(row[column])) for row in rows}
         shapes += plot(MARGIN + i * (PLOT_WIDTH + MARGIN), work, kinds)
-    title = f"Space against time: a million keys in batches, at 1% ({machine}). Lower left is better."
+    title = (
+        f"Space against time: a million keys in batches, at 1% ({machine}). Lower left is better."
+    )
     save(
         "space.svg", len(TIMES) * (PLOT_WIDTH + MARGIN) + 22, TOP + PLOT_HEIGHT + 48, title, shapes
     )
