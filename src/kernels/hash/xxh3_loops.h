@@ -169,7 +169,9 @@ class PackedLanes {
       const Words mixed =
           Mix(offsets_, depth, 32 * round) + Mix(offsets_ + 1, -depth - 16, 32 * round + 16);
       sum = round == 0 ? sum + mixed : Isa::IfAbove(sizes_, 32 * round, sum + mixed, sum);
-      for (size_t i = 0; round % 2 == 0 && i < kWordsIn<Words>; ++i) {
+      if (round % 2 != 0) continue;
+      BLOOMKIT_UNROLL
+      for (size_t i = 0; i < kWordsIn<Words>; ++i) {
         PrefetchPast(data_ + offsets_[i], kKeyBytesAhead + 16 * round);
       }
     }

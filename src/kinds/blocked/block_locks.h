@@ -30,7 +30,7 @@ class BlockLocks {
     InsertProbe(table, digest.low);
   }
 
-  // Either of those, for fewer than 2^32 keys.
+  // A batch of Insert or InsertIsNew, as `op` says, of fewer than 2^32 keys.
   void InsertMany(BlockOp op, BlockTable &table, const Keys &keys, uint8_t *is_new);
 
   // Whether threads that share a batch of plain inserts would work side by side.

@@ -66,10 +66,7 @@ class BlockedFilter : public SizedFilter {
 
   void Fill();
 
-  // A shared filter's bits are never cleared, so it refuses these. Clear's caller checks for that.
-  void Clear() {
-    if (!shared()) SizedFilter::Clear();
-  }
+  // A shared filter's bits are never cleared, so it refuses these. core::Clear refuses it too.
   BloomStatus Intersect(const BlockedFilter &other) {
     return shared() ? BLOOM_UNSUPPORTED : SizedFilter::Intersect(other);
   }

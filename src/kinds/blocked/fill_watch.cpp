@@ -116,7 +116,8 @@ BloomStatus FillWatch::Count(uint64_t inserts, FunctionRef<uint64_t(size_t)> has
     return between - 1 - (tally + between - 1) % between;
   };
   if (inserts >= between * DivideUp(table_.blocks().count, kRunBlocks)) {
-    if (IsCrowdedAnywhere(kRunBlocks, limits_)) return MarkOverfull();  // which takes fewer looks
+    // For so large a batch, one scan is cheaper than a look every few keys.
+    if (IsCrowdedAnywhere(kRunBlocks, limits_)) return MarkOverfull();
   } else {
     for (uint64_t i = until_look(before); i < inserts; i += between) {
       const uint64_t block = MultiplyHigh(hash_of(static_cast<size_t>(i)), table_.blocks().count);
