@@ -94,7 +94,7 @@ class Comparison {
     // libbloom counts its bits in an int.
     const double its_bits = static_cast<double>(count) * -std::log(rate_) / (M_LN2 * M_LN2);
     const auto libbloom = its_bits < INT_MAX ? MakeLibbloom<Keys>(count, rate_) : nullptr;
-    if (libbloom) entries.push_back({libbloom.get(), kSlowSample});
+    if (libbloom) entries.push_back({libbloom.get(), kSlowSample / 2});
 
     const std::vector<Times> times = RaceFilters(workload, rate_, entries, 9);
     const std::string accuracy = Accuracy(batch, count);

@@ -90,4 +90,4 @@ double MeasureRate(const Subject<Keys> &subject);
 
 inline constexpr size_t kSlowSample = 2'000'000;
 // For a blocked table, whose inserts take as long however full it is.
-inline constexpr size_t kBlockedSample = 16'000'000;
+inline constexpr size_t kBlockedSample = 8'000'000;
