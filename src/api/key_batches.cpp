@@ -1,8 +1,10 @@
-// keys.h: the calls that take a batch.
+// keys.h: the calls that take a batch. It goes one of three ways: converted for the filter's key
+// type; a key at a time, if it is too small to be worth starting a loop for; or whole, to its kind.
 #include <algorithm>
 
 #include "api/handles.h"
-#include "calls/batches.h"
+#include "calls/converted_batches.h"
+#include "kinds/operations.h"
 
 using namespace bloomkit::core;
 
@@ -46,202 +48,244 @@ BloomStatus Check(FixedKeys keys, size_t count) {
 BloomStatus Check(IntegerKeys keys, size_t /*count*/) { return Require(keys.values); }
 BloomStatus Check(DigestKeys keys, size_t /*count*/) { return Require(keys.digests); }
 
-// Runs `action` on the filter, once the whole batch is known to be valid.
-template <class Handle, class Form, class Action>
-BLOOMKIT_INLINE BloomStatus WithBatch(Handle *bf, Form keys, size_t count, const Action &action) {
-  return With(bf, [&](auto &filter) -> BloomStatus {
-    if (count > 0) BLOOMKIT_TRY(Check(keys, count));
-    return action(filter);
-  });
+// `Object` is const for a call that only reads.
+template <class Object, class Form>
+BloomStatus CheckBatch(Object *filter, Form keys, size_t count) {
+  BLOOMKIT_TRY(Require(filter));
+  if (!std::is_const_v<Object> && !filter->writable) return BLOOM_READ_ONLY;
+  return count > 0 ? Check(keys, count) : BLOOM_OK;
+}
+
+template <Given kGiven>
+bool IsConverted(const Filter &filter, size_t count) {
+  return count > 0 && Converts(filter.key_type, kGiven);
+}
+
+template <Given kGiven>
+bool GoesOneByOne(const Filter &filter, size_t count) {
+  return count > 0 && count < filter.least_batch && !Converts(filter.key_type, kGiven);
 }
 
 template <Given kGiven, class Form>
-BloomStatus InsertMany(BloomFilter *bf, Form keys, size_t count) {
-  return WithBatch(bf, keys, count,
-                   [&](Filter &filter) { return InsertBatch<kGiven>(filter, keys, count); });
+BloomStatus InsertBatch(BloomFilter *bf, Form keys, size_t count) {
+  Filter *const filter = UnwrapForRoute(bf);  // a few keys may join those in the queue
+  BLOOMKIT_TRY(CheckBatch(filter, keys, count));
+  if (!GoesOneByOne<kGiven>(*filter, count)) {
+    const Keys batch{keys, filter->hasher, count};
+    return IsConverted<kGiven>(*filter, count) ? InsertConverted(*Unwrap(bf), batch)
+                                               : InsertMany(*Unwrap(bf), batch);
+  }
+  BloomStatus status = BLOOM_OK;
+  for (size_t i = 0; i < count; ++i) {
+    status = CallsFor<kGiven>(*filter).insert(*filter, AsRouted(*filter, keys[i]));
+  }
+  return status;
 }
 
 template <Given kGiven, class Form>
-BloomStatus InsertIsNewMany(BloomFilter *bf, Form keys, size_t count, uint8_t *is_new) {
+BloomStatus InsertIsNewBatch(BloomFilter *bf, Form keys, size_t count, uint8_t *is_new) {
+  Filter *const filter = Unwrap(bf);
   BLOOMKIT_TRY(RequireArray(is_new, count));
-  return WithBatch(bf, keys, count, [&](Filter &filter) {
-    return InsertIsNewBatch<kGiven>(filter, keys, count, is_new);
-  });
+  BLOOMKIT_TRY(CheckBatch(filter, keys, count));
+  if (!GoesOneByOne<kGiven>(*filter, count)) {
+    const Keys batch{keys, filter->hasher, count};
+    return IsConverted<kGiven>(*filter, count) ? InsertConvertedIsNew(*filter, batch, is_new)
+                                               : InsertIsNewMany(*filter, batch, is_new);
+  }
+  const auto insert_is_new = CallsFor<kGiven>(*filter).insert_is_new;
+  BloomStatus status = BLOOM_OK;
+  for (size_t i = 0; i < count; ++i) {
+    int fresh = 0;
+    status = insert_is_new(*filter, AsRouted(*filter, keys[i]), fresh);
+    is_new[i] = static_cast<uint8_t>(fresh);
+  }
+  return status;
 }
 
 template <Given kGiven, class Form>
-BloomStatus IsExistMany(const BloomFilter *bf, Form keys, size_t count, uint8_t *results) {
+BloomStatus TestBatch(const BloomFilter *bf, Form keys, size_t count, uint8_t *results) {
+  const Filter *const filter = Unwrap(bf);
   BLOOMKIT_TRY(RequireArray(results, count));
-  return WithBatch(bf, keys, count, [&](const Filter &filter) {
-    return TestBatch<kGiven>(filter, keys, count, results);
-  });
+  BLOOMKIT_TRY(CheckBatch(filter, keys, count));
+  if (!GoesOneByOne<kGiven>(*filter, count)) {
+    const Keys batch{keys, filter->hasher, count};
+    return IsConverted<kGiven>(*filter, count) ? TestConverted(*filter, batch, results)
+                                               : TestMany(*filter, batch, results);
+  }
+  const auto test = CallsFor<kGiven>(*filter).test;
+  for (size_t i = 0; i < count; ++i) {
+    results[i] = static_cast<uint8_t>(test(*filter, AsRouted(*filter, keys[i])));
+  }
+  return BLOOM_OK;
 }
 
 template <Given kGiven, class Form>
-BloomStatus RemoveMany(BloomFilter *bf, Form keys, size_t count, uint8_t *removed) {
-  return WithBatch(bf, keys, count, [&](Filter &filter) {
-    return RemoveBatch<kGiven>(filter, keys, count, removed);
-  });
+BloomStatus RemoveBatch(BloomFilter *bf, Form keys, size_t count, uint8_t *removed) {
+  Filter *const filter = Unwrap(bf);
+  BLOOMKIT_TRY(CheckBatch(filter, keys, count));
+  const Keys batch{keys, filter->hasher, count};
+  return IsConverted<kGiven>(*filter, count) ? RemoveConverted(*filter, batch, removed)
+                                             : RemoveMany(*filter, batch, removed);
 }
 
 }  // namespace
 
 BloomStatus BloomFilterInsertManyStrings(BloomFilter *bf, const char *const *strs, size_t count) {
-  return InsertMany<Given::kText>(bf, StringKeys{strs}, count);
+  return InsertBatch<Given::kText>(bf, StringKeys{strs}, count);
 }
 
 BloomStatus BloomFilterInsertManyTexts(BloomFilter *bf, const BloomSlice *texts, size_t count) {
-  return InsertMany<Given::kText>(bf, SliceKeys{texts}, count);
+  return InsertBatch<Given::kText>(bf, SliceKeys{texts}, count);
 }
 
 BloomStatus BloomFilterInsertManyBytes(BloomFilter *bf, const void *data, const uint64_t *offsets,
                                        size_t count) {
-  return InsertMany<Given::kBytes>(bf, ArrowKeys<uint64_t>{data, offsets, count}, count);
+  return InsertBatch<Given::kBytes>(bf, ArrowKeys<uint64_t>{data, offsets, count}, count);
 }
 
 BloomStatus BloomFilterInsertManyBytes32(BloomFilter *bf, const void *data, const uint32_t *offsets,
                                          size_t count) {
-  return InsertMany<Given::kBytes>(bf, ArrowKeys<uint32_t>{data, offsets, count}, count);
+  return InsertBatch<Given::kBytes>(bf, ArrowKeys<uint32_t>{data, offsets, count}, count);
 }
 
 BloomStatus BloomFilterInsertManySlices(BloomFilter *bf, const BloomSlice *keys, size_t count) {
-  return InsertMany<Given::kBytes>(bf, SliceKeys{keys}, count);
+  return InsertBatch<Given::kBytes>(bf, SliceKeys{keys}, count);
 }
 
 BloomStatus BloomFilterInsertManyFixed(BloomFilter *bf, const void *data, size_t width,
                                        size_t count) {
-  return InsertMany<Given::kBytes>(bf, FixedKeys{data, width}, count);
+  return InsertBatch<Given::kBytes>(bf, FixedKeys{data, width}, count);
 }
 
 BloomStatus BloomFilterInsertManyU64(BloomFilter *bf, const uint64_t *keys, size_t count) {
-  return InsertMany<Given::kInteger>(bf, IntegerKeys{keys}, count);
+  return InsertBatch<Given::kInteger>(bf, IntegerKeys{keys}, count);
 }
 
 BloomStatus BloomFilterInsertManyDigests(BloomFilter *bf, const BloomDigest *digests,
                                          size_t count) {
-  return InsertMany<Given::kDigest>(bf, DigestKeys{digests}, count);
+  return InsertBatch<Given::kDigest>(bf, DigestKeys{digests}, count);
 }
 
 BloomStatus BloomFilterIsExistManyStrings(const BloomFilter *bf, const char *const *strs,
                                           size_t count, uint8_t *results) {
-  return IsExistMany<Given::kText>(bf, StringKeys{strs}, count, results);
+  return TestBatch<Given::kText>(bf, StringKeys{strs}, count, results);
 }
 
 BloomStatus BloomFilterIsExistManyTexts(const BloomFilter *bf, const BloomSlice *texts,
                                         size_t count, uint8_t *results) {
-  return IsExistMany<Given::kText>(bf, SliceKeys{texts}, count, results);
+  return TestBatch<Given::kText>(bf, SliceKeys{texts}, count, results);
 }
 
 BloomStatus BloomFilterIsExistManyBytes(const BloomFilter *bf, const void *data,
                                         const uint64_t *offsets, size_t count, uint8_t *results) {
-  return IsExistMany<Given::kBytes>(bf, ArrowKeys<uint64_t>{data, offsets, count}, count, results);
+  return TestBatch<Given::kBytes>(bf, ArrowKeys<uint64_t>{data, offsets, count}, count, results);
 }
 
 BloomStatus BloomFilterIsExistManyBytes32(const BloomFilter *bf, const void *data,
                                           const uint32_t *offsets, size_t count, uint8_t *results) {
-  return IsExistMany<Given::kBytes>(bf, ArrowKeys<uint32_t>{data, offsets, count}, count, results);
+  return TestBatch<Given::kBytes>(bf, ArrowKeys<uint32_t>{data, offsets, count}, count, results);
 }
 
 BloomStatus BloomFilterIsExistManySlices(const BloomFilter *bf, const BloomSlice *keys,
                                          size_t count, uint8_t *results) {
-  return IsExistMany<Given::kBytes>(bf, SliceKeys{keys}, count, results);
+  return TestBatch<Given::kBytes>(bf, SliceKeys{keys}, count, results);
 }
 
 BloomStatus BloomFilterIsExistManyFixed(const BloomFilter *bf, const void *data, size_t width,
                                         size_t count, uint8_t *results) {
-  return IsExistMany<Given::kBytes>(bf, FixedKeys{data, width}, count, results);
+  return TestBatch<Given::kBytes>(bf, FixedKeys{data, width}, count, results);
 }
 
 BloomStatus BloomFilterIsExistManyU64(const BloomFilter *bf, const uint64_t *keys, size_t count,
                                       uint8_t *results) {
-  return IsExistMany<Given::kInteger>(bf, IntegerKeys{keys}, count, results);
+  return TestBatch<Given::kInteger>(bf, IntegerKeys{keys}, count, results);
 }
 
 BloomStatus BloomFilterIsExistManyDigests(const BloomFilter *bf, const BloomDigest *digests,
                                           size_t count, uint8_t *results) {
-  return IsExistMany<Given::kDigest>(bf, DigestKeys{digests}, count, results);
+  return TestBatch<Given::kDigest>(bf, DigestKeys{digests}, count, results);
 }
 
 BloomStatus BloomFilterInsertIsNewManyStrings(BloomFilter *bf, const char *const *strs,
                                               size_t count, uint8_t *is_new) {
-  return InsertIsNewMany<Given::kText>(bf, StringKeys{strs}, count, is_new);
+  return InsertIsNewBatch<Given::kText>(bf, StringKeys{strs}, count, is_new);
 }
 
 BloomStatus BloomFilterInsertIsNewManyTexts(BloomFilter *bf, const BloomSlice *texts, size_t count,
                                             uint8_t *is_new) {
-  return InsertIsNewMany<Given::kText>(bf, SliceKeys{texts}, count, is_new);
+  return InsertIsNewBatch<Given::kText>(bf, SliceKeys{texts}, count, is_new);
 }
 
 BloomStatus BloomFilterInsertIsNewManyBytes(BloomFilter *bf, const void *data,
                                             const uint64_t *offsets, size_t count,
                                             uint8_t *is_new) {
-  return InsertIsNewMany<Given::kBytes>(bf, ArrowKeys<uint64_t>{data, offsets, count}, count,
-                                        is_new);
+  return InsertIsNewBatch<Given::kBytes>(bf, ArrowKeys<uint64_t>{data, offsets, count}, count,
+                                         is_new);
 }
 
 BloomStatus BloomFilterInsertIsNewManyBytes32(BloomFilter *bf, const void *data,
                                               const uint32_t *offsets, size_t count,
                                               uint8_t *is_new) {
-  return InsertIsNewMany<Given::kBytes>(bf, ArrowKeys<uint32_t>{data, offsets, count}, count,
-                                        is_new);
+  return InsertIsNewBatch<Given::kBytes>(bf, ArrowKeys<uint32_t>{data, offsets, count}, count,
+                                         is_new);
 }
 
 BloomStatus BloomFilterInsertIsNewManySlices(BloomFilter *bf, const BloomSlice *keys, size_t count,
                                              uint8_t *is_new) {
-  return InsertIsNewMany<Given::kBytes>(bf, SliceKeys{keys}, count, is_new);
+  return InsertIsNewBatch<Given::kBytes>(bf, SliceKeys{keys}, count, is_new);
 }
 
 BloomStatus BloomFilterInsertIsNewManyFixed(BloomFilter *bf, const void *data, size_t width,
                                             size_t count, uint8_t *is_new) {
-  return InsertIsNewMany<Given::kBytes>(bf, FixedKeys{data, width}, count, is_new);
+  return InsertIsNewBatch<Given::kBytes>(bf, FixedKeys{data, width}, count, is_new);
 }
 
 BloomStatus BloomFilterInsertIsNewManyU64(BloomFilter *bf, const uint64_t *keys, size_t count,
                                           uint8_t *is_new) {
-  return InsertIsNewMany<Given::kInteger>(bf, IntegerKeys{keys}, count, is_new);
+  return InsertIsNewBatch<Given::kInteger>(bf, IntegerKeys{keys}, count, is_new);
 }
 
 BloomStatus BloomFilterInsertIsNewManyDigests(BloomFilter *bf, const BloomDigest *digests,
                                               size_t count, uint8_t *is_new) {
-  return InsertIsNewMany<Given::kDigest>(bf, DigestKeys{digests}, count, is_new);
+  return InsertIsNewBatch<Given::kDigest>(bf, DigestKeys{digests}, count, is_new);
 }
 
 BloomStatus BloomFilterRemoveManyStrings(BloomFilter *bf, const char *const *strs, size_t count,
                                          uint8_t *removed) {
-  return RemoveMany<Given::kText>(bf, StringKeys{strs}, count, removed);
+  return RemoveBatch<Given::kText>(bf, StringKeys{strs}, count, removed);
 }
 
 BloomStatus BloomFilterRemoveManyTexts(BloomFilter *bf, const BloomSlice *texts, size_t count,
                                        uint8_t *removed) {
-  return RemoveMany<Given::kText>(bf, SliceKeys{texts}, count, removed);
+  return RemoveBatch<Given::kText>(bf, SliceKeys{texts}, count, removed);
 }
 
 BloomStatus BloomFilterRemoveManyBytes(BloomFilter *bf, const void *data, const uint64_t *offsets,
                                        size_t count, uint8_t *removed) {
-  return RemoveMany<Given::kBytes>(bf, ArrowKeys<uint64_t>{data, offsets, count}, count, removed);
+  return RemoveBatch<Given::kBytes>(bf, ArrowKeys<uint64_t>{data, offsets, count}, count, removed);
 }
 
 BloomStatus BloomFilterRemoveManyBytes32(BloomFilter *bf, const void *data, const uint32_t *offsets,
                                          size_t count, uint8_t *removed) {
-  return RemoveMany<Given::kBytes>(bf, ArrowKeys<uint32_t>{data, offsets, count}, count, removed);
+  return RemoveBatch<Given::kBytes>(bf, ArrowKeys<uint32_t>{data, offsets, count}, count, removed);
 }
 
 BloomStatus BloomFilterRemoveManySlices(BloomFilter *bf, const BloomSlice *keys, size_t count,
                                         uint8_t *removed) {
-  return RemoveMany<Given::kBytes>(bf, SliceKeys{keys}, count, removed);
+  return RemoveBatch<Given::kBytes>(bf, SliceKeys{keys}, count, removed);
 }
 
 BloomStatus BloomFilterRemoveManyFixed(BloomFilter *bf, const void *data, size_t width,
                                        size_t count, uint8_t *removed) {
-  return RemoveMany<Given::kBytes>(bf, FixedKeys{data, width}, count, removed);
+  return RemoveBatch<Given::kBytes>(bf, FixedKeys{data, width}, count, removed);
 }
 
 BloomStatus BloomFilterRemoveManyU64(BloomFilter *bf, const uint64_t *keys, size_t count,
                                      uint8_t *removed) {
-  return RemoveMany<Given::kInteger>(bf, IntegerKeys{keys}, count, removed);
+  return RemoveBatch<Given::kInteger>(bf, IntegerKeys{keys}, count, removed);
 }
 
 BloomStatus BloomFilterRemoveManyDigests(BloomFilter *bf, const BloomDigest *digests, size_t count,
                                          uint8_t *removed) {
-  return RemoveMany<Given::kDigest>(bf, DigestKeys{digests}, count, removed);
+  return RemoveBatch<Given::kDigest>(bf, DigestKeys{digests}, count, removed);
 }

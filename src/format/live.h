@@ -1,8 +1,8 @@
 // Live files and memory: a bitmap or a blocked filter that processes change in place.
 //
 // The layout is an ordinary file's, under another kind name, and in place of the final checksum a
-// filter keeps its FillTally. A live file gets its name only when it is whole. In memory the magic
-// is written last.
+// filter keeps its tally (see kinds/blocked/fill_watch.h). A live file gets its name only when it
+// is whole. In memory the magic is written last.
 #pragma once
 
 #include "bitmap/bits.h"

@@ -30,8 +30,8 @@ static BloomStatus Insert(const Twins *twins, BloomFilter *bf, uint64_t number) 
   switch (number % 8) {
     case 0: (void)sprintf(text, "Key %" PRIu64, number); return BloomFilterInsert(bf, text);
     case 1: return BloomFilterInsertBytes(bf, &number, sizeof number);
-    case 2:
-    case 3: return BloomFilterInsertU64(bf, number);
+    case 2: return BloomFilterInsertU64(bf, number);
+    case 3: return BloomFilterInsertManyU64(bf, &number, 1);
     default: return BloomFilterInsertDigest(bf, &digest);
   }
 }

@@ -166,7 +166,7 @@ void RunBatch(const Batch &batch, Source source) {
 }
 
 // Each loop is a few kB of code. Hashing inside one gains up to a quarter where a key takes little
-// else: one round, or for bits two, which serve down to a rate of about 1e-7.
+// else: one round or two, which serve down to a rate of about 1e-7.
 template <class Isa, class Probe, BlockOp kOp>
 constexpr BatchLoops MakeBatchLoops() {
   if constexpr (Probe::kLayout == BlockLayout::kParquet) {  // which has another hash
@@ -175,10 +175,9 @@ constexpr BatchLoops MakeBatchLoops() {
                        std::is_integral_v<typename Probe::Part>) {
     return {.of_digests = RunBatch<Isa, Probe, kOp, DigestSource, 0>};
   } else {
-    constexpr uint32_t kRounds = Probe::kLayout == BlockLayout::kBits ? 2 : 1;
     return {.of_digests = RunBatch<Isa, Probe, kOp, DigestSource, 1, 0>,
-            .of_integers = RunBatch<Isa, Probe, kOp, Integers, 1, kRounds>,
-            .integer_rounds = kRounds};
+            .of_integers = RunBatch<Isa, Probe, kOp, Integers, 1, 2>,
+            .integer_rounds = 2};
   }
 }
 

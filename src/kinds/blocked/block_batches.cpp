@@ -115,9 +115,11 @@ void BlockTable::TestInTwoPasses(const Keys &keys, uint8_t *results, Storage &sc
   for (size_t i = 0; i < passed; ++i) results[kept.positions[i]] = kept.answers[i];
 }
 
-void BlockTable::InsertMany(const Keys &keys, uint32_t threads) {
-  const size_t shares = std::min(UsefulThreads(keys.count, threads), kMaxShares);
-  if (shares == 1 || bits_.size() < kSharedFromBits) return Apply(BlockOp::kInsert, keys, nullptr);
+size_t BlockTable::SharesFor(size_t keys, uint32_t threads) const {
+  return bits_.size() < kSharedFromBits ? 1 : std::min(UsefulThreads(keys, threads), kMaxShares);
+}
+
+void BlockTable::InsertOnThreads(const Keys &keys, size_t shares) {
   // Keys that are slow to hash are hashed only once, a chunk at a time.
   const size_t chunk = std::min(keys.count, kHashedAtOnce);
   const bool wide = keys.hasher.wide();

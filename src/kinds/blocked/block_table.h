@@ -69,7 +69,8 @@ class BlockTable {
   }
   void RemoveMany(const Keys &keys, uint8_t *removed) { Apply(BlockOp::kRemove, keys, removed); }
   void TestMany(const Keys &keys, uint8_t *results, uint32_t threads = 1) const;
-  void InsertMany(const Keys &keys, uint32_t threads = 1);
+  size_t SharesFor(size_t keys, uint32_t threads) const;  // how many threads such an insert can use
+  void InsertOnThreads(const Keys &keys, size_t shares);
 
   // One round alone, for those who lock each block.
   int InsertProbe(uint64_t hash) { return loops_->one_round.insert_is_new(blocks_, {hash, 0}); }

@@ -114,7 +114,11 @@ BloomStatus SizedFilter::TestMany(const Keys &keys, uint8_t *results) const {
 }
 
 BloomStatus SizedFilter::InsertMany(const Keys &keys) {
-  table_.InsertMany(keys, threads);
+  if (const size_t shares = table_.SharesFor(keys.count, threads); shares > 1) {
+    table_.InsertOnThreads(keys, shares);
+  } else {
+    table_.Apply(BlockOp::kInsert, keys, nullptr);
+  }
   return watch_.CountInserts(keys);
 }
 
