@@ -1,17 +1,9 @@
 // One key a call, against Boost.Bloom's inlined loop and libbloom; and one key against many
 // filters.
-#if defined(__AVX2__) && !defined(__AVX512F__)
-#define XXH_VECTOR XXH_SSE2  // set for AVX2, xxHash keeps GCC from inlining it
-#endif
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 #include <algorithm>
-#include <boost/bloom.hpp>
 #include <deque>
 
-#include "huge_pages.h"
-#include "subjects.h"
+#include "boost_bloom.h"
 
 namespace {
 
@@ -19,22 +11,10 @@ namespace {
 constexpr size_t kSample = 4'000'000;
 constexpr size_t kPrefetchAhead = 16;
 
-struct Xxh3 {
-  using is_avalanching = std::true_type;
-  size_t operator()(std::string_view key) const { return XXH3_64bits(key.data(), key.size()); }
-};
-
-template <class T>
-struct HugeAllocator {
-  using value_type = T;
-  bool operator==(const HugeAllocator &) const = default;
-  T *allocate(size_t count) const { return static_cast<T *>(AllocateHuge(count * sizeof(T))); }
-  void deallocate(T *memory, size_t /*count*/) const { std::free(memory); }
-};
-
+// The layout that takes as much memory as ours at 1%.
 template <class Key, class Hash>
-using Boost = boost::bloom::filter<Key, 1, boost::bloom::fast_multiblock32<8>, 0, Hash,
-                                   HugeAllocator<unsigned char>>;
+using InlinedBoost = boost::bloom::filter<Key, 1, boost::bloom::fast_multiblock32<8>, 0, Hash,
+                                          PageAllocator<unsigned char>>;
 
 void Insert(BloomFilter &bf, uint64_t key) { BloomFilterInsertU64(&bf, key); }
 void Insert(BloomFilter &bf, std::string_view key) {
@@ -56,7 +36,7 @@ void OtherWork() {
 }
 
 template <bool kBusy, class Step>
-Contestant Loop(size_t count, Step step, std::function<void()> finish = nullptr) {
+Contestant Loop(size_t count, Step step, const std::function<void()> &finish = nullptr) {
   const auto run = [=] {
     const Step own = step;
     for (size_t i = 0, end = count; i < end; ++i) {
@@ -84,8 +64,8 @@ class SingleRace {
     Enter([=](auto key) { Insert(*bf, key); }, [=](auto key) { return Test(*bf, key); },
           [=] { BloomFilterByteSize(bf); });  // so that no key is left waiting
     const auto libbloom = kBusy ? nullptr : MakeLibbloom<Keys>(capacity_, 0.01);
-    EnterBoost<Boost<Key, boost::hash<Key>>>();
-    if constexpr (std::is_same_v<Keys, Strings>) EnterBoost<Boost<Key, Xxh3>>();
+    EnterBoost<InlinedBoost<Key, boost::hash<Key>>>();
+    if constexpr (std::is_same_v<Keys, Strings>) EnterBoost<InlinedBoost<Key, Xxh3>>();
     const size_t boosts_end = inserts_.size();
     if (libbloom) EnterLibbloom(*libbloom);
     uint8_t *const answers = answers_.emplace_back(queries_.size() - kPrefetchAhead).data();
@@ -112,7 +92,7 @@ class SingleRace {
 
  private:
   template <class InsertKey, class TestKey>
-  void Enter(InsertKey insert, TestKey test, std::function<void()> finish = nullptr) {
+  void Enter(InsertKey insert, TestKey test, const std::function<void()> &finish = nullptr) {
     uint8_t *const answers = answers_.emplace_back(queries_.size()).data();
     inserts_.push_back(Loop<kBusy>(
         members_.size(), [=, keys = View(members_)](size_t i) { insert(keys(i)); }, finish));
@@ -123,7 +103,8 @@ class SingleRace {
 
   template <class Filter>
   void EnterBoost() {
-    const auto owner = std::make_shared<Filter>(capacity_, 0.01);
+    const auto owner = std::make_shared<Filter>(capacity_, 0.01, typename Filter::hasher{},
+                                                PageAllocator<unsigned char>(Pages::kHuge));
     Filter *const filter = owner.get();
     Enter([=](auto key) { filter->insert(key); },
           [=](auto key) { return filter->may_contain(key); }, [owner] {});
