@@ -167,7 +167,7 @@ endif()
 
 # A routine of a few nanoseconds is fetched sooner if it starts a cache line.
 if(NOT MSVC)
-  file(GLOB short_routines api/bitmap.cpp api/single_keys.cpp calls/insert_queue.cpp calls/*/*.cpp)
+  file(GLOB short_routines api/single_keys.cpp calls/insert_queue.cpp calls/*/*.cpp)
   set_property(SOURCE ${short_routines} APPEND PROPERTY COMPILE_OPTIONS -falign-functions=64)
 endif()
 
