@@ -149,6 +149,10 @@ uint64_t Previous(const Bitmap *bm, bool value, uint64_t from) {
       bm, [&](const Bits &bits) { return bits.Previous(value, from); }, BITMAP_NONE);
 }
 
+uint64_t CapacityOf(const Bitmap *bm) {
+  return Ask<uint64_t>(bm, [](const Bits &bits) { return bits.size(); });
+}
+
 }  // namespace
 
 BloomStatus BitmapInit(Bitmap *bm, uint64_t capacity) {
@@ -182,9 +186,7 @@ BloomStatus BitmapResize(Bitmap *bm, uint64_t capacity) {
   return WithBits(bm, [&](Bits &bits) { return bits.Resize(capacity); });
 }
 
-uint64_t BitmapCapacity(const Bitmap *bm) {
-  return Ask<uint64_t>(bm, [](const Bits &bits) { return bits.size(); });
-}
+uint64_t BitmapCapacity(const Bitmap *bm) { return CapacityOf(bm); }
 
 BloomStatus BitmapSet(Bitmap *bm, uint64_t index) { return ChangeBit<WordOp::kOr>(bm, index); }
 BloomStatus BitmapUnset(Bitmap *bm, uint64_t index) {
@@ -251,7 +253,7 @@ BloomStatus BitmapTestAndSetManyU32(Bitmap *bm, const uint32_t *indexes, size_t 
   return TestAndSetBatch(bm, indexes, count, was_set);
 }
 
-BloomStatus BitmapFill(Bitmap *bm) { return AssignRange(bm, 0, BitmapCapacity(bm), true); }
+BloomStatus BitmapFill(Bitmap *bm) { return AssignRange(bm, 0, CapacityOf(bm), true); }
 
 BloomStatus BitmapClear(Bitmap *bm) {
   return WithBits(bm, [](Bits &bits) { bits.Clear(); });

@@ -68,7 +68,8 @@ const char *BloomStatusMessage(BloomStatus status) {
     case BLOOM_HASH_MISMATCH: return "the hash given is not the one the filter was built with";
     case BLOOM_NOT_FROZEN: return "a static filter must be frozen first";
     case BLOOM_TIME_WENT_BACK: return "the time is before the filter's own";
-    case BLOOM_INVALID_LABEL: return "a label is at most 31 characters of printable ASCII";
+    case BLOOM_INVALID_LABEL:
+      return "a label is at most 31 characters of printable ASCII, its key type's word included";
     default: return "unknown status";
   }
 }

@@ -38,6 +38,12 @@ class BadRecords(CommandTest):
             with self.subTest(options):
                 self.assert_sorts(f"dedupe {options}", records)
 
+    def test_rows_within_a_stray_quote_are_counted(self):
+        result = self.call("dedupe --csv -f u --bad-records bad", b'u,d\n1,"a\n2,b\n3,"c"\n4,d\n')
+        self.assertEqual(result.stdout, b"u,d\n4,d\n")
+        self.assertEqual(read("bad"), b'1,"a\n2,b\n3,"c"\n')
+        self.assertIn(b"1 record set aside in bad, 3 lines in all", result.stderr)
+
     def test_records_past_the_limit(self):
         for extra in (1, 1 << 20):
             long_line = b"x" * (LIMIT + extra) + b"\n"

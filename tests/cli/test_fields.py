@@ -197,8 +197,8 @@ class JsonLines(CommandTest):
         for line, phrase in {
             '{"id": [1]}': "starts '['",
             '{"id": 01}': "starts '01'",
-            '{"id": 12345678901234567890.5}': "valid string or number",
-            r'{"id": "\ud83d"}': "valid string or number",
+            '{"id": 12345678901234567890.5}': "whole or under 2^53",
+            r'{"id": "\ud83d"}': "a valid string",
             '{"id": 1, "x": {"y": 2}': "one JSON value",
             '{"id": 1, "x": 2': "one JSON value",
             "7": "not a JSON object",

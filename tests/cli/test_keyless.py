@@ -43,6 +43,7 @@ class Keyless(CommandTest):
         text = b'{"ID": 1, "x": {"id": 2}}\n' * 2
         cause = "no record has the field 'id'; the first has 'ID', 'x'"
         self.refused("build -o f --jsonl -f id", cause, text=text)
+        self.assertEqual(self.call("dedupe --jsonl -f id --empty-is-key", text).returncode, 2)
         result = self.call("dedupe --jsonl -f id", text)
         self.assertEqual((result.returncode, result.stdout), (0, text))
         self.assertIn(cause, result.stderr.decode())

@@ -13,7 +13,8 @@ BadRecords::BadRecords(std::string path)
 BadRecords::~BadRecords() {
   if (count_ == 0) return;
   Complain(CountText(count_) + (count_ == 1 ? " record" : " records") + " set aside in " + path_ +
-           ", such as " + example_);
+           (lines_ > count_ ? ", " + CountText(lines_) + " lines in all" : "") + ", such as " +
+           example_);
 }
 
 void BadRecords::Take(Batch &batch) {
@@ -28,6 +29,7 @@ void BadRecords::Take(Batch &batch) {
   }
   WriteAll(file_.number(), path_, records);
   count_ += count;
+  lines_ += static_cast<uint64_t>(std::count(records.begin(), records.end(), batch.terminator));
 }
 
 }  // namespace bloomkit::cli

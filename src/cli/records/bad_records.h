@@ -21,6 +21,7 @@ class BadRecords {
   std::string path_;
   Descriptor file_;
   uint64_t count_ = 0;
+  uint64_t lines_ = 0;  // a quote that is left open can make one record of many rows
   std::string example_;
 };
 

@@ -18,7 +18,7 @@ std::string_view CsvRow::Cell(size_t i, Buffer &room) const {
 }
 
 // A doubled quote closes the cell and opens it again. After a misplaced quote no other opens, so a
-// faulty row ends with its line, and takes no good rows with it.
+// faulty row ends with the line that shows the fault.
 inline void CsvTokeniser::TakeQuote(std::string_view text, size_t at, Scan &scan) {
   if (scan.is_quoted) {
     scan.is_quoted = false;

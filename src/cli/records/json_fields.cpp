@@ -150,16 +150,16 @@ class JsonPicker final : public FieldPicker {
     fields_.resize(parts_.size());
   }
 
-  // A field that no record has is most likely misspelled. That would make a useless filter, so
-  // unless rows without keys are only printed, it is an error.
+  // A field that no record has is most likely misspelled. If no record had any part of its key,
+  // that is an error, unless they were all just printed.
   void Finish(const KeyRules &rules) const override {
     const auto was_seen = [](const Part &part) { return part.was_seen; };
     const auto unseen = std::find_if_not(parts_.begin(), parts_.end(), was_seen);
     if (unseen == parts_.end() || first_names_.empty()) return;
     const std::string cause =
         "no record has the field " + Quoted(unseen->field) + "; the first has " + first_names_;
-    if (!rules.is_for_dedupe && std::none_of(parts_.begin(), parts_.end(), was_seen))
-      throw Error(cause);
+    const bool prints_keyless = rules.is_for_dedupe && !rules.empty_is_key;
+    if (!prints_keyless && std::none_of(parts_.begin(), parts_.end(), was_seen)) throw Error(cause);
     Complain(cause);
   }
 
@@ -190,7 +190,8 @@ class JsonPicker final : public FieldPicker {
       if (!member.is_key) {
         return batch.Reject(i, "the field " + Quoted(part.field) + " starts " +
                                    Quoted(member.text) +
-                                   ", but a key is a valid string or number, true, false or null");
+                                   ", but a key is a valid string, true, false, null, or a number "
+                                   "that is whole or under 2^53");
       }
       if (!member.is_there && !part.was_seen) NoteMissing(part, record, batch, i);
       part.was_seen = part.was_seen || member.is_there;
