@@ -14,7 +14,7 @@ static double HitsOf(Trial trial, uint64_t probes) {
   const uint64_t sets = 1 + probes / (4 * count + 200);
   uint64_t *hashes = NEW_ARRAY(uint64_t, count);
   uint8_t *bytes = NEW_ARRAY(uint8_t, trial.size);
-  uint64_t state = trial.keys << 32 | trial.size;
+  uint64_t state = (uint64_t)trial.keys << 32 | trial.size;
   uint64_t hits = 0;
   for (uint64_t set = 0; set < sets; ++set) {
     for (size_t i = 0; i < count; ++i) {
