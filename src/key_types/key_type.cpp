@@ -12,7 +12,7 @@ constexpr std::string_view kTypeWordStart = "keys=";
 std::string_view TypeWordIn(std::string_view text) {
   while (!text.empty()) {
     const std::string_view word(text.data(), std::min(text.find(' '), text.size()));
-    if (word.starts_with(kTypeWordStart)) return word;
+    if (word.rfind(kTypeWordStart, 0) == 0) return word;  // starts_with needs the C++ runtime
     text.remove_prefix(std::min(word.size() + 1, text.size()));
   }
   return {};

@@ -34,7 +34,7 @@ constexpr std::array<uint8_t, 256> kHexValues = [] {
 template <class Put>
 size_t ReadHex(BloomSlice slice, const Put &put) {
   std::string_view digits = Trimmed(slice);
-  if (digits.starts_with("0x")) digits.remove_prefix(2);
+  if (digits.rfind("0x", 0) == 0) digits.remove_prefix(2);
   unsigned all = 0;
   for (size_t i = 0; i < digits.size() / 2; ++i) {
     const unsigned high = kHexValues[static_cast<uint8_t>(digits[2 * i])];
