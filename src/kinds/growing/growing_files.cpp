@@ -95,7 +95,7 @@ bool GrowingFilter::IsSound(const Blueprint &blueprint) {
   // Release 1.0 wrote stages alone.
   const bool is_stages =
       !entries.empty() && entries.size() <= BLOOM_MAX_MERGED_TABLES &&
-      std::ranges::all_of(entries, [](const TableEntry &entry) {
+      std::all_of(entries.begin(), entries.end(), [](const TableEntry &entry) {
         return Stage::IsSound(entry) && entry.layout == TableLayout::kMain && entry.capacity > 0;
       });
   return blueprint.HasUsualHashAndRate() && (is_set || is_stages);

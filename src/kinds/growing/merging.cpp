@@ -90,7 +90,7 @@ BloomStatus Stages::Merge(const Stages &other) {
     const Stage &theirs = *other.stages_[i];
     const auto has_it = [&](const Owned<Stage> &ours) { return IsWithin(theirs, *ours); };
     const bool is_empty = theirs.table.bits().Next(true, 0) == BITMAP_NONE;
-    if (is_empty || std::ranges::any_of(all(), has_it)) continue;
+    if (is_empty || std::any_of(stages_.data(), stages_.data() + size(), has_it)) continue;
     if (!union_keys && size() > 0 && (union_keys = UnionIfItFits(first(), theirs))) {
       joins_first = &theirs;
     } else {

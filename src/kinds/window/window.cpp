@@ -218,9 +218,10 @@ void WindowFilter::Fill() {
 // ---- Time ----
 
 void WindowFilter::NoteOlderStatus() {
-  older_overfull_ = std::ranges::any_of(generations_, [&](const Owned<GrowingFilter> &each) {
-    return each.get() != &newest() && each->status() != BLOOM_OK;
-  });
+  older_overfull_ =
+      std::any_of(generations_.begin(), generations_.end(), [&](const Owned<GrowingFilter> &each) {
+        return each.get() != &newest() && each->status() != BLOOM_OK;
+      });
 }
 
 // How many quarters begin after its time and by `now`, up to kGenerations.
