@@ -12,6 +12,15 @@ endif()
 find_path(LEVELDB_INCLUDE_DIR leveldb/c.h)
 find_library(LEVELDB_LIBRARY leveldb)
 if(LEVELDB_INCLUDE_DIR AND LEVELDB_LIBRARY AND NOT CMAKE_CROSSCOMPILING)
+  # It may have been built with another C++ library than ours.
+  include(CheckCXXSourceCompiles)
+  set(CMAKE_REQUIRED_INCLUDES ${LEVELDB_INCLUDE_DIR})
+  set(CMAKE_REQUIRED_LIBRARIES ${LEVELDB_LIBRARY})
+  check_cxx_source_compiles([[
+    #include <leveldb/db.h>
+    int main() { return leveldb::DB::Open({}, "", nullptr).ok(); }]] BLOOMKIT_LINKS_LEVELDB)
+endif()
+if(BLOOMKIT_LINKS_LEVELDB)
   add_executable(test_leveldb test_leveldb.cpp)
   target_include_directories(test_leveldb PRIVATE ${PROJECT_SOURCE_DIR}/docs/examples/cpp)
   target_include_directories(test_leveldb SYSTEM PRIVATE ${LEVELDB_INCLUDE_DIR})
