@@ -41,7 +41,7 @@ enum class KeyType : std::uint32_t {
   return key;
 }
 [[nodiscard]] inline std::string join_fields(std::initializer_list<std::string_view> fields) {
-  return join_fields(std::span(fields));
+  return join_fields(std::span(fields.begin(), fields.size()));
 }
 
 namespace detail {
