@@ -8,8 +8,9 @@
 
 namespace bloomkit::core {
 
-void ForEachRun(const Keys &keys, uint8_t *answers,
-                FunctionRef<void(Digests, size_t, uint8_t *)> visit) {
+// Not inlined, or a caller and its threads' task would each have the digests on the stack.
+BLOOMKIT_NOINLINE void ForEachRun(const Keys &keys, uint8_t *answers,
+                                  FunctionRef<void(Digests, size_t, uint8_t *)> visit) {
   DigestArrays<kRunKeys> arrays;
   for (size_t first = 0; first < keys.count; first += kRunKeys) {
     const size_t count = std::min(kRunKeys, keys.count - first);
