@@ -146,8 +146,8 @@ size_t HashGroup(GroupHasher &group, Form keys, size_t first, size_t count, Dige
 }
 
 template <class Form>
-BloomStatus HashAll(KeyType type, const Keys &batch, Form keys, DigestsOut out, size_t &hashed) {
-  GroupHasher group(type, batch.hasher);
+BloomStatus HashAll(GroupHasher &group, KeyType type, const Keys &batch, Form keys, DigestsOut out,
+                    size_t &hashed) {
   for (size_t most = GroupHasher::kMostKeys; hashed < batch.count;) {
     const size_t done = HashGroup(group, keys, batch.first + hashed,
                                   std::min(most, batch.count - hashed), out.From(hashed));
@@ -215,12 +215,13 @@ bool MayFailToConvert(KeyType type, const Keys &keys) {
 
 BloomStatus HashConverted(KeyType type, const Keys &keys, uint64_t *lows, uint64_t *highs,
                           size_t &hashed) {
+  GroupHasher group(type, keys.hasher);  // out here, so that the stack never holds two
   hashed = 0;
   return VisitVariant(keys.form, [&]<class Form>(Form form) -> BloomStatus {
     if constexpr (std::is_same_v<Form, DigestKeys> || std::is_same_v<Form, Digests>) {
       return BLOOM_UNSUPPORTED;  // no type converts a digest
     } else {
-      return HashAll(type, keys, form, {lows, highs}, hashed);
+      return HashAll(group, type, keys, form, {lows, highs}, hashed);
     }
   });
 }
