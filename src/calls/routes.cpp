@@ -88,8 +88,8 @@ template <Given kGiven, class Key>
 int AnyKey<kGiven, Key>::Test(const Filter &filter, Key key) {
   Digest digest{};
   const BloomStatus status = DigestOf<kGiven>(filter, key, digest);
-  return status == BLOOM_OK ? filter.route().digest.test(filter, digest)
-                            : AnswerWithoutDigest(status);
+  if (status == BLOOM_OK) return filter.route().digest.test(filter, digest);
+  return status == BLOOM_NO_MEMORY ? 1 : 0;  // without the memory to tell, "present" is safe
 }
 
 template <Given kGiven, class Key>

@@ -39,9 +39,6 @@ template <Given kGiven, class Key>
   return BLOOM_OK;
 }
 
-// The answer for a key that has no digest. Without the memory to make one, "present" is safe.
-inline int AnswerWithoutDigest(BloomStatus failure) { return failure == BLOOM_NO_MEMORY ? 1 : 0; }
-
 // Routines that serve every filter: they call DigestOf, and go on through the route's `digest`.
 template <Given kGiven, class Key>
 struct AnyKey {
