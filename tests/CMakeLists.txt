@@ -8,7 +8,7 @@ if(NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)
 endif()
 find_package(Threads REQUIRED)
 
-add_library(test_support STATIC support/support.c)
+add_library(test_support STATIC support/main.c support/support.c)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(test_support SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR})
 target_link_libraries(test_support PUBLIC ${CMOCKA_LIBRARY} Threads::Threads $<$<NOT:$<BOOL:${WIN32}>>:m>)

@@ -30,8 +30,7 @@ static void AssertRefused(const char *path, DWORD reason) {
   assert_status(status, BLOOM_IO_ERROR);
 }
 
-static void TheLongestNameWorksPastMaxPath(void **state) {
-  (void)state;
+TEST(TheLongestNameWorksPastMaxPath) {
   char path[MAX_PATH + 16] = "./a/../folder/";
   memset(path + strlen(path), 'n', 255);
   CreateDirectoryA("folder", NULL);
@@ -41,13 +40,9 @@ static void TheLongestNameWorksPastMaxPath(void **state) {
   }
 }
 
-static void ADeviceIsWrittenTo(void **state) {
-  (void)state;
-  assert_ok(SaveBits("NUL", 1));
-}
+TEST(ADeviceIsWrittenTo) { assert_ok(SaveBits("NUL", 1)); }
 
-static void WhatCannotBeWrittenIsLeftAlone(void **state) {
-  (void)state;
+TEST(WhatCannotBeWrittenIsLeftAlone) {
   assert_ok(SaveBits("locked", 7));
   HANDLE lock = CreateFileA("locked", GENERIC_READ, FILE_SHARE_READ, NULL, OPEN_EXISTING, 0, NULL);
   AssertRefused("locked", ERROR_SHARING_VIOLATION);
@@ -60,8 +55,7 @@ static void WhatCannotBeWrittenIsLeftAlone(void **state) {
 }
 
 /* This reader lets the draft be written, but not put in place. */
-static void AFailedReplacementLeavesTheOldFileAndNoDraft(void **state) {
-  (void)state;
+TEST(AFailedReplacementLeavesTheOldFileAndNoDraft) {
   CreateDirectoryA("alone", NULL);
   assert_ok(SaveBits("alone/file", 7));
   HANDLE reader = CreateFileA("alone/file", GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_WRITE, NULL,
@@ -83,8 +77,7 @@ static void LeaveOldVersionOf(const char *name, char path[MAX_PATH]) {
   assert_ok(SaveBits(path, 1));
 }
 
-static void ASaveRemovesTheOldVersionsOfItsOwnFile(void **state) {
-  (void)state;
+TEST(ASaveRemovesTheOldVersionsOfItsOwnFile) {
   CreateDirectoryA("mapped", NULL);
   assert_ok(SaveBits("mapped/file", 7));
   Bitmap mapped;
@@ -100,15 +93,4 @@ static void ASaveRemovesTheOldVersionsOfItsOwnFile(void **state) {
   assert_ok(SaveBits("mapped/FILE", 9));
   assert_true(DeleteFileA("mapped/file") && DeleteFileA(anothers));
   assert_true(RemoveDirectoryA("mapped")); /* only if it is empty */
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(TheLongestNameWorksPastMaxPath),
-      cmocka_unit_test(ADeviceIsWrittenTo),
-      cmocka_unit_test(WhatCannotBeWrittenIsLeftAlone),
-      cmocka_unit_test(AFailedReplacementLeavesTheOldFileAndNoDraft),
-      cmocka_unit_test(ASaveRemovesTheOldVersionsOfItsOwnFile),
-  };
-  return cmocka_run_group_tests(tests, NULL, NULL);
 }

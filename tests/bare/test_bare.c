@@ -24,7 +24,7 @@ static Filter Build(size_t size, const uint64_t *hashes, size_t count) {
 static void Free(Filter filter) { free(filter.bytes - 1); }
 
 /* Those of docs/format.md. */
-TEST(TestVectors) {
+TEST_ON_EACH_KERNEL(TestVectors) {
   static const uint8_t kHello[] = {0x66, 0xa8, 0x69, 0xbc};
   static const struct {
     size_t size, keys, repeats;
@@ -57,7 +57,7 @@ TEST(TestVectors) {
   }
 }
 
-TEST(TheHashIsXxh3) {
+TEST_ON_EACH_KERNEL(TheHashIsXxh3) {
   uint8_t key[1100];
   for (size_t size = 0; size < sizeof key; ++size) {
     key[size] = (uint8_t)(size * 37);
@@ -94,7 +94,7 @@ static uint64_t CheckAgainstTheReference(size_t size, size_t count, uint64_t *st
   return probes;
 }
 
-TEST(EverySizeAndLoadGivesTheSpecifiedBytes) {
+TEST_ON_EACH_KERNEL(EverySizeAndLoadGivesTheSpecifiedBytes) {
   uint64_t state = 1;
   uint64_t seen[2] = {0}; /* a bit for each number of probes, scattered and in blocks */
   for (size_t size = 0; size < 1400; size += size < 200 || size > 1130 ? 1 : 31) {
@@ -107,7 +107,7 @@ TEST(EverySizeAndLoadGivesTheSpecifiedBytes) {
   CheckAgainstTheReference(MIB + 3, 3000, &state); /* large enough to prefetch */
 }
 
-TEST(AnEmptyFilterHasNoKeyAndOneByteHasAll) {
+TEST_ON_EACH_KERNEL(AnEmptyFilterHasNoKeyAndOneByteHasAll) {
   for (size_t size = 0; size < 1300; size += 1 + size / 4) {
     const Filter filter = Build(size, NULL, 0);
     assert_int_equal(BloomBareIsExist(filter.bytes, size, HashOf("a")), size < 2);
@@ -116,7 +116,7 @@ TEST(AnEmptyFilterHasNoKeyAndOneByteHasAll) {
 }
 
 /* Random bytes, with every last byte. Endings of the right size reach the layouts in blocks. */
-TEST(AnyBytesAreSafeToAsk) {
+TEST_ON_EACH_KERNEL(AnyBytesAreSafeToAsk) {
   static const size_t kSizes[] = {1, 2, 3, 9, 64, 1152, 1153, 1157, 1184, 1189};
   uint64_t state = 2;
   FOR_EACH(size_t, size, kSizes) {
@@ -132,7 +132,7 @@ TEST(AnyBytesAreSafeToAsk) {
   }
 }
 
-TEST(WhatIsNotUnderstoodMayBePresent) {
+TEST_ON_EACH_KERNEL(WhatIsNotUnderstoodMayBePresent) {
   const uint64_t absent = HashOf("absent");
   assert_int_equal(BloomBareIsExist(NULL, 0, absent), 1);
   assert_int_equal(BloomBareIsExist(NULL, 100, absent), 1);
@@ -154,7 +154,7 @@ TEST(WhatIsNotUnderstoodMayBePresent) {
   }
 }
 
-TEST(InEachGivesTheSingleAnswers) {
+TEST_ON_EACH_KERNEL(InEachGivesTheSingleAnswers) {
   enum { kFilters = 50 };
   uint64_t *hashes = MakeNumbers(kFilters * 10, UINT64_MAX, SPREAD_EVEN, 3);
   Filter filters[kFilters];
@@ -176,7 +176,7 @@ TEST(InEachGivesTheSingleAnswers) {
   free(hashes);
 }
 
-TEST(BadArgumentsChangeNothing) {
+TEST_ON_EACH_KERNEL(BadArgumentsChangeNothing) {
   uint8_t bytes[4] = {1, 2, 3, 4};
   const uint64_t hash = 1;
   const BloomSlice slice = {bytes, sizeof bytes};
@@ -190,18 +190,4 @@ TEST(BadArgumentsChangeNothing) {
   assert_status(BloomBareIsExistInEach(NULL, 1, hash, bytes), BLOOM_NULL_ARGUMENT);
   assert_status(BloomBareIsExistInEach(&slice, 1, hash, NULL), BLOOM_NULL_ARGUMENT);
   assert_memory_equal(bytes, "\1\2\3\4", sizeof bytes);
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(TestVectors),
-      cmocka_unit_test(TheHashIsXxh3),
-      cmocka_unit_test(EverySizeAndLoadGivesTheSpecifiedBytes),
-      cmocka_unit_test(AnEmptyFilterHasNoKeyAndOneByteHasAll),
-      cmocka_unit_test(AnyBytesAreSafeToAsk),
-      cmocka_unit_test(WhatIsNotUnderstoodMayBePresent),
-      cmocka_unit_test(InEachGivesTheSingleAnswers),
-      cmocka_unit_test(BadArgumentsChangeNothing),
-  };
-  return RUN_ON_EACH_KERNEL(tests);
 }

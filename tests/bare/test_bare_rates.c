@@ -1,4 +1,5 @@
-/* The sizes of bare filters, and the rates that they give. */
+/* The sizes of bare filters, and the rates that they give. One kernel will do, since
+ * test_bare.c shows that all give the same bytes and answers. */
 #include "core/fixtures/basics.h"
 
 typedef struct Trial {
@@ -128,17 +129,4 @@ TEST(NoSuchFilterHasSizeZero) {
   assert_int_equal(BloomBareSize(UINT64_MAX, 0.5), 0);
   assert_int_equal(BloomBareSize(UINT64_C(1) << 37, 0.01), 0);
   assert_int_equal(BloomBareSize(10000000000, 1e-9), 0); /* 64-bit hashes would collide */
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(TheRateHoldsAndIsNotFarBelow),
-      cmocka_unit_test(LowRatesHoldByTheFill),
-      cmocka_unit_test(SparingBytesOrKeysKeepsTheRateAcrossLayouts),
-      cmocka_unit_test(RepeatsAndShardedHashesKeepTheRate),
-      cmocka_unit_test(AtOnePercentItIsWithinATenthOfLevelDbsSize),
-      cmocka_unit_test(SizesRiseWithTheKeysAndStayNearTheTextbook),
-      cmocka_unit_test(NoSuchFilterHasSizeZero),
-  };
-  return RUN_ONCE(tests); /* test_bare.c shows that every kernel gives these bytes and answers */
 }

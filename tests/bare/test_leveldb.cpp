@@ -71,25 +71,17 @@ void FillReopenAndCompact(const CountingPolicy &policy) {
   assert_true(leveldb::DestroyDB(kPath, {}).ok());
 }
 
-void EveryKeyIsFoundAndAbsentOnesAreTurnedAway(void ** /*state*/) {
+TEST(EveryKeyIsFoundAndAbsentOnesAreTurnedAway) {
   const CountingPolicy policy(0.01);
   FillReopenAndCompact(policy);
   assert_in_range(policy.passed, kKeys / 400, kKeys / 80);
   assert_true(policy.refused > kKeys * 9 / 10);
 }
 
-void ARateThatCannotBeHadLosesNoKey(void ** /*state*/) {
+TEST(ARateThatCannotBeHadLosesNoKey) {
   const CountingPolicy policy(0);
   FillReopenAndCompact(policy);
   assert_int_equal(policy.refused, 0);
 }
 
 }  // namespace
-
-int main() {
-  const CMUnitTest tests[] = {
-      cmocka_unit_test(EveryKeyIsFoundAndAbsentOnesAreTurnedAway),
-      cmocka_unit_test(ARateThatCannotBeHadLosesNoKey),
-  };
-  return cmocka_run_group_tests(tests, nullptr, nullptr) != 0 ? 1 : 0;
-}

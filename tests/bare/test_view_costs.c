@@ -29,8 +29,3 @@ TEST(AViewTakesAtMost512BytesOfHeap) {
     }
   }
 }
-
-int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(AViewTakesAtMost512BytesOfHeap)};
-  return RUN_ONCE(tests);
-}

@@ -98,14 +98,3 @@ TEST(GrowthOffAHugePagesBoundary) {
   RefuseEachRequest(AttemptGrowth);
   MisalignGrownMappings(false);
 }
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(Ranks),
-      cmocka_unit_test(RanksAfterAResize),
-      cmocka_unit_test(RoaringOutAndIn),
-      cmocka_unit_test(RefusedRoaringAllocatesNothing),
-      cmocka_unit_test(GrowthOffAHugePagesBoundary),
-  };
-  return RUN_ONCE(tests);
-}

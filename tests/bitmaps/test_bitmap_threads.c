@@ -193,14 +193,3 @@ TEST(RacersOnASharedBitmapClaimEachBitOnceAndLoseNoFlip) {
   assert_int_equal(claimed, kSharedBits);
   BitmapDestroy(&shared.bm);
 }
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(AtomicWritersLoseNothingOnFreshPages),
-      cmocka_unit_test(ReadersIndexOneBitmapAtOnce),
-      cmocka_unit_test(ReadersShareAnIndexThatHasGoneStale),
-      cmocka_unit_test(ASharedBitmapIsReadCopiedAndSavedBesideWriters),
-      cmocka_unit_test(RacersOnASharedBitmapClaimEachBitOnceAndLoseNoFlip),
-  };
-  return RUN_ONCE(tests);
-}

@@ -80,7 +80,7 @@ static void CheckView(const Set *set) {
   free(bytes);
 }
 
-TEST(EveryShapeAndSize) {
+TEST_ON_EACH_KERNEL(EveryShapeAndSize) {
   static const uint64_t kCapacities[] = {0, 1, 255, 257, 511, 512, 513, 65535, 65536, 700001};
   FOR_EACH(uint64_t, capacity, kCapacities) {
     for (int shape = 0; shape < kShapeCount; ++shape) {
@@ -93,7 +93,7 @@ TEST(EveryShapeAndSize) {
 }
 
 /* Far apart, so that one sample's bits span more lines than a select compares at once. */
-TEST(ClustersPastThirtyTwoBits) {
+TEST_ON_EACH_KERNEL(ClustersPastThirtyTwoBits) {
   enum { kClusters = 40, kEach = 30000 };
   const uint64_t capacity = (UINT64_C(1) << 32) + 300000007;
   uint64_t *values = NEW_ARRAY(uint64_t, kClusters * kEach);
@@ -172,7 +172,7 @@ static BloomStatus Write(uint64_t which, Bitmap *bm, const Bitmap *other, uint64
   }
 }
 
-TEST(AnIndexFollowsEveryKindOfChange) {
+TEST_ON_EACH_KERNEL(AnIndexFollowsEveryKindOfChange) {
   uint64_t state = 1;
   Set set = MakeSet(5000, kShapeCount - 1, 1);
   Set other = MakeSet(5000, kShapeCount - 1, 2);
@@ -194,7 +194,7 @@ TEST(AnIndexFollowsEveryKindOfChange) {
 }
 
 /* The library cannot know of this change, which the header rules out. */
-TEST(AnswersStayInRangeIfViewedBytesChange) {
+TEST_ON_EACH_KERNEL(AnswersStayInRangeIfViewedBytesChange) {
   enum { kCapacity = 5120 };
   uint8_t bytes[kCapacity / 8];
   Bitmap bm;
@@ -271,20 +271,4 @@ TEST(NullsAndEmptyHandles) {
   }
   BitmapRanksDestroy(&ranks);
   BitmapDestroy(&bm);
-}
-
-int main(void) {
-  const struct CMUnitTest once[] = {
-      cmocka_unit_test(MoreThanFourBillionSetBits),
-      cmocka_unit_test(AnIndexOutlivesResizeAndDestroy),
-      cmocka_unit_test(NullsAndEmptyHandles),
-  };
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(EveryShapeAndSize),
-      cmocka_unit_test(ClustersPastThirtyTwoBits),
-      cmocka_unit_test(AnIndexFollowsEveryKindOfChange),
-      cmocka_unit_test(AnswersStayInRangeIfViewedBytesChange),
-  };
-  const int failed = RUN_ONCE(once);
-  return RUN_ON_EACH_KERNEL(tests) || failed;
 }

@@ -66,7 +66,7 @@ static void AssertEncoding(const Width *width, Set set, const uint8_t *expected,
   FreeSet(&set);
 }
 
-TEST(KnownBytes) {
+TEST_ON_EACH_KERNEL(KnownBytes) {
   uint64_t runs[17] = {1, 5};
   for (uint64_t i = 0; i < 15; ++i) runs[2 + i] = 65546 + i + (i < 10 ? 0 : 10);
   AssertEncoding(&narrow, SetOf(70000, runs, 17), kRuns, sizeof kRuns);
@@ -77,7 +77,7 @@ TEST(KnownBytes) {
   AssertEncoding(&wide, SetOf(0, NULL, 0), (uint8_t[]){U64(0)}, 8);
 }
 
-TEST(EveryShapeComesBack) {
+TEST_ON_EACH_KERNEL(EveryShapeComesBack) {
   static const uint64_t kCapacities[] = {1, 65, 65535, 65536, 65537, 3 * 65536, 4 * 65536, 600011};
   FOR_EACH(uint64_t, capacity, kCapacities) {
     for (int shape = 0; shape < kShapeCount; ++shape) {
@@ -89,7 +89,7 @@ TEST(EveryShapeComesBack) {
 }
 
 /* On each side of where one form becomes smaller than another. The runs end with the container. */
-TEST(EachContainerTakesItsSmallestForm) {
+TEST_ON_EACH_KERNEL(EachContainerTakesItsSmallestForm) {
   enum { kPlainHeader = 16, kRunsHeader = 9 };
   typedef struct Case {
     size_t runs, length, size;
@@ -110,7 +110,7 @@ TEST(EachContainerTakesItsSmallestForm) {
   free(values);
 }
 
-TEST(ValuesPastThirtyTwoBitsNeedTheWideForm) {
+TEST_ON_EACH_KERNEL(ValuesPastThirtyTwoBitsNeedTheWideForm) {
   const uint64_t edge = UINT64_C(1) << 32;
   Set set = SetOf(edge + 70000, (uint64_t[]){0, edge - 1}, 2);
   free(RoundTrip(&narrow, &set));
@@ -131,7 +131,7 @@ TEST(ValuesPastThirtyTwoBitsNeedTheWideForm) {
 }
 
 /* Other writers leave an emptied bucket in, or two runs side by side. */
-TEST(WastefulEncodingsAreRead) {
+TEST_ON_EACH_KERNEL(WastefulEncodingsAreRead) {
   const uint8_t bytes[] = {U64(2), U32(0), U16(12347), U16(0), 1,        U16(0),     U16(2), U16(2),
                            U16(7), U16(0), U16(8),     U16(1), U32(900), U32(12346), U32(0)};
   Bitmap bm;
@@ -165,7 +165,7 @@ static void AssertAllDamage(const Width *width, const uint8_t *sound, size_t siz
   }
 }
 
-TEST(MalformedBytesAreDamaged) {
+TEST_ON_EACH_KERNEL(MalformedBytesAreDamaged) {
   static const Edit kToPlain[] = {
       {0, 12345}, {2, 1},     /* the cookie */
       {4, 3},     {6, 65535}, /* more containers than there are */
@@ -192,7 +192,7 @@ TEST(MalformedBytesAreDamaged) {
   FreeSet(&set);
 }
 
-TEST(NullsAndEmptyHandles) {
+TEST_ON_EACH_KERNEL(NullsAndEmptyHandles) {
   const Width widths[] = {narrow, wide};
   FOR_EACH(Width, width, widths) {
     Bitmap bm;
@@ -221,7 +221,7 @@ static size_t ReadOfficialFile(const char *name, uint8_t *bytes, size_t room) {
   return size;
 }
 
-TEST(TheOfficialFiles) {
+TEST_ON_EACH_KERNEL(TheOfficialFiles) {
   if (getenv("ROARING_TEST_DATA") == NULL) skip();
   static uint8_t bytes[100000];
   static uint64_t values[200100];
@@ -253,15 +253,5 @@ TEST(TheOfficialFiles) {
 int main(void) {
   narrow = (Width){BitmapFromRoaring, BitmapRoaringSize, BitmapToRoaring};
   wide = (Width){BitmapFromRoaring64, BitmapRoaringSize64, BitmapToRoaring64};
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(KnownBytes),
-      cmocka_unit_test(EveryShapeComesBack),
-      cmocka_unit_test(EachContainerTakesItsSmallestForm),
-      cmocka_unit_test(ValuesPastThirtyTwoBitsNeedTheWideForm),
-      cmocka_unit_test(WastefulEncodingsAreRead),
-      cmocka_unit_test(MalformedBytesAreDamaged),
-      cmocka_unit_test(NullsAndEmptyHandles),
-      cmocka_unit_test(TheOfficialFiles),
-  };
-  return RUN_ON_EACH_KERNEL(tests);
+  return RunTests();
 }

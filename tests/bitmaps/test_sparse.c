@@ -287,12 +287,3 @@ TEST(SortedBatchesTestEveryKindOfRegion) {
   assert_true(found > 0);
   BitmapDestroy(&bm);
 }
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(EveryCallAgreesWithPlainBytes),
-      cmocka_unit_test(SortedBatchesTestEveryKindOfRegion),
-      cmocka_unit_test(ALargeBitmapIsUsedAgainAfterClear),
-  };
-  return RUN_ONCE(tests);
-}

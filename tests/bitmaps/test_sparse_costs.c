@@ -181,15 +181,3 @@ TEST(ADenseBitmapMovesToHugePages) {
   assert_between(Mebibytes("AnonHugePages:") - before, 4, 18);
   BitmapDestroy(&bm);
 }
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(FourBillionBitsCostThePagesThatHoldSome),
-      cmocka_unit_test(TheLargestBitmapDoesToo),
-      cmocka_unit_test(AFileHasHolesAndLoadsSparse),
-      cmocka_unit_test(MappingAFileOnATmpfsFillsNoHole),
-      cmocka_unit_test(ChosenBitsCostAtMostSixteenPagesEach),
-      cmocka_unit_test(ADenseBitmapMovesToHugePages),
-  };
-  return RUN_ONCE(tests);
-}

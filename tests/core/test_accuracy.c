@@ -46,13 +46,3 @@ TEST(LowRatesHoldByTheBitsThatAreSet) {
     }
   }
 }
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(EveryKindKeepsItsRateOnEveryPattern),
-      cmocka_unit_test(SeveralRoundsAreIndependent),
-      cmocka_unit_test(TinyFiltersKeepTheirRate),
-      cmocka_unit_test(LowRatesHoldByTheBitsThatAreSet),
-  };
-  return RUN_ONCE(tests);
-}

@@ -64,7 +64,7 @@ TEST(TheMostThreads) {
   free(found);
 }
 
-TEST(LargeTables) {
+TEST_ON_EACH_KERNEL(LargeTables) {
   CheckSpread(OPTIONS(.max_bytes = 5 * MIB), 2, SPREAD_EVEN);
   CheckSpread(OPTIONS(.max_bytes = 4 * MIB, .rate = 1e-6), 3, SPREAD_SKEWED);
   CheckSpread(OPTIONS(.max_bytes = 5 * MIB, .rate = 1e-18), 2, SPREAD_SORTED);
@@ -91,16 +91,4 @@ TEST(KeysOfAnyLengthAndACallersHash) {
   CheckThreads(*OPTIONS(.max_bytes = 4 * MIB, .rate = 1e-18), 3, MANY_BYTES, keys);
   FreeKeys(&keys);
   BloomFilterDestroy(&bf);
-}
-
-int main(void) {
-  const struct CMUnitTest once[] = {
-      cmocka_unit_test(SmallTablesOfEveryKind),
-      cmocka_unit_test(TheMostThreads),
-      cmocka_unit_test(SortedDigests),
-      cmocka_unit_test(KeysOfAnyLengthAndACallersHash),
-  };
-  const struct CMUnitTest tests[] = {cmocka_unit_test(LargeTables)};
-  const int failed = RUN_ONCE(once);
-  return RUN_ON_EACH_KERNEL(tests) || failed;
 }

@@ -97,14 +97,14 @@ static void CheckMissingHandle(Bitmap *missing) {
   CheckUnchangedAndDestroy(&good);
 }
 
-TEST(NullAndDestroyedHandles) {
+TEST_ON_EACH_KERNEL(NullAndDestroyedHandles) {
   Bitmap destroyed = MakePattern();
   BitmapDestroy(&destroyed);
   CheckMissingHandle(&destroyed);
   CheckMissingHandle(NULL);
 }
 
-TEST(NullPointers) {
+TEST_ON_EACH_KERNEL(NullPointers) {
   Bitmap bm = MakePattern();
   uint64_t number = 0;
   size_t count = 0;
@@ -134,7 +134,7 @@ TEST(NullPointers) {
   CheckUnchangedAndDestroy(&bm);
 }
 
-TEST(EmptyArraysMayBeNull) {
+TEST_ON_EACH_KERNEL(EmptyArraysMayBeNull) {
   Bitmap bm = MakePattern();
   CheckBatchWrites(&bm, NULL, NULL, 0, BLOOM_OK);
   assert_ok(BitmapTestMany(&bm, NULL, 0, NULL));
@@ -153,7 +153,7 @@ TEST(EmptyArraysMayBeNull) {
   BitmapDestroy(&bm);
 }
 
-TEST(OneIndexOutOfRangeFailsAWholeBatch) {
+TEST_ON_EACH_KERNEL(OneIndexOutOfRangeFailsAWholeBatch) {
   const uint64_t outside[] = {kBits, 127, 128, UINT32_MAX, INT64_MAX, ~UINT64_C(0x7fffffff)};
   Bitmap bm = MakePattern();
   FOR_EACH(uint64_t, index, outside) {
@@ -168,7 +168,7 @@ TEST(OneIndexOutOfRangeFailsAWholeBatch) {
   CheckUnchangedAndDestroy(&bm);
 }
 
-TEST(RangesNeverWrap) {
+TEST_ON_EACH_KERNEL(RangesNeverWrap) {
   const struct Range {
     uint64_t first, length;
   } ranges[] = {{0, kBits + 1}, {kBits, 1}, {kBits + 1, 0}, {1, UINT64_MAX}, {UINT64_MAX, 2}};
@@ -188,7 +188,7 @@ TEST(RangesNeverWrap) {
   CheckUnchangedAndDestroy(&bm);
 }
 
-TEST(FailedConstructorsLeaveTheHandleEmpty) {
+TEST_ON_EACH_KERNEL(FailedConstructorsLeaveTheHandleEmpty) {
   const uint64_t too_large[] = {8 * BLOOM_MAX_TABLE_BYTES + 1, UINT64_MAX};
   Bitmap bm = MakePattern();
   FOR_EACH(uint64_t, capacity, too_large) {
@@ -202,7 +202,7 @@ TEST(FailedConstructorsLeaveTheHandleEmpty) {
   CheckUnchangedAndDestroy(&bm);
 }
 
-TEST(MismatchedBitmapsAndNoRoom) {
+TEST_ON_EACH_KERNEL(MismatchedBitmapsAndNoRoom) {
   Bitmap bm = MakePattern();
   Bitmap longer;
   uint64_t cursor = 0;
@@ -219,25 +219,11 @@ TEST(MismatchedBitmapsAndNoRoom) {
   CheckUnchangedAndDestroy(&bm);
 }
 
-TEST(ViewsAreReadOnly) {
+TEST_ON_EACH_KERNEL(ViewsAreReadOnly) {
   Bitmap bm = MakePattern();
   Bitmap view;
   assert_ok(BitmapViewBits(&view, kPattern, kBits));
   CheckEveryWrite(&view, &bm, BLOOM_READ_ONLY);
   BitmapDestroy(&view);
   CheckUnchangedAndDestroy(&bm);
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(NullAndDestroyedHandles),
-      cmocka_unit_test(NullPointers),
-      cmocka_unit_test(EmptyArraysMayBeNull),
-      cmocka_unit_test(OneIndexOutOfRangeFailsAWholeBatch),
-      cmocka_unit_test(RangesNeverWrap),
-      cmocka_unit_test(FailedConstructorsLeaveTheHandleEmpty),
-      cmocka_unit_test(MismatchedBitmapsAndNoRoom),
-      cmocka_unit_test(ViewsAreReadOnly),
-  };
-  return RUN_ON_EACH_KERNEL(tests);
 }

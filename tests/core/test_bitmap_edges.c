@@ -13,7 +13,7 @@ static Bitmap MakeBitmap(uint64_t capacity) {
   return bm;
 }
 
-TEST(ComparisonsSeeEachSingleBit) {
+TEST_ON_EACH_KERNEL(ComparisonsSeeEachSingleBit) {
   enum { kBits = 4500 };
   Bitmap none = MakeBitmap(kBits);
   Bitmap one = MakeBitmap(kBits);
@@ -30,7 +30,7 @@ TEST(ComparisonsSeeEachSingleBit) {
   BitmapDestroy(&one);
 }
 
-TEST(NoWriteLeavesABitPastTheCapacity) {
+TEST_ON_EACH_KERNEL(NoWriteLeavesABitPastTheCapacity) {
   const uint64_t ones[] = {UINT64_MAX, UINT64_MAX};
   for (size_t capacity = 63; capacity <= 65; ++capacity) {
     for (int call = 0; call < 3; ++call) {
@@ -64,7 +64,7 @@ TEST(ResizeKeepsBitsWhereverTheyLive) {
   BitmapDestroy(&bm);
 }
 
-TEST(BatchesOnALargeBitmapEqualSingleCalls) {
+TEST_ON_EACH_KERNEL(BatchesOnALargeBitmapEqualSingleCalls) {
   const uint64_t capacity = 8 * 3 * MIB + 5;
   const size_t counts[] = {1, 95, 96, 97, 1000, (1 << 17) - 1, (1 << 17) + 1};
   FOR_EACH(size_t, count, counts) {
@@ -90,7 +90,7 @@ TEST(BatchesOnALargeBitmapEqualSingleCalls) {
 }
 
 /* All in range, which whole vectors need, up to the last bit of a view that ends mid-word. */
-TEST(BatchTestsInCacheEqualSingleCalls) {
+TEST_ON_EACH_KERNEL(BatchTestsInCacheEqualSingleCalls) {
   enum { kBytes = 1003, kCount = 3000 };
   uint8_t *bytes = NEW_ARRAY(uint8_t, kBytes);
   uint64_t seed = 1;
@@ -110,7 +110,7 @@ TEST(BatchTestsInCacheEqualSingleCalls) {
   free(bytes);
 }
 
-TEST(IndexesPassThirtyTwoBits) {
+TEST_ON_EACH_KERNEL(IndexesPassThirtyTwoBits) {
   const uint64_t edge = UINT64_C(1) << 32;
   const uint32_t last_narrow = UINT32_MAX;
   const uint64_t wide = edge + 70;
@@ -165,7 +165,7 @@ TEST(FourBillionIntegersTake512MebibytesAndOnlyWhenWritten) { skip(); }
 #endif
 
 /* Dense stretches are decoded in another way than sparse ones, and the room may end in either. */
-TEST(DecodingListsEveryDensityInAnyRoom) {
+TEST_ON_EACH_KERNEL(DecodingListsEveryDensityInAnyRoom) {
   enum { kStretch = 9000, kSize = 8 * kStretch + 13 };
   const uint64_t one_in[] = {1, 300, 2, 8, 20, 1, 24, 16, 3};
   const size_t rooms[] = {63, 64, 65, 1000, 4096, 4097, kSize};
@@ -191,21 +191,4 @@ TEST(DecodingListsEveryDensityInAnyRoom) {
   }
   free(expected);
   BitmapDestroy(&bm);
-}
-
-int main(void) {
-  const struct CMUnitTest once[] = {
-      cmocka_unit_test(FourBillionIntegersTake512MebibytesAndOnlyWhenWritten),
-      cmocka_unit_test(ResizeKeepsBitsWhereverTheyLive),
-  };
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(ComparisonsSeeEachSingleBit),
-      cmocka_unit_test(NoWriteLeavesABitPastTheCapacity),
-      cmocka_unit_test(BatchesOnALargeBitmapEqualSingleCalls),
-      cmocka_unit_test(BatchTestsInCacheEqualSingleCalls),
-      cmocka_unit_test(DecodingListsEveryDensityInAnyRoom),
-      cmocka_unit_test(IndexesPassThirtyTwoBits),
-  };
-  const int failed = RUN_ONCE(once);
-  return RUN_ON_EACH_KERNEL(tests) || failed;
 }

@@ -254,7 +254,7 @@ static void ReplaceWithCopy(Pair *pair) {
   pair->bm = copy;
 }
 
-TEST(RandomCallsMatchTheModel) {
+TEST_ON_EACH_KERNEL(RandomCallsMatchTheModel) {
   void (*const writes[])(Pair *) = {WriteOneBit, WriteOneBit, WriteBatch, WriteRange,     WriteAll,
                                     WriteWords,  Combine,     Resize,     ReplaceWithCopy};
   seed = 1;
@@ -268,7 +268,7 @@ TEST(RandomCallsMatchTheModel) {
   }
 }
 
-TEST(ViewsMatchTheModelAndCopyToWritableBitmaps) {
+TEST_ON_EACH_KERNEL(ViewsMatchTheModelAndCopyToWritableBitmaps) {
   seed = 2;
   for (int round = 0; round < 8; ++round) {
     FOR_EACH(size_t, capacity, kCapacities) {
@@ -281,7 +281,7 @@ TEST(ViewsMatchTheModelAndCopyToWritableBitmaps) {
   }
 }
 
-TEST(ScansFromEachOffsetAndDecodesIntoEachRoom) {
+TEST_ON_EACH_KERNEL(ScansFromEachOffsetAndDecodesIntoEachRoom) {
   seed = 3;
   for (int round = 0; round < 12; ++round) {
     Pair pair = MakePair(700 + Below(64), round % 2);
@@ -292,13 +292,4 @@ TEST(ScansFromEachOffsetAndDecodesIntoEachRoom) {
     }
     FreePair(&pair);
   }
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(RandomCallsMatchTheModel),
-      cmocka_unit_test(ViewsMatchTheModelAndCopyToWritableBitmaps),
-      cmocka_unit_test(ScansFromEachOffsetAndDecodesIntoEachRoom),
-  };
-  return RUN_ON_EACH_KERNEL(tests);
 }

@@ -1,7 +1,7 @@
 /* The classic filter and its three hash functions, bit for bit. */
 #include "fixtures/key_forms.h"
 
-TEST(HashesHaveTheirKnownValues) {
+TEST_ON_EACH_KERNEL(HashesHaveTheirKnownValues) {
   const struct Row {
     const char *str;
     uint64_t bkdr, sdbm, rs;
@@ -24,7 +24,7 @@ static bool ModelHas(const bool *model, size_t bits, const char *str) {
   return model[BKDRHash(str) % bits] && model[SDBMHash(str) % bits] && model[RSHash(str) % bits];
 }
 
-TEST(EachFunctionSetsItsHashModuloTheBits) {
+TEST_ON_EACH_KERNEL(EachFunctionSetsItsHashModuloTheBits) {
   const size_t sizes[] = {1, 63, 64, 65, 1000, 10007};
   FOR_EACH(size_t, bits, sizes) {
     BloomHash hashes[] = {BKDRHash, SDBMHash, RSHash};
@@ -50,7 +50,7 @@ TEST(EachFunctionSetsItsHashModuloTheBits) {
 
 static uint64_t ReadNumber(const char *key) { return strtoull(key, NULL, 10); }
 
-TEST(ExactlyTwoToTheThirtyTwoBits) {
+TEST_ON_EACH_KERNEL(ExactlyTwoToTheThirtyTwoBits) {
   const BloomHash hash = ReadNumber;
   BloomFilter bf;
   assert_ok(BloomFilterInitWithHashes(&bf, UINT64_C(1) << 32, &hash, 1));
@@ -61,7 +61,7 @@ TEST(ExactlyTwoToTheThirtyTwoBits) {
   BloomFilterDestroy(&bf);
 }
 
-TEST(DigestsAndKeysWithNulsAreRefused) {
+TEST_ON_EACH_KERNEL(DigestsAndKeysWithNulsAreRefused) {
   BloomFilter bf;
   assert_ok(BloomFilterInitWithHashes(&bf, 1000, kClassicHashes, 3));
   assert_ok(BloomFilterInsert(&bf, "a"));
@@ -85,14 +85,4 @@ TEST(DigestsAndKeysWithNulsAreRefused) {
   assert_same_filter(&bf, &before);
   BloomFilterDestroy(&bf);
   BloomFilterDestroy(&before);
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(HashesHaveTheirKnownValues),
-      cmocka_unit_test(EachFunctionSetsItsHashModuloTheBits),
-      cmocka_unit_test(ExactlyTwoToTheThirtyTwoBits),
-      cmocka_unit_test(DigestsAndKeysWithNulsAreRefused),
-  };
-  return RUN_ON_EACH_KERNEL(tests);
 }

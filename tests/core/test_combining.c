@@ -9,7 +9,7 @@ static BloomFilter MakeWith(const Variant *variant, uint64_t first, size_t count
   return bf;
 }
 
-TEST(AMergeIsExactlyTheFilterOfAllTheKeys) {
+TEST_ON_EACH_KERNEL(AMergeIsExactlyTheFilterOfAllTheKeys) {
   FOR_EACH(Variant, variant, kVariants) {
     if (variant->options.kind == BLOOM_KIND_GROWING) continue;
     BloomFilter into = MakeWith(variant, 0, 6000);
@@ -30,7 +30,7 @@ TEST(AMergeIsExactlyTheFilterOfAllTheKeys) {
   }
 }
 
-TEST(AFilterCombinesWithItself) {
+TEST_ON_EACH_KERNEL(AFilterCombinesWithItself) {
   FOR_EACH(Variant, variant, kVariants) {
     if (variant->options.kind == BLOOM_KIND_GROWING) continue;
     BloomFilter bf = MakeWith(variant, 0, 1000);
@@ -44,7 +44,7 @@ TEST(AFilterCombinesWithItself) {
   }
 }
 
-TEST(AMergeOfTooManyKeysWarns) {
+TEST_ON_EACH_KERNEL(AMergeOfTooManyKeysWarns) {
   FOR_EACH(Variant, variant, kVariants) {
     const uint32_t kind = variant->options.kind;
     if (kind == BLOOM_KIND_GROWING || kind == BLOOM_KIND_CLASSIC) continue;
@@ -58,7 +58,7 @@ TEST(AMergeOfTooManyKeysWarns) {
   }
 }
 
-TEST(AnIntersectionHasWhatTestsPresentInBoth) {
+TEST_ON_EACH_KERNEL(AnIntersectionHasWhatTestsPresentInBoth) {
   FOR_EACH(Variant, variant, kVariants) {
     if (variant->options.kind == BLOOM_KIND_GROWING) continue;
     BloomFilter a = MakeWith(variant, 0, 9000);
@@ -78,7 +78,7 @@ TEST(AnIntersectionHasWhatTestsPresentInBoth) {
   }
 }
 
-TEST(EstimatesAreClose) {
+TEST_ON_EACH_KERNEL(EstimatesAreClose) {
   FOR_EACH(Variant, variant, kVariants) {
     const uint32_t kind = variant->options.kind;
     if (kind == BLOOM_KIND_GROWING) continue;
@@ -120,7 +120,7 @@ static void CheckRefused(BloomFilter a, BloomFilter b, BloomStatus expected) {
   OPTIONS(.kind = BLOOM_KIND_CLASSIC, .bits = (size), .string_hashes = &kClassicHashes[first], \
           .string_hash_count = (count))
 
-TEST(AnyOneDifferenceIsRefused) {
+TEST_ON_EACH_KERNEL(AnyOneDifferenceIsRefused) {
   uint64_t secret = 1;
   const BloomFilterOptions *all[] = {
       SMALL(.rate = 1e-2),
@@ -151,7 +151,7 @@ TEST(AnyOneDifferenceIsRefused) {
   BloomFilterDestroy(&seeded);
 }
 
-TEST(ThreadOptionsAndAHashsAddressMakeNoDifference) {
+TEST_ON_EACH_KERNEL(ThreadOptionsAndAHashsAddressMakeNoDifference) {
   uint64_t secrets[] = {1, 1};
   BloomFilter into = FILTER(.keys = 1000, .hash = OwnHash, .hash_context = &secrets[0]);
   BloomFilter from = FILTER(.keys = 1000, .hash = OwnHash, .hash_context = &secrets[1],
@@ -161,17 +161,4 @@ TEST(ThreadOptionsAndAHashsAddressMakeNoDifference) {
   assert_holds(&into, 0, 1000);
   BloomFilterDestroy(&into);
   BloomFilterDestroy(&from);
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(AMergeIsExactlyTheFilterOfAllTheKeys),
-      cmocka_unit_test(AFilterCombinesWithItself),
-      cmocka_unit_test(AMergeOfTooManyKeysWarns),
-      cmocka_unit_test(AnIntersectionHasWhatTestsPresentInBoth),
-      cmocka_unit_test(EstimatesAreClose),
-      cmocka_unit_test(AnyOneDifferenceIsRefused),
-      cmocka_unit_test(ThreadOptionsAndAHashsAddressMakeNoDifference),
-  };
-  return RUN_ON_EACH_KERNEL(tests);
 }

@@ -60,7 +60,7 @@ static void InsertAndWatch(size_t thread, void *context) {
   }
 }
 
-TEST(AKeyWhoseInsertHasReturnedIsFound) {
+TEST_ON_EACH_KERNEL(AKeyWhoseInsertHasReturnedIsFound) {
   /* The last table is large enough to be prefetched. */
   const double rates[] = {1e-2, 1e-6, 1e-18};
   FOR_EACH(double, rate, rates) {
@@ -96,7 +96,7 @@ static void RaceToInsert(size_t thread, void *context) {
   }
 }
 
-TEST(InARaceExactlyOneThreadIsToldNew) {
+TEST_ON_EACH_KERNEL(InARaceExactlyOneThreadIsToldNew) {
   Shared *shared = MakeShared(FILTER(.keys = kKeys, .rate = 1e-9, .flags = BLOOM_FLAG_CONCURRENT));
   RunWithoutMistakes(RaceToInsert, shared);
   for (size_t i = 0; i < kEach; ++i) assert_int_equal(atomic_exchange(&shared->told_new[i], 0), 1);
@@ -117,7 +117,7 @@ static void Overfill(size_t thread, void *context) {
   }
 }
 
-TEST(EveryThreadIsWarnedOfAnOverfullFilter) {
+TEST_ON_EACH_KERNEL(EveryThreadIsWarnedOfAnOverfullFilter) {
   Shared *shared = MakeShared(FILTER(.keys = kKeys / 2, .flags = BLOOM_FLAG_CONCURRENT));
   RunWithoutMistakes(Overfill, shared);
   assert_holds(&shared->bf, 0, kKeys);
@@ -135,7 +135,7 @@ static void Read(size_t thread, void *context) {
   BloomFilterDestroy(&copy);
 }
 
-TEST(AnyObjectTakesManyReaders) {
+TEST_ON_EACH_KERNEL(AnyObjectTakesManyReaders) {
   FOR_EACH(Variant, variant, kVariants) {
     Shared *shared = MakeShared(MakeVariant(variant, 1000));
     assert_ok(InsertRange(&shared->bf, 0, 1000));
@@ -155,7 +155,7 @@ static void RaceToSet(size_t thread, void *context) {
   }
 }
 
-TEST(ExactlyOneThreadWinsEachBit) {
+TEST_ON_EACH_KERNEL(ExactlyOneThreadWinsEachBit) {
   Shared *shared = MakeShared((BloomFilter){NULL});
   RunWithoutMistakes(RaceToSet, shared);
   for (size_t i = 0; i < kEach; ++i) assert_int_equal(atomic_load(&shared->told_new[i]), 1);
@@ -174,21 +174,9 @@ static void Toggle(size_t thread, void *context) {
   shared->mistakes += mistakes;
 }
 
-TEST(NeighbouringBitsLoseNoWrite) {
+TEST_ON_EACH_KERNEL(NeighbouringBitsLoseNoWrite) {
   Shared *shared = MakeShared((BloomFilter){NULL});
   RunWithoutMistakes(Toggle, shared);
   assert_int_equal(BitmapCount(&shared->bm), THREADS);
   FreeShared(shared);
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(AKeyWhoseInsertHasReturnedIsFound),
-      cmocka_unit_test(InARaceExactlyOneThreadIsToldNew),
-      cmocka_unit_test(EveryThreadIsWarnedOfAnOverfullFilter),
-      cmocka_unit_test(AnyObjectTakesManyReaders),
-      cmocka_unit_test(ExactlyOneThreadWinsEachBit),
-      cmocka_unit_test(NeighbouringBitsLoseNoWrite),
-  };
-  return RUN_ON_EACH_KERNEL(tests);
 }

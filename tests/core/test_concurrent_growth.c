@@ -51,7 +51,7 @@ static void InsertTheSameKeys(size_t thread, void *shared) {
   }
 }
 
-TEST(ExactlyOneThreadIsToldNew) {
+TEST_ON_EACH_KERNEL(ExactlyOneThreadIsToldNew) {
   const BloomFilterOptions *all[] = {
       OPTIONS(.kind = BLOOM_KIND_GROWING, .flags = BLOOM_FLAG_CONCURRENT, .rate = 1e-12),
       OPTIONS(.kind = BLOOM_KIND_WINDOW, .flags = BLOOM_FLAG_CONCURRENT, .rate = 1e-12,
@@ -150,7 +150,7 @@ static void ReadWhileItGrows(size_t thread, void *shared) {
   }
 }
 
-TEST(InsertedKeysAreFoundWhileItGrowsAndAdvances) {
+TEST_ON_EACH_KERNEL(InsertedKeysAreFoundWhileItGrowsAndAdvances) {
   const double rates[] = {1e-2, 1e-6};
   FOR_EACH(double, rate, rates) for (uint64_t window = 0; window <= 64; window += 64) {
     Race *race =
@@ -188,7 +188,7 @@ static void CopyDuringBatches(size_t thread, void *shared) {
 }
 
 /* Advance and Merge take a set whose count is 0 for empty, so an uncounted key could be lost. */
-TEST(ACopyCountsEveryKeyThatItHolds) {
+TEST_ON_EACH_KERNEL(ACopyCountsEveryKeyThatItHolds) {
   for (int round = 0; round < 10; ++round) {
     Race *race = StartRace(OPTIONS(.kind = BLOOM_KIND_WINDOW, .flags = BLOOM_FLAG_CONCURRENT,
                                    .rate = 1e-12, .window = 9));
@@ -197,7 +197,7 @@ TEST(ACopyCountsEveryKeyThatItHolds) {
   }
 }
 
-TEST(AStoredGuessTakesConcurrentInserts) {
+TEST_ON_EACH_KERNEL(AStoredGuessTakesConcurrentInserts) {
   BloomFilter plain = FILTER(.kind = BLOOM_KIND_GROWING, .keys = 5000, .rate = 1e-12);
   assert_ok(InsertRange(&plain, 0, 3000));
   uint8_t *bytes = SavedBytes(&plain);
@@ -231,7 +231,7 @@ static void ReadWhileKeysAreRenewed(size_t thread, void *shared) {
   }
 }
 
-TEST(AKeyThatKeepsComingIsNeverMissed) {
+TEST_ON_EACH_KERNEL(AKeyThatKeepsComingIsNeverMissed) {
   Race *race = StartRace(OPTIONS(.kind = BLOOM_KIND_WINDOW, .flags = BLOOM_FLAG_CONCURRENT,
                                  .rate = 1e-9, .window = 100));
   assert_ok(BloomFilterAdvance(&race->bf, 0));
@@ -251,7 +251,7 @@ static void InsertTheSameKeysAndAdvance(size_t thread, void *shared) {
   }
 }
 
-TEST(ExactlyOneThreadIsToldNewWhileItAdvances) {
+TEST_ON_EACH_KERNEL(ExactlyOneThreadIsToldNewWhileItAdvances) {
   Race *race = StartRace(OPTIONS(.kind = BLOOM_KIND_WINDOW, .flags = BLOOM_FLAG_CONCURRENT,
                                  .rate = 1e-12, .window = 4));
   RunThreads(InsertTheSameKeysAndAdvance, race);
@@ -279,7 +279,7 @@ static void AskForAbsentKeys(size_t thread, void *shared) {
 }
 
 /* The rate is lowered, so checks must be lengthened before the first key. */
-TEST(TheRateHoldsBesideManyWriters) {
+TEST_ON_EACH_KERNEL(TheRateHoldsBesideManyWriters) {
   for (int round = 0; round < 4; ++round) {
     Race *race = StartRace(
         OPTIONS(.kind = BLOOM_KIND_GROWING, .flags = BLOOM_FLAG_CONCURRENT, .rate = 1e-7));
@@ -304,22 +304,8 @@ static void GrowAgainAndAgain(size_t thread, void *shared) {
 }
 
 /* The count of keys rises while one thread works out how far to grow. That is no failure. */
-TEST(RacingWritersAreNeverToldOverfull) {
+TEST_ON_EACH_KERNEL(RacingWritersAreNeverToldOverfull) {
   Race *race = StartRace(OPTIONS(.kind = BLOOM_KIND_GROWING, .flags = BLOOM_FLAG_CONCURRENT));
   RunThreads(GrowAgainAndAgain, race);
   EndRace(race, kKeys);
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(ExactlyOneThreadIsToldNew),
-      cmocka_unit_test(InsertedKeysAreFoundWhileItGrowsAndAdvances),
-      cmocka_unit_test(ACopyCountsEveryKeyThatItHolds),
-      cmocka_unit_test(AStoredGuessTakesConcurrentInserts),
-      cmocka_unit_test(AKeyThatKeepsComingIsNeverMissed),
-      cmocka_unit_test(ExactlyOneThreadIsToldNewWhileItAdvances),
-      cmocka_unit_test(TheRateHoldsBesideManyWriters),
-      cmocka_unit_test(RacingWritersAreNeverToldOverfull),
-  };
-  return RUN_ON_EACH_KERNEL(tests);
 }

@@ -8,7 +8,7 @@ static uint64_t Occurrences(const BloomFilter *bf, uint64_t key) {
 }
 
 /* A few keys are so popular that their counters pass 15. */
-TEST(RandomInsertsAndRemovesMatchAMultiset) {
+TEST_ON_EACH_KERNEL(RandomInsertsAndRemovesMatchAMultiset) {
   enum { kKeys = 400 };
   FOR_EACH(Variant, variant, kVariants) {
     if (variant->options.kind != BLOOM_KIND_COUNTING) continue;
@@ -38,7 +38,7 @@ TEST(RandomInsertsAndRemovesMatchAMultiset) {
   }
 }
 
-TEST(RemovingKeysLeavesTheFilterOfTheRest) {
+TEST_ON_EACH_KERNEL(RemovingKeysLeavesTheFilterOfTheRest) {
   FOR_EACH(Variant, variant, kVariants) {
     if (variant->options.kind != BLOOM_KIND_COUNTING) continue;
     BloomFilter bf = MakeVariant(variant, 30000);
@@ -52,7 +52,7 @@ TEST(RemovingKeysLeavesTheFilterOfTheRest) {
   }
 }
 
-TEST(CountersPassFifteenAndComeDownAgain) {
+TEST_ON_EACH_KERNEL(CountersPassFifteenAndComeDownAgain) {
   BloomFilter bf = FILTER(.kind = BLOOM_KIND_COUNTING, .keys = 10000);
   for (uint64_t copies = 0; copies < 40; ++copies) {
     assert_int_equal(Occurrences(&bf, 7), copies);
@@ -70,7 +70,7 @@ TEST(CountersPassFifteenAndComeDownAgain) {
   BloomFilterDestroy(&loaded);
 }
 
-TEST(ASlidingWindowOfRepeatedKeysKeepsTheRate) {
+TEST_ON_EACH_KERNEL(ASlidingWindowOfRepeatedKeysKeepsTheRate) {
   enum { kWindow = 2000, kStep = 100 };
   BloomFilter bf = FILTER(.kind = BLOOM_KIND_COUNTING, .keys = kWindow);
   for (uint64_t first = 0; first < 200000; first += kStep) {
@@ -91,7 +91,7 @@ static BloomFilter WithCopies(uint64_t first, size_t count, int copies) {
   return bf;
 }
 
-TEST(HighCountsSurviveMergeIntersectAndShrink) {
+TEST_ON_EACH_KERNEL(HighCountsSurviveMergeIntersectAndShrink) {
   BloomFilter sum = WithCopies(0, 300, 9);
   BloomFilter other = WithCopies(0, 300, 20);
   BloomFilter direct = WithCopies(0, 300, 29);
@@ -110,7 +110,7 @@ TEST(HighCountsSurviveMergeIntersectAndShrink) {
   BloomFilterDestroy(&direct);
 }
 
-TEST(PastTheSideTablesBoundCountersStickAndLoseNoKey) {
+TEST_ON_EACH_KERNEL(PastTheSideTablesBoundCountersStickAndLoseNoKey) {
   enum { kKeys = 30000 };
   BloomFilter bf = FILTER(.kind = BLOOM_KIND_COUNTING, .keys = kKeys);
   for (int copy = 0; copy < 16; ++copy) assert_ok(InsertRange(&bf, 0, kKeys));
@@ -122,7 +122,7 @@ TEST(PastTheSideTablesBoundCountersStickAndLoseNoKey) {
 }
 
 /* In a table this small, every counter of a passing key is shared with the keys that stay. */
-TEST(DeepRepeatsLoseNoOtherKey) {
+TEST_ON_EACH_KERNEL(DeepRepeatsLoseNoOtherKey) {
   BloomFilter bf = FILTER(.kind = BLOOM_KIND_COUNTING, .keys = 1, .rate = 0.5);
   assert_stored(InsertRange(&bf, 0, 100));
   for (uint64_t passing = 100; passing < 150; ++passing) {
@@ -133,7 +133,7 @@ TEST(DeepRepeatsLoseNoOtherKey) {
   BloomFilterDestroy(&bf);
 }
 
-TEST(RemovingAnAbsentKeyChangesNothing) {
+TEST_ON_EACH_KERNEL(RemovingAnAbsentKeyChangesNothing) {
   const double rates[] = {1e-2, 1e-6};
   FOR_EACH(double, rate, rates) {
     BloomFilter bf = FILTER(.kind = BLOOM_KIND_COUNTING, .keys = 1000, .rate = *rate);
@@ -152,7 +152,7 @@ TEST(RemovingAnAbsentKeyChangesNothing) {
   }
 }
 
-TEST(ABatchGoesOnPastAnAbsentKey) {
+TEST_ON_EACH_KERNEL(ABatchGoesOnPastAnAbsentKey) {
   BloomFilter bf = FILTER(.kind = BLOOM_KIND_COUNTING, .keys = 1000);
   const char *const held[] = {"twice", "once", "twice"};
   const char *const asked[] = {"never", "once", "once", "twice", "twice", "twice"};
@@ -166,7 +166,7 @@ TEST(ABatchGoesOnPastAnAbsentKey) {
   BloomFilterDestroy(&bf);
 }
 
-TEST(OccurrencesTakeEveryFormAndOnlyThisKind) {
+TEST_ON_EACH_KERNEL(OccurrencesTakeEveryFormAndOnlyThisKind) {
   FOR_EACH(Variant, variant, kVariants) {
     const bool counts = variant->options.kind == BLOOM_KIND_COUNTING;
     const BloomStatus expected = counts ? BLOOM_OK : BLOOM_UNSUPPORTED;
@@ -187,20 +187,4 @@ TEST(OccurrencesTakeEveryFormAndOnlyThisKind) {
     FreeKeys(&keys);
     BloomFilterDestroy(&bf);
   }
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(RandomInsertsAndRemovesMatchAMultiset),
-      cmocka_unit_test(RemovingKeysLeavesTheFilterOfTheRest),
-      cmocka_unit_test(CountersPassFifteenAndComeDownAgain),
-      cmocka_unit_test(ASlidingWindowOfRepeatedKeysKeepsTheRate),
-      cmocka_unit_test(HighCountsSurviveMergeIntersectAndShrink),
-      cmocka_unit_test(PastTheSideTablesBoundCountersStickAndLoseNoKey),
-      cmocka_unit_test(DeepRepeatsLoseNoOtherKey),
-      cmocka_unit_test(RemovingAnAbsentKeyChangesNothing),
-      cmocka_unit_test(ABatchGoesOnPastAnAbsentKey),
-      cmocka_unit_test(OccurrencesTakeEveryFormAndOnlyThisKind),
-  };
-  return RUN_ON_EACH_KERNEL(tests);
 }

@@ -84,7 +84,7 @@ static void CheckMissingHandles(Subject *subject) {
   assert_status(BloomFilterCopy(&subject->bf, &subject->bf), BLOOM_INCOMPATIBLE);
 }
 
-TEST(NullAndDestroyedHandles) { ForEachVariant(CheckMissingHandles); }
+TEST_ON_EACH_KERNEL(NullAndDestroyedHandles) { ForEachVariant(CheckMissingHandles); }
 
 static void CheckNullKeys(Subject *subject) {
   BloomFilter *bf = &subject->bf;
@@ -113,7 +113,7 @@ static void CheckNullKeys(Subject *subject) {
   CheckEachOperation(subject, bf, MANY_SLICES, keys, BLOOM_NULL_ARGUMENT);
 }
 
-TEST(NullKeys) { ForEachVariant(CheckNullKeys); }
+TEST_ON_EACH_KERNEL(NullKeys) { ForEachVariant(CheckNullKeys); }
 
 static void CheckNullOutputs(Subject *subject) {
   BloomFilter *bf = &subject->bf;
@@ -141,7 +141,7 @@ static void CheckNullOutputs(Subject *subject) {
   FOR_EACH(BloomStatus, status, statuses) assert_status(*status, BLOOM_NULL_ARGUMENT);
 }
 
-TEST(NullOutputs) { ForEachVariant(CheckNullOutputs); }
+TEST_ON_EACH_KERNEL(NullOutputs) { ForEachVariant(CheckNullOutputs); }
 
 static void CheckOffsets(Subject *subject) {
   Keys *keys = &subject->keys;
@@ -157,7 +157,7 @@ static void CheckOffsets(Subject *subject) {
   }
 }
 
-TEST(DecreasingOffsets) { ForEachVariant(CheckOffsets); }
+TEST_ON_EACH_KERNEL(DecreasingOffsets) { ForEachVariant(CheckOffsets); }
 
 static void CheckView(Subject *subject) {
   if (StatsOf(&subject->bf).flags & BLOOM_FLAG_OWN_HASH) return;
@@ -177,15 +177,4 @@ static void CheckView(Subject *subject) {
   free(bytes);
 }
 
-TEST(ViewsAreReadOnly) { ForEachVariant(CheckView); }
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(NullAndDestroyedHandles),
-      cmocka_unit_test(NullKeys),
-      cmocka_unit_test(NullOutputs),
-      cmocka_unit_test(DecreasingOffsets),
-      cmocka_unit_test(ViewsAreReadOnly),
-  };
-  return RUN_ON_EACH_KERNEL(tests);
-}
+TEST_ON_EACH_KERNEL(ViewsAreReadOnly) { ForEachVariant(CheckView); }

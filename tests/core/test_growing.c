@@ -1,7 +1,7 @@
 /* Filters that grow. Failed growth is in test_no_memory_to_change.c. */
 #include "fixtures/filters.h"
 
-TEST(TheDefaultFilterStartsSmallAndHoldsOnePercent) {
+TEST_ON_EACH_KERNEL(TheDefaultFilterStartsSmallAndHoldsOnePercent) {
   BloomFilter bf;
   assert_ok(BloomFilterInit(&bf));
   assert_between(BloomFilterByteSize(&bf), 1, 16 * KIB);
@@ -18,7 +18,7 @@ TEST(TheDefaultFilterStartsSmallAndHoldsOnePercent) {
   BloomFilterDestroy(&bf);
 }
 
-TEST(AnyRateHoldsAtEveryCountFromAnyGuess) {
+TEST_ON_EACH_KERNEL(AnyRateHoldsAtEveryCountFromAnyGuess) {
   const uint64_t guesses[] = {0, 1, 2, 100, 5000};
   const double rates[] = {0.9, 0.1, 6e-3, 1e-3, 1e-12, 1e-18};
   FOR_EACH(uint64_t, guess, guesses) FOR_EACH(double, rate, rates) {
@@ -40,7 +40,7 @@ static double BitsPerKey(const BloomFilter *bf, size_t keys) {
   return 8 * (double)BloomFilterByteSize(bf) / (double)keys;
 }
 
-TEST(MemoryGrowsEvenly) {
+TEST_ON_EACH_KERNEL(MemoryGrowsEvenly) {
   const double rates[] = {1e-2, 1e-3, 1e-6, 1e-12};
   const double most_bits[] = {30, 38, 57, 95};
   for (size_t i = 0; i < COUNT_OF(rates); ++i) {
@@ -53,7 +53,7 @@ TEST(MemoryGrowsEvenly) {
   }
 }
 
-TEST(AGuessPaysOffAndMoreKeysCostOnlyAsTheyCome) {
+TEST_ON_EACH_KERNEL(AGuessPaysOffAndMoreKeysCostOnlyAsTheyCome) {
   enum { kGuess = 500000 };
   BloomFilter bf = FILTER(.kind = BLOOM_KIND_GROWING, .keys = kGuess);
   assert_ok(InsertRange(&bf, 0, kGuess));
@@ -64,7 +64,7 @@ TEST(AGuessPaysOffAndMoreKeysCostOnlyAsTheyCome) {
   BloomFilterDestroy(&bf);
 }
 
-TEST(SortedDigestsKeepTheRate) {
+TEST_ON_EACH_KERNEL(SortedDigestsKeepTheRate) {
   enum { kCount = 300000 };
   BloomDigest *digests = NEW_ARRAY(BloomDigest, kCount);
   uint8_t *found = NEW_ARRAY(uint8_t, kCount);
@@ -87,7 +87,7 @@ TEST(SortedDigestsKeepTheRate) {
 }
 
 /* Past one chunk of rows, and past where a 64-bit hash alone would promise this rate. */
-TEST(ACallersHashKeepsGrowingAndALoadedFilterGoesOn) {
+TEST_ON_EACH_KERNEL(ACallersHashKeepsGrowingAndALoadedFilterGoesOn) {
   BloomFilter bf = FILTER(.kind = BLOOM_KIND_GROWING, .rate = 1e-14, .hash = OwnHash);
   assert_ok(InsertRange(&bf, 0, 150000));
   assert_status(InsertRange(&bf, 150000, 550000), BLOOM_OVERFULL);
@@ -113,7 +113,7 @@ static BloomFilter Holding(uint64_t first, size_t count, uint64_t guess, double 
   return bf;
 }
 
-TEST(AnyTwoMergeAndGoOnGrowing) {
+TEST_ON_EACH_KERNEL(AnyTwoMergeAndGoOnGrowing) {
   const size_t counts[] = {0, 1, 3000, 40000};
   const double rates[] = {1e-2, 1e-4};
   uint64_t seed = 1;
@@ -140,7 +140,7 @@ TEST(AnyTwoMergeAndGoOnGrowing) {
 }
 
 /* More than a filter keeps tables for, and in several sizes. */
-TEST(ThreeFullGuessesMergeAndManyMoreLoseOnlyTheRate) {
+TEST_ON_EACH_KERNEL(ThreeFullGuessesMergeAndManyMoreLoseOnlyTheRate) {
   BloomFilter all = Holding(0, 5000, 5000, 0.01);
   size_t held = 5000;
   for (size_t part = 1; part < 40; ++part) {
@@ -164,7 +164,7 @@ TEST(ThreeFullGuessesMergeAndManyMoreLoseOnlyTheRate) {
   BloomFilterDestroy(&loaded);
 }
 
-TEST(PartsMadeForTheTotalMergeIntoOneTable) {
+TEST_ON_EACH_KERNEL(PartsMadeForTheTotalMergeIntoOneTable) {
   BloomFilter all = Holding(0, 10000, 40000, 0.01);
   const uint64_t bytes = BloomFilterByteSize(&all);
   for (uint64_t first = 10000; first < 40000; first += 10000) {
@@ -179,7 +179,7 @@ TEST(PartsMadeForTheTotalMergeIntoOneTable) {
 
 /* After 15 doublings the first keys' slots have no bits left. A merge into a large table stands in
  * for those, which would take too long. */
-TEST(SlotsWithNoBitsLeftStillMatch) {
+TEST_ON_EACH_KERNEL(SlotsWithNoBitsLeftStillMatch) {
   BloomFilter everything = Holding(0, 0, 0, 0.01);
   BloomFilter large = Holding(0, 50000, 0, 1e-4);
   assert_ok(BloomFilterFill(&everything));
@@ -193,7 +193,7 @@ TEST(SlotsWithNoBitsLeftStillMatch) {
   BloomFilterDestroy(&larger);
 }
 
-TEST(ALowerRateHoldsFromThenOnAndAfterClear) {
+TEST_ON_EACH_KERNEL(ALowerRateHoldsFromThenOnAndAfterClear) {
   const BloomFilterOptions *all[] = {
       OPTIONS(.kind = BLOOM_KIND_GROWING), OPTIONS(.kind = BLOOM_KIND_GROWING, .keys = 1000),
       OPTIONS(.kind = BLOOM_KIND_GROWING, .flags = BLOOM_FLAG_CONCURRENT)};
@@ -210,7 +210,7 @@ TEST(ALowerRateHoldsFromThenOnAndAfterClear) {
   }
 }
 
-TEST(EveryKernelSavesTheSameBytes) {
+TEST_ON_EACH_KERNEL(EveryKernelSavesTheSameBytes) {
   static uint64_t first_checksum;
   BloomFilter bf = Holding(0, 60000, 0, 1e-3);
   uint8_t *bytes = SavedBytes(&bf);
@@ -222,7 +222,7 @@ TEST(EveryKernelSavesTheSameBytes) {
   BloomFilterDestroy(&bf);
 }
 
-TEST(RepeatedKeysCauseNoGrowth) {
+TEST_ON_EACH_KERNEL(RepeatedKeysCauseNoGrowth) {
   const size_t counts[] = {1, 999, 1000, 1010, 5000, 12000};
   FOR_EACH(size_t, count, counts) {
     BloomFilter bf = FILTER(.kind = BLOOM_KIND_GROWING, .keys = 1000);
@@ -238,7 +238,7 @@ TEST(RepeatedKeysCauseNoGrowth) {
 }
 
 /* Collisions among 64 bits would use such a rate up. It may still be raised. */
-TEST(ARateThatItsHashCannotKeepIsRefused) {
+TEST_ON_EACH_KERNEL(ARateThatItsHashCannotKeepIsRefused) {
   BloomFilter plain = FILTER(.kind = BLOOM_KIND_GROWING);
   BloomFilter own = FILTER(.kind = BLOOM_KIND_GROWING, .rate = 1e-12, .hash = OwnHash);
   BloomFilter wide = FILTER(.kind = BLOOM_KIND_GROWING, .rate = 1e-7);
@@ -257,7 +257,7 @@ TEST(ARateThatItsHashCannotKeepIsRefused) {
 }
 
 /* At every count over a step of growth, which includes the one that leaves no room. */
-TEST(CollisionsKeepItOverfullAfterAReload) {
+TEST_ON_EACH_KERNEL(CollisionsKeepItOverfullAfterAReload) {
   BloomFilter bf = FILTER(.kind = BLOOM_KIND_GROWING, .rate = 1e-16, .hash = OwnHash);
   const BloomOpenOptions how = {.struct_size = sizeof how, .hash = OwnHash};
   assert_status(InsertRange(&bf, 0, 4100), BLOOM_OVERFULL);
@@ -274,7 +274,7 @@ TEST(CollisionsKeepItOverfullAfterAReload) {
 }
 
 /* With the rate nearly spent, its next step of growth will lengthen the checks. A copy must not. */
-TEST(AConcurrentFilterSavesAsManyBytesAsItSays) {
+TEST_ON_EACH_KERNEL(AConcurrentFilterSavesAsManyBytesAsItSays) {
   BloomFilter bf = FILTER(.kind = BLOOM_KIND_GROWING, .flags = BLOOM_FLAG_CONCURRENT);
   assert_ok(InsertRange(&bf, 0, 5000));
   assert_ok(BloomFilterSetRate(&bf, StatsOf(&bf).present_rate + 0.001));
@@ -291,7 +291,7 @@ TEST(AConcurrentFilterSavesAsManyBytesAsItSays) {
 
 /* Such calls complete the count of keys, which must not keep inserts from seeing that it is high.
  */
-TEST(AConcurrentFilterGrowsThoughItIsOftenMeasured) {
+TEST_ON_EACH_KERNEL(AConcurrentFilterGrowsThoughItIsOftenMeasured) {
   BloomFilter bf = FILTER(.kind = BLOOM_KIND_GROWING, .flags = BLOOM_FLAG_CONCURRENT);
   for (uint64_t held = 0; held < 20000; held += 25) {
     assert_ok(InsertRange(&bf, held, 25));
@@ -299,27 +299,4 @@ TEST(AConcurrentFilterGrowsThoughItIsOftenMeasured) {
   }
   assert_between(StatsOf(&bf).capacity, 19000, 21000);
   BloomFilterDestroy(&bf);
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(TheDefaultFilterStartsSmallAndHoldsOnePercent),
-      cmocka_unit_test(AnyRateHoldsAtEveryCountFromAnyGuess),
-      cmocka_unit_test(MemoryGrowsEvenly),
-      cmocka_unit_test(AGuessPaysOffAndMoreKeysCostOnlyAsTheyCome),
-      cmocka_unit_test(SortedDigestsKeepTheRate),
-      cmocka_unit_test(ACallersHashKeepsGrowingAndALoadedFilterGoesOn),
-      cmocka_unit_test(AnyTwoMergeAndGoOnGrowing),
-      cmocka_unit_test(ThreeFullGuessesMergeAndManyMoreLoseOnlyTheRate),
-      cmocka_unit_test(PartsMadeForTheTotalMergeIntoOneTable),
-      cmocka_unit_test(SlotsWithNoBitsLeftStillMatch),
-      cmocka_unit_test(ALowerRateHoldsFromThenOnAndAfterClear),
-      cmocka_unit_test(EveryKernelSavesTheSameBytes),
-      cmocka_unit_test(RepeatedKeysCauseNoGrowth),
-      cmocka_unit_test(ARateThatItsHashCannotKeepIsRefused),
-      cmocka_unit_test(CollisionsKeepItOverfullAfterAReload),
-      cmocka_unit_test(AConcurrentFilterSavesAsManyBytesAsItSays),
-      cmocka_unit_test(AConcurrentFilterGrowsThoughItIsOftenMeasured),
-  };
-  return RUN_ON_EACH_KERNEL(tests);
 }

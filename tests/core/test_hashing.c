@@ -12,7 +12,7 @@ static BloomDigest DigestOf(const BloomFilter *bf, const void *key, size_t size)
   return digest;
 }
 
-TEST(DigestsAreThoseOfXxHash) {
+TEST_ON_EACH_KERNEL(DigestsAreThoseOfXxHash) {
   uint64_t *bytes = MakeNumbers(300, UINT64_MAX, SPREAD_EVEN, 1);
   BloomFilter parquet = FILTER(.kind = BLOOM_KIND_PARQUET, .keys = 100);
   FOR_EACH(uint64_t, seed, kSeeds) {
@@ -56,7 +56,7 @@ static void CheckBatchDigests(uint64_t seed, KeyShape shape) {
   BloomFilterDestroy(&expected);
 }
 
-TEST(BatchesOfEachKeyLengthHashAsXxHashDoes) {
+TEST_ON_EACH_KERNEL(BatchesOfEachKeyLengthHashAsXxHashDoes) {
   FOR_EACH(uint64_t, seed, kSeeds) {
     for (size_t size = 0; size <= 260; ++size) {
       const size_t count = 32 + size % 41;
@@ -66,7 +66,7 @@ TEST(BatchesOfEachKeyLengthHashAsXxHashDoes) {
   }
 }
 
-TEST(OnlyVeryLowRatesReadADigestsHighHalf) {
+TEST_ON_EACH_KERNEL(OnlyVeryLowRatesReadADigestsHighHalf) {
   const double rates[] = {1e-2, 1e-6, BLOOM_MIN_RATE};
   const BloomDigest digests[] = {{0x9e3779b97f4a7c15, 0x0123456789abcdef}, {0x9e3779b97f4a7c15, 0}};
   FOR_EACH(double, rate, rates) {
@@ -81,7 +81,7 @@ TEST(OnlyVeryLowRatesReadADigestsHighHalf) {
   }
 }
 
-TEST(SeedsGiveIndependentFalsePositives) {
+TEST_ON_EACH_KERNEL(SeedsGiveIndependentFalsePositives) {
   enum { kProbes = 20000 };
   BloomFilter a = FILTER(.keys = 2000, .rate = 0.1, .seed = 1);
   BloomFilter b = FILTER(.keys = 2000, .rate = 0.1, .seed = 2);
@@ -102,7 +102,7 @@ static uint64_t HashOfSize(const void *key, size_t size, void *calls) {
   return size;
 }
 
-TEST(ACallersHashAloneTellsKeysApart) {
+TEST_ON_EACH_KERNEL(ACallersHashAloneTellsKeysApart) {
   for (uint32_t kind = BLOOM_KIND_BLOCKED; kind <= BLOOM_KIND_COUNTING; ++kind) {
     int calls = 0;
     BloomFilter bf =
@@ -126,7 +126,7 @@ static uint64_t Unmixed(const void *key, size_t size, void *context) {
   return value;
 }
 
-TEST(ACallersHashOnlyHasToCollideRarely) {
+TEST_ON_EACH_KERNEL(ACallersHashOnlyHasToCollideRarely) {
   BloomFilter bf = FILTER(.keys = 20000, .rate = 1e-3, .hash = Unmixed);
   assert_ok(InsertRange(&bf, 0, 20000));
   assert_rate_at_most(&bf, 1e-3, 200000);
@@ -144,7 +144,7 @@ static BloomFilter BuildOn(const char *kernel, const Variant *variant) {
   return bf;
 }
 
-TEST(EveryKernelSetsAndReadsThePortableBits) {
+TEST_ON_EACH_KERNEL(EveryKernelSetsAndReadsThePortableBits) {
   const char *kernel = BloomKernelName();
   FOR_EACH(Variant, variant, kVariants) {
     BloomFilter portable = BuildOn("portable", variant);
@@ -159,17 +159,4 @@ TEST(EveryKernelSetsAndReadsThePortableBits) {
     BloomFilterDestroy(&portable);
     BloomFilterDestroy(&ours);
   }
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(DigestsAreThoseOfXxHash),
-      cmocka_unit_test(BatchesOfEachKeyLengthHashAsXxHashDoes),
-      cmocka_unit_test(OnlyVeryLowRatesReadADigestsHighHalf),
-      cmocka_unit_test(SeedsGiveIndependentFalsePositives),
-      cmocka_unit_test(ACallersHashAloneTellsKeysApart),
-      cmocka_unit_test(ACallersHashOnlyHasToCollideRarely),
-      cmocka_unit_test(EveryKernelSetsAndReadsThePortableBits),
-  };
-  return RUN_ON_EACH_KERNEL(tests);
 }

@@ -61,7 +61,7 @@ static uint64_t KeysToFill(const Variant *variant, size_t bytes) {
   return keys;
 }
 
-TEST(EveryBatchSize) {
+TEST_ON_EACH_KERNEL(EveryBatchSize) {
   const size_t counts[] = {0,  1,  2,  3,  4,   5,   7,   8,   9,   15,  16,   23,   24,  31,
                            33, 63, 64, 65, 127, 129, 193, 255, 256, 257, 2047, 2048, 2049};
   FOR_EACH(Variant, variant, kVariants) {
@@ -72,7 +72,7 @@ TEST(EveryBatchSize) {
 }
 
 /* Such tables are prefetched. */
-TEST(TablesPastTheCache) {
+TEST_ON_EACH_KERNEL(TablesPastTheCache) {
   const size_t counts[] = {15, 17, 64, 65, 193, 2049};
   FOR_EACH(Variant, variant, kVariants) {
     const uint64_t capacity = KeysToFill(variant, 300 * KIB);
@@ -83,7 +83,7 @@ TEST(TablesPastTheCache) {
   }
 }
 
-TEST(EveryKeyLength) {
+TEST_ON_EACH_KERNEL(EveryKeyLength) {
   const KeyShape shapes[] = {{100, 100, 0, 0, false},   {400, 400, 0, 17, false},
                              {300, 300, 17, 32, false}, {300, 300, 33, 128, false},
                              {900, 700, 0, 320, false}, {40, 1000, 500, 2100, false},
@@ -93,7 +93,7 @@ TEST(EveryKeyLength) {
   }
 }
 
-TEST(KeysWithNulBytes) {
+TEST_ON_EACH_KERNEL(KeysWithNulBytes) {
   FOR_EACH(Variant, variant, kVariants) {
     if (variant->options.kind == BLOOM_KIND_CLASSIC) continue;
     CheckForms(variant, 300, (KeyShape){300, 300, 8, 8, true}, ONE_BYTES);
@@ -102,14 +102,14 @@ TEST(KeysWithNulBytes) {
 }
 
 /* Keys then share cells, pass only some rounds, and take counters past 15. */
-TEST(CrowdedTablesAndManyRepeats) {
+TEST_ON_EACH_KERNEL(CrowdedTablesAndManyRepeats) {
   FOR_EACH(Variant, variant, kVariants) {
     CheckForms(variant, 150, (KeyShape){1000, 3000, 8, 8, false}, MANY_U64);
     CheckForms(variant, 100, (KeyShape){500, 40, 8, 8, false}, MANY_U64);
   }
 }
 
-TEST(LargeBatches) {
+TEST_ON_EACH_KERNEL(LargeBatches) {
   size_t count = (1 << 17) - 1;
   FOR_EACH(Variant, variant, kVariants) {
     if (variant->options.rate < 1e-12) continue;
@@ -120,7 +120,7 @@ TEST(LargeBatches) {
 
 #ifndef _WIN32
 /* Sanitizers do not see every vector load; a page that cannot be read does. */
-TEST(NoKeyIsReadPastEitherEnd) {
+TEST_ON_EACH_KERNEL(NoKeyIsReadPastEitherEnd) {
   const size_t page = 2 * (size_t)sysconf(_SC_PAGESIZE); /* room for the largest batch */
   uint8_t *pages = mmap(NULL, 3 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   uint8_t *start = pages + page;
@@ -146,11 +146,11 @@ TEST(NoKeyIsReadPastEitherEnd) {
   munmap(pages, 3 * page);
 }
 #else
-TEST(NoKeyIsReadPastEitherEnd) { skip(); }
+TEST_ON_EACH_KERNEL(NoKeyIsReadPastEitherEnd) { skip(); }
 #endif
 
 /* Ties the single Bytes calls, which the tests above rest on, to an exact set. */
-TEST(SingleCallsMatchTheModel) {
+TEST_ON_EACH_KERNEL(SingleCallsMatchTheModel) {
   enum { kKeys = 3000 };
   FOR_EACH(Variant, variant, kVariants) {
     BloomFilter bf = MakeVariant(variant, kKeys);
@@ -171,7 +171,7 @@ TEST(SingleCallsMatchTheModel) {
 }
 
 /* Each kind that the variants leave out, and a growing filter well past its first tables. */
-TEST(WindowsAndGrownFilters) {
+TEST_ON_EACH_KERNEL(WindowsAndGrownFilters) {
   const Variant variants[] = {
       {"window", {.kind = BLOOM_KIND_WINDOW, .window = 8}},
       {"window, own hash", {.kind = BLOOM_KIND_WINDOW, .window = 8, .hash = OwnHash}},
@@ -181,19 +181,4 @@ TEST(WindowsAndGrownFilters) {
   FOR_EACH(Variant, variant, variants) {
     CheckForms(variant, 0, (KeyShape){8000, 12000, 8, 8, false}, MANY_FIXED);
   }
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(SingleCallsMatchTheModel),
-      cmocka_unit_test(EveryBatchSize),
-      cmocka_unit_test(TablesPastTheCache),
-      cmocka_unit_test(EveryKeyLength),
-      cmocka_unit_test(KeysWithNulBytes),
-      cmocka_unit_test(CrowdedTablesAndManyRepeats),
-      cmocka_unit_test(LargeBatches),
-      cmocka_unit_test(NoKeyIsReadPastEitherEnd),
-      cmocka_unit_test(WindowsAndGrownFilters),
-  };
-  return RUN_ON_EACH_KERNEL(tests);
 }

@@ -81,13 +81,3 @@ TEST(TheBestKernelIsTheDefaultAndOnlyListedOnesCanBeChosen) {
   assert_status(BloomKernelSelect(NULL), BLOOM_NULL_ARGUMENT);
   assert_string_equal(BloomKernelName(), "portable");
 }
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(NumbersArePinned),
-      cmocka_unit_test(EachStatusHasItsOwnMessage),
-      cmocka_unit_test(TheVersionIsTheHeaders),
-      cmocka_unit_test(TheBestKernelIsTheDefaultAndOnlyListedOnesCanBeChosen),
-  };
-  return RUN_ONCE(tests);
-}

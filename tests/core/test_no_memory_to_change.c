@@ -229,18 +229,3 @@ static void AttemptHighCounts(void) {
 }
 
 TEST(CountersStickWithoutMemory) { RefuseEachRequest(AttemptHighCounts); }
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(Resize),
-      cmocka_unit_test(ResizingAgainAndAgain),
-      cmocka_unit_test(Shrink),
-      cmocka_unit_test(FailedGrowthStoresTheKeyAndSaysOverfull),
-      cmocka_unit_test(BatchesDoWithoutScratchOrThreads),
-      cmocka_unit_test(LongKeysInAClassicFilter),
-      cmocka_unit_test(MergingGrowingFilters),
-      cmocka_unit_test(AdvancingAWindow),
-      cmocka_unit_test(CountersStickWithoutMemory),
-  };
-  return RUN_ONCE(tests);
-}

@@ -153,13 +153,3 @@ TEST(PlansAndAbsurdOptionsAskForNothing) {
   assert_status(statuses[1], BLOOM_TOO_LARGE);
   assert_status(statuses[2], BLOOM_INVALID_RATE);
 }
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(FilterConstructors),
-      cmocka_unit_test(BitmapConstructors),
-      cmocka_unit_test(ParquetConstructors),
-      cmocka_unit_test(PlansAndAbsurdOptionsAskForNothing),
-  };
-  return RUN_ONCE(tests);
-}

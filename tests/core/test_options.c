@@ -143,17 +143,3 @@ TEST(LongerStructsWorkWhileTheirNewFieldsAreZero) {
   options.later = 1;
   CheckRefused(&options.today, BLOOM_INVALID_OPTIONS);
 }
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(AbsurdRates),
-      cmocka_unit_test(AbsurdSizes),
-      cmocka_unit_test(BadClassicFilters),
-      cmocka_unit_test(UnknownAndConflictingFields),
-      cmocka_unit_test(OnlySomeKindsAreConcurrent),
-      cmocka_unit_test(BadStructSizes),
-      cmocka_unit_test(ShorterStructsAreReadAndWrittenNoFurther),
-      cmocka_unit_test(LongerStructsWorkWhileTheirNewFieldsAreZero),
-  };
-  return RUN_ONCE(tests);
-}

@@ -34,7 +34,7 @@ static void CheckPromise(const BloomFilterOptions *kind, size_t keys, double rat
   first += held;
 }
 
-TEST(TheWarningComesBetweenTheCapacityAndAQuarterMore) {
+TEST_ON_EACH_KERNEL(TheWarningComesBetweenTheCapacityAndAQuarterMore) {
   const double rates[] = {0.99, 0.5, 0.1, 1e-2, 1e-4, 1e-9};
   FOR_EACH(BloomFilterOptions, kind, kFixedKinds) FOR_EACH(double, rate, rates) {
     if (kind->kind == BLOOM_KIND_PARQUET && *rate < 1e-4) continue;
@@ -44,7 +44,7 @@ TEST(TheWarningComesBetweenTheCapacityAndAQuarterMore) {
   }
 }
 
-TEST(RepeatsAreNotCounted) {
+TEST_ON_EACH_KERNEL(RepeatsAreNotCounted) {
   FOR_EACH(BloomFilterOptions, kind, kFixedKinds) {
     BloomFilter bf = MakeFixed(kind, 2000, 0.01);
     for (int round = 0; round < 10; ++round) assert_ok(InsertRange(&bf, 0, 2000));
@@ -54,7 +54,7 @@ TEST(RepeatsAreNotCounted) {
   }
 }
 
-TEST(TwentyTimesTooManyKeysAreAllKept) {
+TEST_ON_EACH_KERNEL(TwentyTimesTooManyKeysAreAllKept) {
   FOR_EACH(BloomFilterOptions, kind, kFixedKinds) {
     BloomFilter bf = MakeFixed(kind, 5000, 0.01);
     assert_status(InsertRange(&bf, 0, 100000), BLOOM_OVERFULL);
@@ -72,7 +72,7 @@ TEST(TwentyTimesTooManyKeysAreAllKept) {
 }
 
 /* Whichever way it came back under its capacity, and from the very next insert. */
-TEST(TheWarningLiftsWithTheLoad) {
+TEST_ON_EACH_KERNEL(TheWarningLiftsWithTheLoad) {
   for (int way = 0; way < 4; ++way) {
     BloomFilter bf = FILTER(.kind = BLOOM_KIND_COUNTING, .keys = 4000);
     BloomFilter few = CopyOf(&bf);
@@ -91,7 +91,7 @@ TEST(TheWarningLiftsWithTheLoad) {
 }
 
 /* As when digests are shared out among 16 filters by their first digit. */
-TEST(KeysThatCrowdIntoOnePartAreNoticed) {
+TEST_ON_EACH_KERNEL(KeysThatCrowdIntoOnePartAreNoticed) {
   const size_t capacities[] = {2000, 50000, 400000};
   FOR_EACH(BloomFilterOptions, kind, kFixedKinds) FOR_EACH(size_t, capacity, capacities) {
     for (uint64_t digit = 0; digit < 16; digit += 5) {
@@ -119,7 +119,7 @@ TEST(KeysThatCrowdIntoOnePartAreNoticed) {
 }
 
 /* Inserts may say nothing until a quarter past the capacity. These two read the whole table. */
-TEST(StatisticsAndMergesTellAsSoonAsTheRateIsGone) {
+TEST_ON_EACH_KERNEL(StatisticsAndMergesTellAsSoonAsTheRateIsGone) {
   enum { kCapacity = 100000 };
   FOR_EACH(BloomFilterOptions, kind, kFixedKinds) {
     if (kind->kind == BLOOM_KIND_PARQUET) continue; /* a power of two leaves it room to spare */
@@ -139,7 +139,7 @@ TEST(StatisticsAndMergesTellAsSoonAsTheRateIsGone) {
 
 /* A concurrent filter counts only a sample of single inserts. These digests would all stay out of
  * it, if the sample went by the digest alone. */
-TEST(NoChoiceOfKeysEscapesTheCount) {
+TEST_ON_EACH_KERNEL(NoChoiceOfKeysEscapesTheCount) {
   enum { kCapacity = 100000 };
   BloomFilter bf = FILTER(.keys = kCapacity, .flags = BLOOM_FLAG_CONCURRENT);
   BloomStatus status = BLOOM_OK;
@@ -152,17 +152,4 @@ TEST(NoChoiceOfKeysEscapesTheCount) {
   }
   assert_status(status, BLOOM_OVERFULL);
   BloomFilterDestroy(&bf);
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(TheWarningComesBetweenTheCapacityAndAQuarterMore),
-      cmocka_unit_test(RepeatsAreNotCounted),
-      cmocka_unit_test(TwentyTimesTooManyKeysAreAllKept),
-      cmocka_unit_test(TheWarningLiftsWithTheLoad),
-      cmocka_unit_test(KeysThatCrowdIntoOnePartAreNoticed),
-      cmocka_unit_test(StatisticsAndMergesTellAsSoonAsTheRateIsGone),
-      cmocka_unit_test(NoChoiceOfKeysEscapesTheCount),
-  };
-  return RUN_ON_EACH_KERNEL(tests);
 }

@@ -188,20 +188,3 @@ TEST(ABudgetedFilterKeepsItsPlan) {
     BloomFilterDestroy(&bf);
   }
 }
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(BlockedFiltersTakeLittleOverTheTextbookSize),
-      cmocka_unit_test(CountingFiltersTakeAtMostFiveTimesIt),
-      cmocka_unit_test(PreferringSpeedSpendsAtMostAQuarterMoreOnFewerLines),
-      cmocka_unit_test(OnlyABlockedFilterPrefersSpeedAndItKeepsItsRate),
-      cmocka_unit_test(LargeSizesDoNotOverflow),
-      cmocka_unit_test(ExactlyTwoToTheThirtyTwoBits),
-      cmocka_unit_test(EveryRateIsMetOrRefused),
-      cmocka_unit_test(APlanIsWhatInitMakes),
-      cmocka_unit_test(ShortConstructorsAreTheOptionsOne),
-      cmocka_unit_test(ABudgetAndOneFigureGiveTheOther),
-      cmocka_unit_test(ABudgetedFilterKeepsItsPlan),
-  };
-  return RUN_ONCE(tests);
-}

@@ -31,14 +31,14 @@ static void CheckShrink(const Variant *variant, size_t keys) {
   BloomFilterDestroy(&bf);
 }
 
-TEST(AShrunkFilterIsSmallAndKeepsItsKeysAndItsRate) {
+TEST_ON_EACH_KERNEL(AShrunkFilterIsSmallAndKeepsItsKeysAndItsRate) {
   const size_t counts[] = {0, 1, 700, 9000};
   FOR_EACH(Variant, variant, kVariants) FOR_EACH(size_t, keys, counts) {
     if (CanShrink(variant)) CheckShrink(variant, *keys);
   }
 }
 
-TEST(ItStopsAtTheSmallestSizeAndIsTheFilterBuiltAtThatSize) {
+TEST_ON_EACH_KERNEL(ItStopsAtTheSmallestSizeAndIsTheFilterBuiltAtThatSize) {
   const uint32_t kinds[] = {BLOOM_KIND_BLOCKED, BLOOM_KIND_COUNTING, BLOOM_KIND_PARQUET};
   FOR_EACH(uint32_t, kind, kinds) {
     BloomFilter bf = FILTER(.kind = *kind, .max_bytes = 4 * MIB);
@@ -57,7 +57,7 @@ TEST(ItStopsAtTheSmallestSizeAndIsTheFilterBuiltAtThatSize) {
   }
 }
 
-TEST(ALooserRateShrinksAFullFilter) {
+TEST_ON_EACH_KERNEL(ALooserRateShrinksAFullFilter) {
   BloomFilter bf = FILTER(.keys = 50000, .rate = 1e-6);
   const uint64_t bytes_before = BloomFilterByteSize(&bf);
   assert_ok(InsertRange(&bf, 0, 50000));
@@ -69,7 +69,7 @@ TEST(ALooserRateShrinksAFullFilter) {
   BloomFilterDestroy(&bf);
 }
 
-TEST(ARefusalChangesNothing) {
+TEST_ON_EACH_KERNEL(ARefusalChangesNothing) {
   const double invalid[] = {0, 1, -0.1, NAN, 1e-19};
   FOR_EACH(Variant, variant, kVariants) {
     BloomFilter bf = MakeVariant(variant, 1000);
@@ -89,7 +89,7 @@ TEST(ARefusalChangesNothing) {
 }
 
 /* A few lucky keys meet a rate that the model would not promise for so many. */
-TEST(TheNewCapacityKeepsTheNewRate) {
+TEST_ON_EACH_KERNEL(TheNewCapacityKeepsTheNewRate) {
   for (uint64_t first = 0; first < 300000; first += 1000) {
     const uint32_t kind = first % 2000 == 0 ? BLOOM_KIND_COUNTING : BLOOM_KIND_BLOCKED;
     const size_t held = 3 + (size_t)(first / 2000 % 20);
@@ -101,15 +101,4 @@ TEST(TheNewCapacityKeepsTheNewRate) {
     assert_between(StatsOf(&bf).present_rate, 0, rate);
     BloomFilterDestroy(&bf);
   }
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(AShrunkFilterIsSmallAndKeepsItsKeysAndItsRate),
-      cmocka_unit_test(ItStopsAtTheSmallestSizeAndIsTheFilterBuiltAtThatSize),
-      cmocka_unit_test(ALooserRateShrinksAFullFilter),
-      cmocka_unit_test(ARefusalChangesNothing),
-      cmocka_unit_test(TheNewCapacityKeepsTheNewRate),
-  };
-  return RUN_ON_EACH_KERNEL(tests);
 }

@@ -1,7 +1,7 @@
 /* Statistics, and the calls on a whole filter: Clear, Fill and Copy. */
 #include "fixtures/filters.h"
 
-TEST(ANewFilterReportsItsOptions) {
+TEST_ON_EACH_KERNEL(ANewFilterReportsItsOptions) {
   FOR_EACH(Variant, variant, kVariants) {
     const BloomFilterOptions options = OptionsFor(variant, 5000);
     BloomFilter bf = MakeFilter(&options);
@@ -21,7 +21,7 @@ TEST(ANewFilterReportsItsOptions) {
   }
 }
 
-TEST(EstimatesFollowTheDistinctKeys) {
+TEST_ON_EACH_KERNEL(EstimatesFollowTheDistinctKeys) {
   FOR_EACH(Variant, variant, kVariants) {
     if (variant->options.rate > 0.1) continue; /* a growing filter leaves out its false positives */
     BloomFilter bf = MakeVariant(variant, 10000);
@@ -38,7 +38,7 @@ TEST(EstimatesFollowTheDistinctKeys) {
 }
 
 /* Overloaded, so that false positives are common enough to count. */
-TEST(ThePresentRateIsTheMeasuredOne) {
+TEST_ON_EACH_KERNEL(ThePresentRateIsTheMeasuredOne) {
   enum { kProbes = 100000 };
   FOR_EACH(Variant, variant, kVariants) {
     if (variant->options.kind == BLOOM_KIND_CLASSIC) continue; /* its hashes are far from random */
@@ -51,7 +51,7 @@ TEST(ThePresentRateIsTheMeasuredOne) {
   }
 }
 
-TEST(FillMakesTheFilterOfEverythingAndClearANewOne) {
+TEST_ON_EACH_KERNEL(FillMakesTheFilterOfEverythingAndClearANewOne) {
   FOR_EACH(Variant, variant, kVariants) {
     BloomFilter bf = MakeVariant(variant, 1000);
     BloomFilter fresh = MakeVariant(variant, 1000);
@@ -80,7 +80,7 @@ TEST(FillMakesTheFilterOfEverythingAndClearANewOne) {
   }
 }
 
-TEST(ACopyIsEqualAndGoesItsOwnWay) {
+TEST_ON_EACH_KERNEL(ACopyIsEqualAndGoesItsOwnWay) {
   FOR_EACH(Variant, variant, kVariants) {
     BloomFilter bf = MakeVariant(variant, 4000);
     assert_ok(InsertRange(&bf, 0, 1000));
@@ -95,15 +95,4 @@ TEST(ACopyIsEqualAndGoesItsOwnWay) {
     assert_holds(&copy, 0, 4000);
     BloomFilterDestroy(&copy);
   }
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(ANewFilterReportsItsOptions),
-      cmocka_unit_test(EstimatesFollowTheDistinctKeys),
-      cmocka_unit_test(ThePresentRateIsTheMeasuredOne),
-      cmocka_unit_test(FillMakesTheFilterOfEverythingAndClearANewOne),
-      cmocka_unit_test(ACopyIsEqualAndGoesItsOwnWay),
-  };
-  return RUN_ON_EACH_KERNEL(tests);
 }

@@ -37,7 +37,7 @@ static void CheckAgainstModel(uint64_t window, uint64_t start, uint32_t flags) {
   BloomFilterDestroy(&bf);
 }
 
-TEST(KeysStayForAWindowAndGoByAQuarterMore) {
+TEST_ON_EACH_KERNEL(KeysStayForAWindowAndGoByAQuarterMore) {
   const uint64_t windows[] = {1, 2, 3, 4, 5, 7, 10, 3600, UINT64_MAX / 40, UINT64_MAX};
   FOR_EACH(uint64_t, window, windows) {
     CheckAgainstModel(*window, 0, 0);
@@ -46,7 +46,7 @@ TEST(KeysStayForAWindowAndGoByAQuarterMore) {
   CheckAgainstModel(10, 0, BLOOM_FLAG_CONCURRENT);
 }
 
-TEST(BadTimesAndOtherKindsAreRefused) {
+TEST_ON_EACH_KERNEL(BadTimesAndOtherKindsAreRefused) {
   BloomFilter bf;
   assert_status(BloomFilterInitWindow(&bf, 0, 0.01), BLOOM_INVALID_SIZE);
   assert_status(BloomFilterInitWindow(&bf, 10, 0), BLOOM_INVALID_RATE);
@@ -68,7 +68,7 @@ TEST(BadTimesAndOtherKindsAreRefused) {
   BloomFilterDestroy(&bf);
 }
 
-TEST(ItIsSmallOnASteadyStreamAndRecoversFromBursts) {
+TEST_ON_EACH_KERNEL(ItIsSmallOnASteadyStreamAndRecoversFromBursts) {
   enum { kWindow = 20, kEachTick = 2000, kBurst = 150 * kEachTick };
   BloomFilter bf = FILTER(.kind = BLOOM_KIND_WINDOW, .window = kWindow);
   uint64_t next = 0;
@@ -90,7 +90,7 @@ TEST(ItIsSmallOnASteadyStreamAndRecoversFromBursts) {
   BloomFilterDestroy(&bf);
 }
 
-TEST(KeysBeforeTheFirstAdvanceCountAsInsertedAtIt) {
+TEST_ON_EACH_KERNEL(KeysBeforeTheFirstAdvanceCountAsInsertedAtIt) {
   const uint64_t start = 1700000000;
   for (int way = 0; way < 8; ++way) {
     BloomFilter made =
@@ -108,7 +108,7 @@ TEST(KeysBeforeTheFirstAdvanceCountAsInsertedAtIt) {
   }
 }
 
-TEST(AnAdvanceToZeroIsTheFirst) {
+TEST_ON_EACH_KERNEL(AnAdvanceToZeroIsTheFirst) {
   BloomFilter made = FILTER(.kind = BLOOM_KIND_WINDOW, .window = 100, .rate = 1e-9);
   assert_ok(BloomFilterAdvance(&made, 0));
   assert_ok(InsertRange(&made, 0, 500));
@@ -117,15 +117,4 @@ TEST(AnAdvanceToZeroIsTheFirst) {
   assert_int_equal(CountPresent(&bf, 0, 500), 0);
   BloomFilterDestroy(&made);
   BloomFilterDestroy(&bf);
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(KeysStayForAWindowAndGoByAQuarterMore),
-      cmocka_unit_test(BadTimesAndOtherKindsAreRefused),
-      cmocka_unit_test(ItIsSmallOnASteadyStreamAndRecoversFromBursts),
-      cmocka_unit_test(KeysBeforeTheFirstAdvanceCountAsInsertedAtIt),
-      cmocka_unit_test(AnAdvanceToZeroIsTheFirst),
-  };
-  return RUN_ON_EACH_KERNEL(tests);
 }

@@ -80,7 +80,7 @@ void CheckKeys(MakeKey make_key, BytesOf bytes_of) {
   assert_true(static_cast<double>(false_positives) < 1.25 * kRate * 3 * kKeys);
 }
 
-void StringsAreTheirBytes(void ** /*state*/) {
+TEST(StringsAreTheirBytes) {
   CheckKeys<Filter<std::string>>(
       [](int i) { return i == 0 ? "" : std::string("\0\xff", 2) + std::to_string(i); },
       std::identity());
@@ -93,7 +93,7 @@ void StringsAreTheirBytes(void ** /*state*/) {
   assert_true(Saved(views.handle()) == Saved(pointers.handle()));
 }
 
-void IntegersAreTheirValues(void ** /*state*/) {
+TEST(IntegersAreTheirValues) {
   CheckKeys<Filter<uint64_t>>([](int i) { return static_cast<uint64_t>(i) << 40; },
                               [](uint64_t key) { return LittleEndian(static_cast<int64_t>(key)); });
   CheckKeys<Filter<int64_t>>([](int i) { return int64_t{i}; }, LittleEndian);
@@ -112,7 +112,7 @@ struct Y {
   int operator()(const Point &point) { return point.second; }  // not const, on purpose
 };
 
-void WeakFunctorsKeepTheRate(void ** /*state*/) {
+TEST(WeakFunctorsKeepTheRate) {
   CheckKeys<Filter<int, std::hash<int>>>(
       [](int i) { return i * 1024; },
       [](int key) { return LittleEndian(static_cast<int64_t>(std::hash<int>()(key))); });
@@ -122,7 +122,7 @@ void WeakFunctorsKeepTheRate(void ** /*state*/) {
       [](Point key) { return LittleEndian(key.first) + LittleEndian(key.second); });
 }
 
-void FunctorsKeepTheirState(void ** /*state*/) {
+TEST(FunctorsKeepTheirState) {
   const auto scaled = [factor = 3](int key) { return key * factor; };
   Filter<int, decltype(scaled)> filter(100, kRate, scaled);
   filter.set(5);
@@ -143,7 +143,7 @@ struct FirstLength {
   size_t operator()(const Names &names) const { return names.first.size(); }
 };
 
-void TwoLiteralsAreNotTheEndsOfOneString(void ** /*state*/) {
+TEST(TwoLiteralsAreNotTheEndsOfOneString) {
   static_assert(!kTakesTwoLiteralsAsOneKey<Filter<std::string>> &&
                 !kTakesTwoLiteralsAsOneKey<Filter<std::string_view>> &&
                 !kTakesTwoLiteralsAsOneKey<Filter<const char *>> &&
@@ -174,7 +174,7 @@ void CheckType(KeyType type, Key key, const char *same, const char *other) {
   assert_int_equal(answer[0], 1);
 }
 
-void KeyTypesActOnEachFormOfKey(void ** /*state*/) {
+TEST(KeyTypesActOnEachFormOfKey) {
   CheckType<std::string>(KeyType::casefold, "Ann@Example.com", "ANN@example.com", "ann");
   CheckType<std::string_view>(KeyType::ipv4, {"10.0.0.12", 8}, " 10.0.0.1", "10.0.0.12");
   CheckType<const char *>(KeyType::hex, "0xAB", "ab", "ac");
@@ -193,7 +193,7 @@ void KeyTypesActOnEachFormOfKey(void ** /*state*/) {
   assert_throws(Texts(KeyType{99}), BLOOM_INVALID_OPTIONS);
 }
 
-void TextThatDoesNotParseStoresNothing(void ** /*state*/) {
+TEST(TextThatDoesNotParseStoresNothing) {
   Filter<std::string> filter(KeyType::u64);
   auto keys = Keys([](int i) { return std::to_string(i); }, 0, kKeys);
   keys.back() = std::string("7\0", 2);
@@ -204,7 +204,7 @@ void TextThatDoesNotParseStoresNothing(void ** /*state*/) {
   assert_false(filter.test(keys.back()));
 }
 
-void FieldsAreJoinedAsInC(void ** /*state*/) {
+TEST(FieldsAreJoinedAsInC) {
   assert_true(bloomkit::join_fields({"a", "", "\xfe"}) == "a\xff\xff\xfe\xfe");
   assert_true(bloomkit::join_fields({"a", "b"}) == std::string("a\xff") + "b");
   assert_true(bloomkit::join_fields({"alone"}) == "alone");
@@ -226,7 +226,7 @@ void CheckInEach(Key key, Make make) {
   assert_throws(AnyFilter::test_in_each(filters, key, results), BLOOM_BUFFER_TOO_SMALL);
 }
 
-void OneKeyIsAskedOfManyFilters(void ** /*state*/) {
+TEST(OneKeyIsAskedOfManyFilters) {
   using Texts = Filter<std::string>;
   const auto type = [](int i) { return KeyType{static_cast<uint32_t>(i % 5)}; };
   CheckInEach<Texts>("12", [&](int i) { return Texts(10, kRate, type(i)); });
@@ -240,7 +240,7 @@ void OneKeyIsAskedOfManyFilters(void ** /*state*/) {
                       [](int i) { return Scaled(10, kRate, {[i](int key) { return key * i; }}); });
 }
 
-void BareFiltersLieInSpans(void ** /*state*/) {
+TEST(BareFiltersLieInSpans) {
   namespace bare = bloomkit::bare;
   const std::array hashes{bare::hash("a"), bare::hash(std::vector<uint8_t>{'b'})};
   std::vector<uint8_t> filter(bare::size(hashes.size(), 1e-6));
@@ -257,7 +257,7 @@ void BareFiltersLieInSpans(void ** /*state*/) {
   assert_throws(bare::size(UINT64_MAX, kRate), BLOOM_TOO_LARGE);
 }
 
-void BitsetIsExact(void ** /*state*/) {
+TEST(BitsetIsExact) {
   Bitset bits(100);
   bits.set(0);
   bits.set(std::vector<uint64_t>{64, 99, 99});
@@ -270,7 +270,7 @@ void BitsetIsExact(void ** /*state*/) {
   assert_true(found == (std::vector<uint8_t>{1, 0, 1}));
 }
 
-void FailuresThrow(void ** /*state*/) {
+TEST(FailuresThrow) {
   Bitset bits(10);
   Filter<int> filter(10, kRate);
   std::array<uint8_t, 1> one_result{};
@@ -287,7 +287,7 @@ void FailuresThrow(void ** /*state*/) {
   assert_throws(filter.set(std::span<const int>()), BLOOM_OK);
 }
 
-void OverfullIsThrownOnceAllIsStored(void ** /*state*/) {
+TEST(OverfullIsThrownOnceAllIsStored) {
   const auto keys = Keys([](int i) { return i; }, 0, kKeys);
   Filter<int> filter(kKeys / 4, kRate), merged(kKeys / 4, kRate);
   assert_throws(filter.set(keys), BLOOM_OVERFULL);
@@ -300,7 +300,7 @@ void OverfullIsThrownOnceAllIsStored(void ** /*state*/) {
   assert_status(filter.set(keys), BLOOM_OVERFULL);
 }
 
-void OptionsChooseTheKind(void ** /*state*/) {
+TEST(OptionsChooseTheKind) {
   BloomFilterOptions options{};
   options.struct_size = sizeof options;
   options.kind = BLOOM_KIND_COUNTING;
@@ -329,14 +329,14 @@ void CheckIsNewAndRemove(MakeKey make_key) {
   assert_throws(AnyFilter(10, kRate).remove(keys[0]), BLOOM_UNSUPPORTED);
 }
 
-void EachFormOfKeyIsNewAndIsRemoved(void ** /*state*/) {
+TEST(EachFormOfKeyIsNewAndIsRemoved) {
   CheckIsNewAndRemove<Filter<int>>([](int i) { return i; });
   CheckIsNewAndRemove<Filter<int64_t>>([](int i) { return int64_t{i}; });
   CheckIsNewAndRemove<Filter<std::string>>([](int i) { return std::to_string(i); });
   CheckIsNewAndRemove<Filter<Point, X, Y>>([](int i) { return Point{i, -i}; });
 }
 
-void AStaticFilterAnswersOnceFrozen(void ** /*state*/) {
+TEST(AStaticFilterAnswersOnceFrozen) {
   auto filter = Filter<int>::make_static(1e-6);
   std::vector<uint8_t> results(2);
   filter.set({1, 2});
@@ -346,7 +346,7 @@ void AStaticFilterAnswersOnceFrozen(void ** /*state*/) {
   assert_throws(filter.set(3), BLOOM_READ_ONLY);
 }
 
-void AWindowFilterForgets(void ** /*state*/) {
+TEST(AWindowFilterForgets) {
   auto filter = Filter<int>::make_window(100, 1e-6);
   filter.advance(0);
   filter.set(1);
@@ -372,7 +372,7 @@ void CheckShared(Size size) {
   std::filesystem::remove(path);
 }
 
-void SharedFilesShowEachWrite(void ** /*state*/) {
+TEST(SharedFilesShowEachWrite) {
 #if ATOMIC_LLONG_LOCK_FREE != 2
   skip();  // such a CPU cannot share between processes
 #endif
@@ -391,12 +391,12 @@ void CheckLabel(Set set) {
   assert_true(set.label() == "users");
 }
 
-void LabelsAreKept(void ** /*state*/) {
+TEST(LabelsAreKept) {
   CheckLabel(Bitset(10));
   CheckLabel(Filter<int>(10, kRate));
 }
 
-void RanksFollowAMovedBitset(void ** /*state*/) {
+TEST(RanksFollowAMovedBitset) {
   static_assert(kMoveOnly<bloomkit::Ranks> && !std::is_constructible_v<bloomkit::Ranks, Bitset>);
   using Numbers = std::vector<uint64_t>;
   Bitset bits(1000);
@@ -415,7 +415,7 @@ void RanksFollowAMovedBitset(void ** /*state*/) {
   assert_int_equal(ranks.select(2), 4000);
 }
 
-void RoaringRoundTrips(void ** /*state*/) {
+TEST(RoaringRoundTrips) {
   Bitset bits(1000);
   bits.set(700);
   for (const Bitset &back : {Bitset::from_roaring(bits.to_roaring(), 701),
@@ -441,12 +441,12 @@ void CheckMoves(Set first, Set second) {
   // NOLINTEND(bugprone-use-after-move,clang-analyzer-cplusplus.Move)
 }
 
-void MovesLeaveTheSourceEmpty(void ** /*state*/) {
+TEST(MovesLeaveTheSourceEmpty) {
   CheckMoves(Bitset(10), Bitset(10));
   CheckMoves(Filter<int>(), Filter<int>());
 }
 
-void FilesRoundTrip(void ** /*state*/) {
+TEST(FilesRoundTrip) {
   const std::filesystem::path path = u8"wrapper-\u00e9.bloom";
   Filter<Point, X, Y> points(100, kRate);
   points.set({1, 2});
@@ -462,7 +462,7 @@ void FilesRoundTrip(void ** /*state*/) {
   assert_true(std::filesystem::remove(path));
 }
 
-void FileErrorsNameTheFileAndTheCause(void ** /*state*/) {
+TEST(FileErrorsNameTheFileAndTheCause) {
   std::string message;
   try {
     Filter<int>::load("absent.bloom");
@@ -476,33 +476,3 @@ void FileErrorsNameTheFileAndTheCause(void ** /*state*/) {
 }
 
 }  // namespace
-
-int main() {
-  const CMUnitTest tests[] = {
-      cmocka_unit_test(StringsAreTheirBytes),
-      cmocka_unit_test(IntegersAreTheirValues),
-      cmocka_unit_test(WeakFunctorsKeepTheRate),
-      cmocka_unit_test(FunctorsKeepTheirState),
-      cmocka_unit_test(TwoLiteralsAreNotTheEndsOfOneString),
-      cmocka_unit_test(KeyTypesActOnEachFormOfKey),
-      cmocka_unit_test(TextThatDoesNotParseStoresNothing),
-      cmocka_unit_test(FieldsAreJoinedAsInC),
-      cmocka_unit_test(OneKeyIsAskedOfManyFilters),
-      cmocka_unit_test(BareFiltersLieInSpans),
-      cmocka_unit_test(BitsetIsExact),
-      cmocka_unit_test(FailuresThrow),
-      cmocka_unit_test(OverfullIsThrownOnceAllIsStored),
-      cmocka_unit_test(OptionsChooseTheKind),
-      cmocka_unit_test(EachFormOfKeyIsNewAndIsRemoved),
-      cmocka_unit_test(AStaticFilterAnswersOnceFrozen),
-      cmocka_unit_test(AWindowFilterForgets),
-      cmocka_unit_test(SharedFilesShowEachWrite),
-      cmocka_unit_test(LabelsAreKept),
-      cmocka_unit_test(RanksFollowAMovedBitset),
-      cmocka_unit_test(RoaringRoundTrips),
-      cmocka_unit_test(MovesLeaveTheSourceEmpty),
-      cmocka_unit_test(FilesRoundTrip),
-      cmocka_unit_test(FileErrorsNameTheFileAndTheCause),
-  };
-  return cmocka_run_group_tests(tests, nullptr, nullptr);
-}

@@ -107,13 +107,3 @@ TEST(Classic) {
     BloomFilterDestroy(&bf);
   }
 }
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(Counting),
-      cmocka_unit_test(Cuckoo),
-      cmocka_unit_test(Static),
-      cmocka_unit_test(Classic),
-  };
-  return RUN_ONCE(tests);
-}

@@ -50,7 +50,7 @@ std::vector<Entry> NeighboursIn(SideTable &table, size_t count) {
   return chosen;
 }
 
-void PlacesThatCrowdOneTableSpreadOutInAnother(void ** /*state*/) {
+TEST(PlacesThatCrowdOneTableSpreadOutInAnother) {
   for (const size_t count : {size_t{800}, size_t{8000}}) {
     SideTable rehearsal;
     SideTable victim;
@@ -63,7 +63,7 @@ void PlacesThatCrowdOneTableSpreadOutInAnother(void ** /*state*/) {
 }
 
 // As a cuckoo filter's can, if its prints have over 32 bits.
-void EntriesAtOnePlaceSpreadOutByTheirTags(void ** /*state*/) {
+TEST(EntriesAtOnePlaceSpreadOutByTheirTags) {
   for (const size_t count : {size_t{800}, size_t{8000}}) {
     std::vector<Entry> entries;
     for (uint64_t tag = 0; tag < count; ++tag) entries.push_back({7, tag, tag + 1});
@@ -81,11 +81,3 @@ void EntriesAtOnePlaceSpreadOutByTheirTags(void ** /*state*/) {
 }
 
 }  // namespace
-
-int main() {
-  const CMUnitTest tests[] = {
-      cmocka_unit_test(PlacesThatCrowdOneTableSpreadOutInAnother),
-      cmocka_unit_test(EntriesAtOnePlaceSpreadOutByTheirTags),
-  };
-  return cmocka_run_group_tests(tests, nullptr, nullptr) != 0 ? 1 : 0;
-}

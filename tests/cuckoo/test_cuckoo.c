@@ -184,7 +184,7 @@ static void AssertFormsAgree(const BloomFilterOptions *options, KeyShape shape) 
   BloomFilterDestroy(&model);
 }
 
-TEST(EveryFormGivesTheSameAnswersAndBytes) {
+TEST_ON_EACH_KERNEL(EveryFormGivesTheSameAnswersAndBytes) {
   const BloomFilterOptions all[] = {*CUCKOO_OPTIONS(.keys = 700, .seed = 7),
                                     *CUCKOO_OPTIONS(.keys = 300, .rate = 1e-6, .hash = OwnHash),
                                     *CUCKOO_OPTIONS(.keys = 700, .rate = 1e-18)};
@@ -195,7 +195,7 @@ TEST(EveryFormGivesTheSameAnswersAndBytes) {
 }
 
 /* Large tables take other paths, which prefetch and use threads. */
-TEST(ALargeTableGivesWhatSingleCallsDo) {
+TEST_ON_EACH_KERNEL(ALargeTableGivesWhatSingleCallsDo) {
   enum { kKeys = 1000000 };
   BloomFilter batched = CUCKOO(.keys = kKeys, .rate = 1e-18, .threads = 2);
   assert_ok(InsertRange(&batched, 0, kKeys - 20000));
@@ -298,28 +298,4 @@ TEST(FillHoldsEverythingUntilCleared) {
   assert_ok(InsertRange(&bf, 0, 100));
   BloomFilterDestroy(&other);
   BloomFilterDestroy(&bf);
-}
-
-int main(void) {
-  const struct CMUnitTest on_each_kernel[] = {
-      cmocka_unit_test(EveryFormGivesTheSameAnswersAndBytes),
-      cmocka_unit_test(ALargeTableGivesWhatSingleCallsDo),
-  };
-  const struct CMUnitTest once[] = {
-      cmocka_unit_test(TheRateHoldsAtTheCapacity),
-      cmocka_unit_test(StatisticsMatchWhatIsMeasured),
-      cmocka_unit_test(OverfillingIsReportedAndUndone),
-      cmocka_unit_test(ATinyFilterTakesManyKeys),
-      cmocka_unit_test(KeysSetAsideReturnToTheBuckets),
-      cmocka_unit_test(AKeyIsRemovedAsOftenAsItWasInserted),
-      cmocka_unit_test(ChurnNeverWearsItOut),
-      cmocka_unit_test(DigestsMayBeSortedAndShareBits),
-      cmocka_unit_test(TheLowestRatesReadBothHalvesOfADigest),
-      cmocka_unit_test(MergingAddsCounts),
-      cmocka_unit_test(MergingWithItselfDoublesCountsUntilTheyStick),
-      cmocka_unit_test(EstimatesCountDistinctKeys),
-      cmocka_unit_test(OnlyLikeFiltersCombine),
-      cmocka_unit_test(FillHoldsEverythingUntilCleared),
-  };
-  return RUN_ONCE(once) || RUN_ON_EACH_KERNEL(on_each_kernel);
 }

@@ -43,7 +43,7 @@ static void AssertAnswers(const BloomFilter *bf, const Golden *golden) {
   assert_int_equal(IsOverfull(bf), golden->keys > kCapacity);
 }
 
-TEST(GoldenFilesOpenAndAreWhatEveryMachineBuilds) {
+TEST_ON_EACH_KERNEL(GoldenFilesOpenAndAreWhatEveryMachineBuilds) {
   FOR_EACH(Golden, golden, kGoldens) {
     BloomFilter built = Build(golden);
     BloomFilter loaded;
@@ -63,7 +63,7 @@ TEST(GoldenFilesOpenAndAreWhatEveryMachineBuilds) {
   }
 }
 
-TEST(AViewMayLieAtAnyAddress) {
+TEST_ON_EACH_KERNEL(AViewMayLieAtAnyAddress) {
   FOR_EACH(Golden, golden, kGoldens) {
     const File file = Saved(golden);
     for (size_t shift = 0; shift < 8; ++shift) {
@@ -88,7 +88,7 @@ static BloomStatus Load(BloomFilter *bf, File *file) {
   return BloomFilterLoadBuffer(bf, file->bytes, file->size, NULL);
 }
 
-TEST(FieldsOutOfRangeAreRefused) {
+TEST_ON_EACH_KERNEL(FieldsOutOfRangeAreRefused) {
   const File file = Saved(&kGoldens[1]);
   const uint64_t buckets = GetLittle(file.bytes + kBucketsAt, 8);
   const size_t side = SideTableAt(&file);
@@ -128,7 +128,7 @@ TEST(FieldsOutOfRangeAreRefused) {
 
 /* Any bytes are valid buckets. Tallies that do not match them spoil only statistics and statuses.
  */
-TEST(ForgedBucketsAndTalliesLoseNoKey) {
+TEST_ON_EACH_KERNEL(ForgedBucketsAndTalliesLoseNoKey) {
   uint64_t seed = 1;
   for (size_t round = 0; round < 100; ++round) {
     File file = Saved(&kGoldens[round % 2]);
@@ -161,14 +161,4 @@ TEST(ForgedBucketsAndTalliesLoseNoKey) {
     BloomFilterDestroy(&again);
     BloomFilterDestroy(&bf);
   }
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(GoldenFilesOpenAndAreWhatEveryMachineBuilds),
-      cmocka_unit_test(AViewMayLieAtAnyAddress),
-      cmocka_unit_test(FieldsOutOfRangeAreRefused),
-      cmocka_unit_test(ForgedBucketsAndTalliesLoseNoKey),
-  };
-  return RUN_ON_EACH_KERNEL(tests);
 }

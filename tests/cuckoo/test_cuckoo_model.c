@@ -106,7 +106,7 @@ static void AssertAgrees(const Model *model, const uint64_t *keys) {
 }
 
 /* Halving the rate adds a bit to the prints, so this takes in every width. */
-TEST(EveryWidthFollowsTheModel) {
+TEST_ON_EACH_KERNEL(EveryWidthFollowsTheModel) {
   uint64_t *keys = MakeRange(0, kUniverse);
   for (int halvings = 0; halvings <= 58; ++halvings) {
     static Model model;
@@ -124,9 +124,4 @@ TEST(EveryWidthFollowsTheModel) {
     BloomFilterDestroy(&model.bf);
   }
   free(keys);
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(EveryWidthFollowsTheModel)};
-  return RUN_ON_EACH_KERNEL(tests);
 }

@@ -95,12 +95,3 @@ TEST(MakingAFilterFailsCleanly) {
   free(saved);
   BloomFilterDestroy(&like);
 }
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(InsertsKeepEveryKeyAndEveryRepeat),
-      cmocka_unit_test(MergesAndRemovesKeepEveryKey),
-      cmocka_unit_test(MakingAFilterFailsCleanly),
-  };
-  return RUN_ONCE(tests);
-}

@@ -80,14 +80,3 @@ TEST(ImpossibleOptionsAreRefused) {
   assert_status(TryPlan(CUCKOO_OPTIONS(.keys = 1, .flags = BLOOM_FLAG_CONCURRENT)),
                 BLOOM_UNSUPPORTED);
 }
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(SizesAreAsPromised),
-      cmocka_unit_test(LowRatesTakeLessThanABlockedFilter),
-      cmocka_unit_test(AnyTwoOfKeysRateAndBytesGiveTheThird),
-      cmocka_unit_test(AFilterIsWhatItsPlanSays),
-      cmocka_unit_test(ImpossibleOptionsAreRefused),
-  };
-  return RUN_ONCE(tests);
-}

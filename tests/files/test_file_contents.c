@@ -7,8 +7,7 @@
 
 /* Where the bytes depend on the order of the keys, it gets them in order. Clear keeps a window
  * filter's time, and cannot bring back a version 1 growing filter. */
-static void HistoryLeavesNoTrace(void **state) {
-  (void)state;
+TEST_ON_EACH_KERNEL(HistoryLeavesNoTrace) {
   FOR_EACH_SAMPLE(sample) {
     if (IsKind(sample, "static") || (Grows(sample) && sample->version == 1)) continue;
     const bool counting = IsKind(sample, "counting");
@@ -30,8 +29,7 @@ static void HistoryLeavesNoTrace(void **state) {
   }
 }
 
-static void SettingsLeaveNoTrace(void **state) {
-  (void)state;
+TEST_ON_EACH_KERNEL(SettingsLeaveNoTrace) {
   Sample concurrent = *SampleNamed("blocked");
   const Bytes bytes = SavedSample(&concurrent);
   concurrent.options.flags = BLOOM_FLAG_CONCURRENT;
@@ -48,8 +46,7 @@ static void SettingsLeaveNoTrace(void **state) {
   free(bytes.data);
 }
 
-static void RawBitsSaveWithoutWhatFollowsThem(void **state) {
-  (void)state;
+TEST_ON_EACH_KERNEL(RawBitsSaveWithoutWhatFollowsThem) {
   const Bytes ones = NewBytes(10);
   memset(ones.data, 0xff, ones.size);
   Object owned = {.sample = SampleNamed("bitmap")};
@@ -65,8 +62,7 @@ static void RawBitsSaveWithoutWhatFollowsThem(void **state) {
   free(ones.data);
 }
 
-static void ATablesPaddingIsIgnored(void **state) {
-  (void)state;
+TEST_ON_EACH_KERNEL(ATablesPaddingIsIgnored) {
   const Sample *sample = SampleNamed("bitmap");
   const Bytes bytes = SavedSample(sample);
   const Bytes padded = SavedSample(sample);
@@ -84,8 +80,7 @@ static void ATablesPaddingIsIgnored(void **state) {
   free(bytes.data);
 }
 
-static void NoSecretIsWritten(void **state) {
-  (void)state;
+TEST_ON_EACH_KERNEL(NoSecretIsWritten) {
   const Sample *sample = SampleNamed("blocked-caller");
   const Bytes bytes = SavedSample(sample);
   for (size_t at = 0; at + 8 <= bytes.size; ++at) {
@@ -96,8 +91,7 @@ static void NoSecretIsWritten(void **state) {
 
 /* ---- The page's test vectors ---- */
 
-static void TheVectorsOfProbesHold(void **state) {
-  (void)state;
+TEST_ON_EACH_KERNEL(TheVectorsOfProbesHold) {
   static const struct {
     const char *sample;
     BloomDigest digest;
@@ -142,8 +136,7 @@ static void TheVectorsOfProbesHold(void **state) {
   }
 }
 
-static void TheVectorsOfFingerprintsHold(void **state) {
-  (void)state;
+TEST_ON_EACH_KERNEL(TheVectorsOfFingerprintsHold) {
   static const struct {
     char hash[16];
     size_t rows, width, row;
@@ -179,15 +172,13 @@ static void TheVectorsOfFingerprintsHold(void **state) {
   free(golden.data);
 }
 
-static void TheVectorOfTheHashCheckHolds(void **state) {
-  (void)state;
+TEST_ON_EACH_KERNEL(TheVectorOfTheHashCheckHolds) {
   const Bytes bytes = SavedSample(SampleNamed("classic"));
   assert_int_equal(GetLittle(bytes.data + kHashCheckAt, 8), 0x127683d78c51b129);
   free(bytes.data);
 }
 
-static void TheVectorOfABitmapHolds(void **state) {
-  (void)state;
+TEST_ON_EACH_KERNEL(TheVectorOfABitmapHolds) {
   uint8_t file[264] = "\211BLOOM\r\n\1\0\0\0\1\0\0\0bitmap";
   PutLittle(file + kDirectoryChecksumAt, 8, 0xa97110171ca4279e);
   PutLittle(file + kHeaderChecksumAt, 8, 0x759b13b9a3765bdf);
@@ -200,19 +191,4 @@ static void TheVectorOfABitmapHolds(void **state) {
   assert_ok(BitmapExportWords(&object.bitmap, 0, &word, 1));
   assert_int_equal(word, 1 << 0 | 1 << 3 | 1 << 9);
   DestroyObject(&object);
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(HistoryLeavesNoTrace),
-      cmocka_unit_test(SettingsLeaveNoTrace),
-      cmocka_unit_test(RawBitsSaveWithoutWhatFollowsThem),
-      cmocka_unit_test(ATablesPaddingIsIgnored),
-      cmocka_unit_test(NoSecretIsWritten),
-      cmocka_unit_test(TheVectorsOfProbesHold),
-      cmocka_unit_test(TheVectorsOfFingerprintsHold),
-      cmocka_unit_test(TheVectorOfTheHashCheckHolds),
-      cmocka_unit_test(TheVectorOfABitmapHolds),
-  };
-  return RUN_ON_EACH_KERNEL(tests);
 }

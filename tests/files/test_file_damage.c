@@ -24,8 +24,7 @@ static size_t StepAt(Bytes file, size_t at) {
   return file.size > 6000 && inside ? 191 : 1;
 }
 
-static void EveryTruncationIsRefused(void **state) {
-  (void)state;
+TEST(EveryTruncationIsRefused) {
   FOR_EACH_SAMPLE(sample) {
     const Bytes whole = SavedSample(sample);
     for (size_t size = 0; size < whole.size; size += StepAt(whole, size)) {
@@ -39,8 +38,7 @@ static void EveryTruncationIsRefused(void **state) {
   }
 }
 
-static void EveryFlippedBitIsRefused(void **state) {
-  (void)state;
+TEST(EveryFlippedBitIsRefused) {
   FOR_EACH_SAMPLE(sample) {
     const Bytes bytes = SavedSample(sample);
     const size_t tables_at = TableStart(bytes.data, 0);
@@ -56,8 +54,7 @@ static void EveryFlippedBitIsRefused(void **state) {
   }
 }
 
-static void TheFlagSkipsTheTablesChecksum(void **state) {
-  (void)state;
+TEST(TheFlagSkipsTheTablesChecksum) {
   FOR_EACH_SAMPLE(sample) {
     const Bytes bytes = SavedSample(sample);
     bytes.data[TableStart(bytes.data, 0)] ^= 1;
@@ -67,8 +64,7 @@ static void TheFlagSkipsTheTablesChecksum(void **state) {
   }
 }
 
-static void ALiveFileHasNoLastChecksumButIsCheckedOtherwise(void **state) {
-  (void)state;
+TEST(ALiveFileHasNoLastChecksumButIsCheckedOtherwise) {
   static const char *const kNames[] = {"live-bitmap", "live-blocked"};
   for (size_t i = 0; i < COUNT_OF(kNames); ++i) {
     const Sample *sample = SampleNamed(kNames[i] + strlen("live-"));
@@ -85,8 +81,7 @@ static void ALiveFileHasNoLastChecksumButIsCheckedOtherwise(void **state) {
   }
 }
 
-static void OnlyAStreamMayGoOnAfterTheObject(void **state) {
-  (void)state;
+TEST(OnlyAStreamMayGoOnAfterTheObject) {
   const Sample *sample = SampleNamed("blocked");
   const Bytes bytes = SavedSample(sample);
   const Bytes longer = NewBytes(bytes.size + 1);
@@ -98,8 +93,7 @@ static void OnlyAStreamMayGoOnAfterTheObject(void **state) {
   free(bytes.data);
 }
 
-static void OtherFilesAreNotOurs(void **state) {
-  (void)state;
+TEST(OtherFilesAreNotOurs) {
   static const char *const kStarts[] = {"x", "PAR1", "\211PNG\r\n\032\n", "\211BLOOM\n\1",
                                         "\211BLOOM\r\r\n"};
   for (size_t i = 0; i < COUNT_OF(kStarts); ++i) {
@@ -111,8 +105,7 @@ static void OtherFilesAreNotOurs(void **state) {
 }
 
 /* A later version keeps the header's checksum and names, and may change all the rest. */
-static void LaterFilesAreRefusedByName(void **state) {
-  (void)state;
+TEST(LaterFilesAreRefusedByName) {
   static const struct {
     uint32_t version;
     char kind[16], hash[16];
@@ -144,17 +137,4 @@ static void LaterFilesAreRefusedByName(void **state) {
     assert_string_equal(info.label, "");
   }
   assert_int_equal(remove("later.bloom"), 0);
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(EveryTruncationIsRefused),
-      cmocka_unit_test(EveryFlippedBitIsRefused),
-      cmocka_unit_test(TheFlagSkipsTheTablesChecksum),
-      cmocka_unit_test(ALiveFileHasNoLastChecksumButIsCheckedOtherwise),
-      cmocka_unit_test(OnlyAStreamMayGoOnAfterTheObject),
-      cmocka_unit_test(OtherFilesAreNotOurs),
-      cmocka_unit_test(LaterFilesAreRefusedByName),
-  };
-  return cmocka_run_group_tests(tests, NULL, NULL);
 }

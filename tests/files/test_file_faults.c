@@ -62,46 +62,47 @@ static void AssertWholeAfter(char step, const Versions *versions) {
   assert_true(FileHolds("file", step == 'D' ? versions->new_bytes : versions->old_bytes));
 }
 
-static void TheDataIsOnDiskBeforeItsName(void **state) {
-  assert_ok(SaveWith(*state, (Faults){.hides_proc = true}));
+TEST_IN_FOLDER(TheDataIsOnDiskBeforeItsName) {
+  assert_ok(SaveWith(*fixture, (Faults){.hides_proc = true}));
   assert_string_equal(faults.steps + strspn(faults.steps, "W"), "MFRD");
-  assert_ok(SaveWith(*state, (Faults){.hides_proc = false}));
+  assert_ok(SaveWith(*fixture, (Faults){.hides_proc = false}));
   if (strchr(faults.steps, 'L') == NULL) skip(); /* this file system has no nameless files */
   assert_string_equal(faults.steps + strspn(faults.steps, "W"), "MFLRD");
 }
 
-static void AFailureAtAnyStepLeavesNoLitter(void **state) {
+TEST_IN_FOLDER(AFailureAtAnyStepLeavesNoLitter) {
   for (int hides_proc = 0; hides_proc < 2; ++hides_proc) {
-    assert_ok(SaveWith(*state, (Faults){.hides_proc = hides_proc}));
+    assert_ok(SaveWith(*fixture, (Faults){.hides_proc = hides_proc}));
     const Faults clean = faults;
     for (size_t step = 1; step <= strlen(clean.steps); ++step) {
-      assert_status(SaveWith(*state, (Faults){hides_proc, step, .reason = ENOSPC}), BLOOM_IO_ERROR);
+      assert_status(SaveWith(*fixture, (Faults){hides_proc, step, .reason = ENOSPC}),
+                    BLOOM_IO_ERROR);
       assert_int_equal(errno, ENOSPC);
-      AssertWholeAfter(clean.steps[step - 1], *state);
+      AssertWholeAfter(clean.steps[step - 1], *fixture);
       assert_int_equal(SweepLitter(NULL), 0);
     }
   }
 }
 
 /* A draft stays behind only if it has a name by then. */
-static void AKillAtAnyStepLeavesAWholeFile(void **state) {
+TEST_IN_FOLDER(AKillAtAnyStepLeavesAWholeFile) {
   for (int hides_proc = 0; hides_proc < 2; ++hides_proc) {
-    assert_ok(SaveWith(*state, (Faults){.hides_proc = hides_proc}));
+    assert_ok(SaveWith(*fixture, (Faults){.hides_proc = hides_proc}));
     const Faults clean = faults;
     const bool nameless = strchr(clean.steps, 'L') != NULL;
     for (size_t step = 1; step <= strlen(clean.steps); ++step) {
       const pid_t child = fork();
-      if (child == 0) _exit(SaveWith(*state, (Faults){hides_proc, .step = step}));
+      if (child == 0) _exit(SaveWith(*fixture, (Faults){hides_proc, .step = step}));
       assert_int_equal(OutcomeOf(child), -SIGKILL);
       const char killed_at = clean.steps[step - 1];
-      AssertWholeAfter(killed_at, *state);
+      AssertWholeAfter(killed_at, *fixture);
       assert_int_equal(SweepLitter(NULL), nameless ? killed_at == 'R' : killed_at != 'D');
     }
   }
 }
 
-static void HarmlessErrorsAreNoFailure(void **state) {
-  const Versions *versions = *state;
+TEST_IN_FOLDER(HarmlessErrorsAreNoFailure) {
+  const Versions *versions = *fixture;
   assert_ok(SaveWith(versions, (Faults){.step = 0}));
   assert_ok(SaveWith(versions, (Faults){.step = strlen(faults.steps), .reason = EINVAL}));
   assert_ok(SaveWith(versions, (Faults){.step = 2, .reason = EINTR}));
@@ -117,9 +118,9 @@ static void MakeALiveFile(void) {
 
 static void MakeAnEmptyFile(void) { WriteBytes("file", (Bytes){(uint8_t[1]){0}, 0}); }
 
-static void OnlyALiveFileThatAppearsMeanwhileIsKept(void **state) {
+TEST_IN_FOLDER(OnlyALiveFileThatAppearsMeanwhileIsKept) {
   if (ATOMIC_LLONG_LOCK_FREE != 2) skip(); /* no live file can be made */
-  const Versions *versions = *state;
+  const Versions *versions = *fixture;
   for (int way = 0; way < 8; ++way) {
     const bool is_live = way & 1;
     WriteBytes("file", versions->old_bytes);
@@ -134,8 +135,8 @@ static void OnlyALiveFileThatAppearsMeanwhileIsKept(void **state) {
 }
 
 /* A failed link stands for a file system without links, such as FAT. */
-static void ANewFileIsSavedWithOrWithoutLinks(void **state) {
-  const Versions *versions = *state;
+TEST_IN_FOLDER(ANewFileIsSavedWithOrWithoutLinks) {
+  const Versions *versions = *fixture;
   size_t link_step = 0;
   for (int run = 0; run < 2; ++run) {
     remove("file");
@@ -146,16 +147,4 @@ static void ANewFileIsSavedWithOrWithoutLinks(void **state) {
     assert_int_equal(SweepLitter(NULL), 0);
     link_step = strcspn(faults.steps, "L") + 1;
   }
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      TEST_IN_FOLDER(TheDataIsOnDiskBeforeItsName),
-      TEST_IN_FOLDER(AFailureAtAnyStepLeavesNoLitter),
-      TEST_IN_FOLDER(AKillAtAnyStepLeavesAWholeFile),
-      TEST_IN_FOLDER(HarmlessErrorsAreNoFailure),
-      TEST_IN_FOLDER(OnlyALiveFileThatAppearsMeanwhileIsKept),
-      TEST_IN_FOLDER(ANewFileIsSavedWithOrWithoutLinks),
-  };
-  return cmocka_run_group_tests(tests, NULL, NULL);
 }

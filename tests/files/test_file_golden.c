@@ -44,8 +44,7 @@ static size_t AssertReferenceAgreesOnIntegers(const Object *object, Bytes bytes,
   return present;
 }
 
-static void GoldenFilesOpenAndAnswer(void **state) {
-  (void)state;
+TEST_ON_EACH_KERNEL(GoldenFilesOpenAndAnswer) {
   FOR_EACH_SAMPLE(sample) {
     const Bytes golden = GoldenBytes(sample->name);
     assert_int_equal(GetLittle(golden.data + kVersionAt, 4), sample->version);
@@ -64,8 +63,7 @@ static void GoldenFilesOpenAndAnswer(void **state) {
 
 /* Each holds, or has held, runs of integers beside its sample keys. The last three files are
  * those of tests/static. */
-static void GoldenFilesHoldTheirIntegers(void **state) {
-  (void)state;
+TEST_ON_EACH_KERNEL(GoldenFilesHoldTheirIntegers) {
   static uint64_t fnv_basis = 0xcbf29ce484222325;
   static const Sample kStatic[] = {
       {"static", .kind = "static"},
@@ -98,8 +96,7 @@ static void GoldenFilesHoldTheirIntegers(void **state) {
 }
 
 /* The files of tests/cuckoo and tests/shared, whose keys have the top bit of each byte set. */
-static void TheReferenceReadsCuckooAndLiveFiles(void **state) {
-  (void)state;
+TEST_ON_EACH_KERNEL(TheReferenceReadsCuckooAndLiveFiles) {
   static const char *const kNames[] = {"cuckoo-buckets", "cuckoo-overfull", "live-blocked"};
   const uint64_t first = 0x8080808080808080;
   for (size_t i = 0; i < COUNT_OF(kNames); ++i) {
@@ -121,8 +118,7 @@ static void TheReferenceReadsCuckooAndLiveFiles(void **state) {
   free(golden.data);
 }
 
-static void GoldenCountsComeDownExactly(void **state) {
-  (void)state;
+TEST_ON_EACH_KERNEL(GoldenCountsComeDownExactly) {
   static const char *const kNames[] = {"counting-repeats", "cuckoo-repeats"};
   for (size_t i = 0; i < COUNT_OF(kNames); ++i) {
     const Bytes golden = GoldenBytes(kNames[i]);
@@ -147,8 +143,7 @@ static void GoldenCountsComeDownExactly(void **state) {
 }
 
 /* In either version. A fingerprint must survive several splits on the way. */
-static void GoldenFiltersGoOnGrowingWithinTheirRate(void **state) {
-  (void)state;
+TEST_ON_EACH_KERNEL(GoldenFiltersGoOnGrowingWithinTheirRate) {
   enum { kFirst = 10000, kEnd = 50000, kStrangers = 10000, kHeldAsked = 2000 };
   FOR_EACH_SAMPLE(sample) {
     if (!Grows(sample)) continue;
@@ -172,8 +167,7 @@ static void GoldenFiltersGoOnGrowingWithinTheirRate(void **state) {
   }
 }
 
-static void Version1StagesTakeNoMoreKeys(void **state) {
-  (void)state;
+TEST_ON_EACH_KERNEL(Version1StagesTakeNoMoreKeys) {
   const Bytes golden = GoldenBytes("growing");
   Object object = MustOpen(kByBuffer, SampleNamed("growing"), golden, 0);
   AddKeys(&object, 0, kSampleKeys);
@@ -191,8 +185,7 @@ static void Version1StagesTakeNoMoreKeys(void **state) {
 
 /* The shape comes from the file and not from today's sizing. This is for the files whose one table
  * depends on the sample keys alone, and can take them again. */
-static void RefillingGivesTheGoldenBytes(void **state) {
-  (void)state;
+TEST_ON_EACH_KERNEL(RefillingGivesTheGoldenBytes) {
   FOR_EACH_SAMPLE(sample) {
     if (sample->prepare != NULL || Grows(sample) || IsKind(sample, "static")) continue;
     const Bytes golden = GoldenBytes(sample->name);
@@ -212,8 +205,7 @@ static void RefillingGivesTheGoldenBytes(void **state) {
 
 /* Sizing uses floating point, and must come out the same everywhere. It is no part of the format:
  * when it is changed on purpose, change this number. */
-static void EveryMachineBuildsTheSameFiles(void **state) {
-  (void)state;
+TEST_ON_EACH_KERNEL(EveryMachineBuildsTheSameFiles) {
   uint64_t checksums = 0;
   FOR_EACH_SAMPLE(sample) {
     const Bytes bytes = SavedSample(sample);
@@ -224,8 +216,7 @@ static void EveryMachineBuildsTheSameFiles(void **state) {
 }
 
 /* Overfilled, even a strict filter has false positives, and the readers must share them. */
-static void TheReferenceSharesFalsePositives(void **state) {
-  (void)state;
+TEST_ON_EACH_KERNEL(TheReferenceSharesFalsePositives) {
   FOR_EACH_SAMPLE(sample) {
     if (IsKind(sample, "static")) continue;
     Object object = MakeSample(sample);
@@ -250,16 +241,5 @@ int main(int argc, char **argv) {
     }
     return 0;
   }
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(GoldenFilesOpenAndAnswer),
-      cmocka_unit_test(GoldenFilesHoldTheirIntegers),
-      cmocka_unit_test(TheReferenceReadsCuckooAndLiveFiles),
-      cmocka_unit_test(GoldenCountsComeDownExactly),
-      cmocka_unit_test(GoldenFiltersGoOnGrowingWithinTheirRate),
-      cmocka_unit_test(Version1StagesTakeNoMoreKeys),
-      cmocka_unit_test(RefillingGivesTheGoldenBytes),
-      cmocka_unit_test(EveryMachineBuildsTheSameFiles),
-      cmocka_unit_test(TheReferenceSharesFalsePositives),
-  };
-  return RUN_ON_EACH_KERNEL(tests);
+  return RunTests();
 }

@@ -18,8 +18,7 @@ static Object Copied(const Object *object) {
   return copy;
 }
 
-static void ALabelIsSavedOpenedAndCopied(void **state) {
-  (void)state;
+TEST(ALabelIsSavedOpenedAndCopied) {
   FOR_EACH_SAMPLE(plain) {
     Sample sample = *plain;
     sample.label = "%s \"quoted\" \\n";
@@ -45,8 +44,7 @@ static void ALabelIsSavedOpenedAndCopied(void **state) {
 }
 
 /* So release 1.0 opens the file again, if it could before. */
-static void AReplacedLabelLeavesNoTrace(void **state) {
-  (void)state;
+TEST(AReplacedLabelLeavesNoTrace) {
   FOR_EACH_SAMPLE(sample) {
     if (IsKind(sample, "static")) continue; /* read-only */
     const char *own = sample->label == NULL ? "" : sample->label;
@@ -61,8 +59,7 @@ static void AReplacedLabelLeavesNoTrace(void **state) {
   }
 }
 
-static void ABadLabelIsRefusedAndTheOldOneKept(void **state) {
-  (void)state;
+TEST(ABadLabelIsRefusedAndTheOldOneKept) {
   static const char *const kBad[] = {
       "thirty-two letters is 1 too many", "tab\t", "line\n", "\x1f", "\x7f", "f\xc3\xbcr"};
   static const char *const kNames[] = {"bitmap-labelled", "blocked-labelled"};
@@ -82,8 +79,7 @@ static void ABadLabelIsRefusedAndTheOldOneKept(void **state) {
   assert_string_equal(BitmapGetLabel(NULL), "");
 }
 
-static void TheTextIsCopiedEvenFromTheLabelItself(void **state) {
-  (void)state;
+TEST(TheTextIsCopiedEvenFromTheLabelItself) {
   for (const Sample *sample = kSamples; sample < kSamples + 2; ++sample) {
     Object object = MakeSample(sample);
     char text[] = "lower case";
@@ -95,8 +91,7 @@ static void TheTextIsCopiedEvenFromTheLabelItself(void **state) {
   }
 }
 
-static void ALabelOutlastsChangesToTheContents(void **state) {
-  (void)state;
+TEST(ALabelOutlastsChangesToTheContents) {
   FOR_EACH_SAMPLE(sample) {
     if (IsKind(sample, "static")) continue;
     Object object = MakeSample(sample);
@@ -123,8 +118,7 @@ static void ALabelOutlastsChangesToTheContents(void **state) {
 }
 
 /* A program may print what BloomFileGetInfo says, whoever made the file. */
-static void AForgedLabelIsRefusedAndNeverPrintsControlCodes(void **state) {
-  (void)state;
+TEST(AForgedLabelIsRefusedAndNeverPrintsControlCodes) {
   static const char kForged[][33] = {"\033[2J", "f\xc3\xbcr", "hidden\0text",
                                      "thirty-two letters and no end..."};
   const Sample *sample = SampleNamed("blocked-labelled");
@@ -143,16 +137,4 @@ static void AForgedLabelIsRefusedAndNeverPrintsControlCodes(void **state) {
   }
   assert_int_equal(remove("forged.bloom"), 0);
   free(bytes.data);
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(ALabelIsSavedOpenedAndCopied),
-      cmocka_unit_test(AReplacedLabelLeavesNoTrace),
-      cmocka_unit_test(ABadLabelIsRefusedAndTheOldOneKept),
-      cmocka_unit_test(TheTextIsCopiedEvenFromTheLabelItself),
-      cmocka_unit_test(ALabelOutlastsChangesToTheContents),
-      cmocka_unit_test(AForgedLabelIsRefusedAndNeverPrintsControlCodes),
-  };
-  return cmocka_run_group_tests(tests, NULL, NULL);
 }

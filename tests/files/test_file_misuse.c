@@ -45,8 +45,7 @@ static void AssertMismatch(const Sample *sample, BloomFilterOptions given) {
   free(bytes.data);
 }
 
-static void AMissingOrUncalledForHashIsRefused(void **state) {
-  (void)state;
+TEST(AMissingOrUncalledForHashIsRefused) {
   static const char *const kHashes[] = {"blocked", "blocked-caller", "classic"};
   FOR_EACH_SAMPLE(sample) {
     for (size_t i = 0; i < COUNT_OF(kHashes); ++i) {
@@ -59,8 +58,7 @@ static void AMissingOrUncalledForHashIsRefused(void **state) {
   }
 }
 
-static void AnotherKeyHashIsRefused(void **state) {
-  (void)state;
+TEST(AnotherKeyHashIsRefused) {
   static const BloomKeyHash kNearMisses[] = {Truncating, StoppingAtNul, Trimming, FoldingCase};
   const Sample *sample = SampleNamed("blocked-caller");
   BloomFilterOptions given = sample->options;
@@ -72,8 +70,7 @@ static void AnotherKeyHashIsRefused(void **state) {
   AssertMismatch(sample, (BloomFilterOptions){.hash = KeyedHash, .hash_context = &other_secret});
 }
 
-static void OtherStringHashesAreRefused(void **state) {
-  (void)state;
+TEST(OtherStringHashesAreRefused) {
   static const struct {
     size_t count;
     BloomHash hashes[4];
@@ -89,8 +86,7 @@ static void OtherStringHashesAreRefused(void **state) {
   }
 }
 
-static void ABitmapIsNoFilterAndAFilterNoBitmap(void **state) {
-  (void)state;
+TEST(ABitmapIsNoFilterAndAFilterNoBitmap) {
   FOR_EACH_SAMPLE(sample) {
     const Bytes bytes = SavedSample(sample);
     AssertEveryWayGives(BLOOM_WRONG_KIND, SampleNamed(IsBitmap(sample) ? "blocked" : "bitmap"),
@@ -99,8 +95,7 @@ static void ABitmapIsNoFilterAndAFilterNoBitmap(void **state) {
   }
 }
 
-static void BadOptionsAreRefused(void **state) {
-  (void)state;
+TEST(BadOptionsAreRefused) {
   enum { kSize = sizeof(BloomOpenOptions) };
   static const struct {
     const char *sample;
@@ -139,8 +134,7 @@ static void BadOptionsAreRefused(void **state) {
   }
 }
 
-static void NullsAreRefused(void **state) {
-  (void)state;
+TEST(NullsAreRefused) {
   uint8_t byte = 0;
   BloomFileInfo info = {.struct_size = sizeof info};
   for (const Sample *sample = kSamples; sample < kSamples + 2; ++sample) {
@@ -166,16 +160,4 @@ static void NullsAreRefused(void **state) {
     assert_int_equal(BloomFilterSavedSize(&empty.filter) + BitmapSavedSize(NULL), 0);
     DestroyObject(&object);
   }
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(AMissingOrUncalledForHashIsRefused),
-      cmocka_unit_test(AnotherKeyHashIsRefused),
-      cmocka_unit_test(OtherStringHashesAreRefused),
-      cmocka_unit_test(ABitmapIsNoFilterAndAFilterNoBitmap),
-      cmocka_unit_test(BadOptionsAreRefused),
-      cmocka_unit_test(NullsAreRefused),
-  };
-  return cmocka_run_group_tests(tests, NULL, NULL);
 }

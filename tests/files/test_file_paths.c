@@ -21,8 +21,7 @@ static void AssertMissing(BloomStatus status) {
   assert_status(status, BLOOM_IO_ERROR);
 }
 
-static void TheSystemsReasonSurvives(void **state) {
-  (void)state;
+TEST(TheSystemsReasonSurvives) {
   Object object = MakeSample(SampleNamed("blocked"));
   BloomFilter filter;
   Bitmap bitmap;
@@ -36,8 +35,7 @@ static void TheSystemsReasonSurvives(void **state) {
   DestroyObject(&object);
 }
 
-static void PathsAreUtf8(void **state) {
-  (void)state;
+TEST(PathsAreUtf8) {
   static const char kPath[] = "f\xc3\xbcr \xe5\xb8\x83\xf0\x9f\x8c\xb8.bloom";
   Object object = MakeSample(SampleNamed("blocked"));
   const Bytes bytes = Saved(&object);
@@ -59,8 +57,7 @@ static void PathsAreUtf8(void **state) {
 #endif
 }
 
-static void AMappedFileCanBeReplaced(void **state) {
-  (void)state;
+TEST(AMappedFileCanBeReplaced) {
   Object old = MakeSample(SampleNamed("growing"));
   Object new = MakeSample(SampleNamed("blocked"));
   const Bytes old_bytes = Saved(&old);
@@ -86,8 +83,7 @@ static void AMappedFileCanBeReplaced(void **state) {
   assert_int_equal(remove("mapped.bloom"), 0);
 }
 
-static void InfoNamesEachKindFromTheHeaderAlone(void **state) {
-  (void)state;
+TEST(InfoNamesEachKindFromTheHeaderAlone) {
   FOR_EACH_SAMPLE(sample) {
     const Bytes bytes = SavedSample(sample);
     BloomFileInfo info = {.struct_size = sizeof info};
@@ -104,14 +100,4 @@ static void InfoNamesEachKindFromTheHeaderAlone(void **state) {
     free(bytes.data);
   }
   assert_int_equal(remove("header.bloom"), 0);
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(TheSystemsReasonSurvives),
-      cmocka_unit_test(PathsAreUtf8),
-      cmocka_unit_test(AMappedFileCanBeReplaced),
-      cmocka_unit_test(InfoNamesEachKindFromTheHeaderAlone),
-  };
-  return cmocka_run_group_tests(tests, NULL, NULL);
 }

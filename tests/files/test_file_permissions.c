@@ -45,27 +45,27 @@ static BloomStatus MapOld(const Versions *versions) {
                                                                              : BLOOM_DAMAGED;
 }
 
-static void AnOldFileKeepsItsMode(void **state) {
+TEST_IN_FOLDER(AnOldFileKeepsItsMode) {
   static const mode_t kModes[] = {0600, 0640, 0444, 0666, 0755, 0};
   for (size_t i = 0; i < COUNT_OF(kModes); ++i) {
     assert_int_equal(chmod("file", kModes[i]), 0);
-    assert_ok(SaveNew(*state));
+    assert_ok(SaveNew(*fixture));
     assert_int_equal(ModeOf("file"), kModes[i]);
   }
 }
 
-static void ANewFileFollowsTheUmask(void **state) {
+TEST_IN_FOLDER(ANewFileFollowsTheUmask) {
   static const mode_t kMasks[] = {077, 002};
   for (size_t i = 0; i < COUNT_OF(kMasks); ++i) {
     umask(kMasks[i]);
     assert_int_equal(unlink("file"), 0);
-    assert_ok(SaveNew(*state));
+    assert_ok(SaveNew(*fixture));
     assert_int_equal(ModeOf("file"), 0666 & ~kMasks[i]);
   }
 }
 
-static void ReadingIsAllThatAMappingNeeds(void **state) {
-  const Versions *versions = *state;
+TEST_IN_FOLDER(ReadingIsAllThatAMappingNeeds) {
+  const Versions *versions = *fixture;
   assert_int_equal(chmod("file", 0444) | chmod(".", 0555), 0);
   assert_int_equal(AsPlainUser(MapOld, versions), 0);
   assert_int_equal(AsPlainUser(SaveNew, versions), EACCES);
@@ -75,22 +75,22 @@ static void ReadingIsAllThatAMappingNeeds(void **state) {
   assert_int_equal(chmod(".", 0700), 0);
 }
 
-static void AFolderThatCannotBeListedTakesASave(void **state) {
-  const Versions *versions = *state;
+TEST_IN_FOLDER(AFolderThatCannotBeListedTakesASave) {
+  const Versions *versions = *fixture;
   assert_int_equal(chmod(".", 0333), 0);
   assert_int_equal(AsPlainUser(SaveNew, versions), 0);
   assert_int_equal(chmod(".", 0700), 0);
   assert_true(FileHolds("file", versions->new_bytes));
 }
 
-static void RootKeepsTheOwner(void **state) {
+TEST_IN_FOLDER(RootKeepsTheOwner) {
   GiveAwayOrSkip(kUser, kStranger);
-  assert_ok(SaveNew(*state));
+  assert_ok(SaveNew(*fixture));
   assert_int_equal(StatusOf("file").st_uid, kUser);
   assert_int_equal(StatusOf("file").st_gid, kStranger);
 }
 
-static void AnotherOwnerOrGroupGainsNothing(void **state) {
+TEST_IN_FOLDER(AnotherOwnerOrGroupGainsNothing) {
   static const struct {
     gid_t group;
     mode_t before, after;
@@ -101,7 +101,7 @@ static void AnotherOwnerOrGroupGainsNothing(void **state) {
   for (size_t i = 0; i < COUNT_OF(kCases); ++i) {
     GiveAwayOrSkip(kStranger, kCases[i].group);
     assert_int_equal(chmod("file", kCases[i].before) | chmod(".", 0777), 0);
-    assert_int_equal(AsPlainUser(SaveNew, *state), 0);
+    assert_int_equal(AsPlainUser(SaveNew, *fixture), 0);
     assert_int_equal(ModeOf("file"), kCases[i].after);
   }
 }
@@ -115,9 +115,9 @@ static const char kAccessList[44] =
     "\x10\0\4\0\xff\xff\xff\xff"  /* mask::r-- */
     "\x20\0\0\0\xff\xff\xff\xff"; /* other::--- */
 
-static void AnAccessListIsKept(void **state) {
+TEST_IN_FOLDER(AnAccessListIsKept) {
   if (setxattr("file", "system.posix_acl_access", kAccessList, sizeof kAccessList, 0) != 0) skip();
-  assert_ok(SaveNew(*state));
+  assert_ok(SaveNew(*fixture));
   char list[100];
   assert_int_equal(getxattr("file", "system.posix_acl_access", list, sizeof list),
                    sizeof kAccessList);
@@ -125,26 +125,12 @@ static void AnAccessListIsKept(void **state) {
   assert_int_equal(ModeOf("file"), 0640);
 }
 
-static void OnlyANewFileInheritsAnAccessList(void **state) {
+TEST_IN_FOLDER(OnlyANewFileInheritsAnAccessList) {
   if (setxattr(".", "system.posix_acl_default", kAccessList, sizeof kAccessList, 0) != 0) skip();
-  assert_ok(SaveNew(*state));
+  assert_ok(SaveNew(*fixture));
   assert_int_equal(getxattr("file", "system.posix_acl_access", NULL, 0), -1);
   assert_int_equal(ModeOf("file"), 0644);
   assert_int_equal(unlink("file"), 0);
-  assert_ok(SaveNew(*state));
+  assert_ok(SaveNew(*fixture));
   assert_int_equal(getxattr("file", "system.posix_acl_access", NULL, 0), sizeof kAccessList);
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      TEST_IN_FOLDER(AnOldFileKeepsItsMode),
-      TEST_IN_FOLDER(ANewFileFollowsTheUmask),
-      TEST_IN_FOLDER(ReadingIsAllThatAMappingNeeds),
-      TEST_IN_FOLDER(AFolderThatCannotBeListedTakesASave),
-      TEST_IN_FOLDER(RootKeepsTheOwner),
-      TEST_IN_FOLDER(AnotherOwnerOrGroupGainsNothing),
-      TEST_IN_FOLDER(AnAccessListIsKept),
-      TEST_IN_FOLDER(OnlyANewFileInheritsAnAccessList),
-  };
-  return cmocka_run_group_tests(tests, NULL, NULL);
 }

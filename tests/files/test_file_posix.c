@@ -17,8 +17,8 @@ static void AssertFailsWith(BloomStatus status, int reason) {
   errno = 0;
 }
 
-static void LinksAreFollowed(void **state) {
-  const Versions *versions = *state;
+TEST_IN_FOLDER(LinksAreFollowed) {
+  const Versions *versions = *fixture;
   char absolute[PATH_MAX];
   char link[PATH_MAX + 32];
   assert_non_null(getcwd(absolute, sizeof absolute));
@@ -40,8 +40,8 @@ static void LinksAreFollowed(void **state) {
   assert_int_equal(SweepLitter(NULL), 0);
 }
 
-static void TheLongestNameWorks(void **state) {
-  const Versions *versions = *state;
+TEST_IN_FOLDER(TheLongestNameWorks) {
+  const Versions *versions = *fixture;
   char name[NAME_MAX + 2] = {0};
   memset(name, 'n', NAME_MAX);
   assert_ok(BitmapSave(&versions->new.bitmap, name));
@@ -50,8 +50,8 @@ static void TheLongestNameWorks(void **state) {
   assert_int_equal(SweepLitter(&versions->new_bytes), 1);
 }
 
-static void BadPathsGiveTheirReason(void **state) {
-  const Versions *versions = *state;
+TEST_IN_FOLDER(BadPathsGiveTheirReason) {
+  const Versions *versions = *fixture;
   static const struct {
     const char *path;
     int reason;
@@ -68,8 +68,8 @@ static void BadPathsGiveTheirReason(void **state) {
 }
 
 /* A pipe holds less than the bitmap, so its reads come short. */
-static void APipeIsWrittenToAndReadFrom(void **state) {
-  Versions *versions = *state;
+TEST_IN_FOLDER(APipeIsWrittenToAndReadFrom) {
+  Versions *versions = *fixture;
   assert_int_equal(mkfifo("pipe", 0600), 0);
   for (int trailing = 0; trailing < 2; ++trailing) {
     const pid_t child = fork();
@@ -91,8 +91,8 @@ static void APipeIsWrittenToAndReadFrom(void **state) {
 }
 
 /* As when a parent captures standard output in a temporary file. */
-static void AFileWithNoNameIsWrittenInPlace(void **state) {
-  const Versions *versions = *state;
+TEST_IN_FOLDER(AFileWithNoNameIsWrittenInPlace) {
+  const Versions *versions = *fixture;
   const int nameless = open("file", O_RDWR);
   char path[32];
   snprintf(path, sizeof path, "/dev/fd/%d", nameless);
@@ -103,8 +103,8 @@ static void AFileWithNoNameIsWrittenInPlace(void **state) {
   close(nameless);
 }
 
-static void RunningOutOfRoomLeavesTheOldFile(void **state) {
-  const Versions *versions = *state;
+TEST_IN_FOLDER(RunningOutOfRoomLeavesTheOldFile) {
+  const Versions *versions = *fixture;
   const rlim_t limits[] = {0, 100, 300000, versions->new_bytes.size - 1};
   for (size_t i = 0; i < COUNT_OF(limits); ++i) {
     const pid_t child = fork();
@@ -124,8 +124,8 @@ static void RunningOutOfRoomLeavesTheOldFile(void **state) {
 }
 
 /* The child does nothing but save, each version in turn, and is killed at some moment of that. */
-static void TwoHundredKillsLeaveAWholeFile(void **state) {
-  const Versions *versions = *state;
+TEST_IN_FOLDER(TwoHundredKillsLeaveAWholeFile) {
+  const Versions *versions = *fixture;
   uint64_t random = 1;
   for (int kills = 0; kills < 200; ++kills) {
     int started[2];
@@ -150,8 +150,8 @@ static void TwoHundredKillsLeaveAWholeFile(void **state) {
   }
 }
 
-static void ReadersAndRivalWritersSeeOnlyWholeFiles(void **state) {
-  const Versions *versions = *state;
+TEST_IN_FOLDER(ReadersAndRivalWritersSeeOnlyWholeFiles) {
+  const Versions *versions = *fixture;
   const Bitmap *const bitmaps[] = {&versions->old.bitmap, &versions->new.bitmap};
   pid_t writers[2];
   for (size_t i = 0; i < 2; ++i) {
@@ -169,18 +169,4 @@ static void ReadersAndRivalWritersSeeOnlyWholeFiles(void **state) {
   }
   assert_int_equal(OutcomeOf(writers[0]) | OutcomeOf(writers[1]), 0);
   assert_int_equal(SweepLitter(NULL), 0);
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      TEST_IN_FOLDER(LinksAreFollowed),
-      TEST_IN_FOLDER(TheLongestNameWorks),
-      TEST_IN_FOLDER(BadPathsGiveTheirReason),
-      TEST_IN_FOLDER(APipeIsWrittenToAndReadFrom),
-      TEST_IN_FOLDER(AFileWithNoNameIsWrittenInPlace),
-      TEST_IN_FOLDER(RunningOutOfRoomLeavesTheOldFile),
-      TEST_IN_FOLDER(TwoHundredKillsLeaveAWholeFile),
-      TEST_IN_FOLDER(ReadersAndRivalWritersSeeOnlyWholeFiles),
-  };
-  return cmocka_run_group_tests(tests, NULL, NULL);
 }

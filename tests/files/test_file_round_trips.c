@@ -53,8 +53,7 @@ static void AssertWritesAreRefused(Object *object, const Object *other) {
   }
 }
 
-static void EveryWayInGivesAnEqualObject(void **state) {
-  (void)state;
+TEST_ON_EACH_KERNEL(EveryWayInGivesAnEqualObject) {
   FOR_EACH_SAMPLE(sample) {
     Object original = MakeSample(sample);
     const Bytes bytes = Saved(&original);
@@ -80,8 +79,7 @@ static void EveryWayInGivesAnEqualObject(void **state) {
   }
 }
 
-static void EveryWayOutGivesTheSameBytes(void **state) {
-  (void)state;
+TEST_ON_EACH_KERNEL(EveryWayOutGivesTheSameBytes) {
   static const size_t kSteps[] = {1, 7, 64, SIZE_MAX};
   FOR_EACH_SAMPLE(sample) {
     Object object = MakeSample(sample);
@@ -101,8 +99,7 @@ static void EveryWayOutGivesTheSameBytes(void **state) {
   assert_int_equal(remove("saved.bloom"), 0);
 }
 
-static void ASaveTakesOnlyItsShareOfABuffer(void **state) {
-  (void)state;
+TEST_ON_EACH_KERNEL(ASaveTakesOnlyItsShareOfABuffer) {
   FOR_EACH_SAMPLE(sample) {
     Object object = MakeSample(sample);
     const Bytes bytes = Saved(&object);
@@ -127,8 +124,7 @@ static void GoOn(Object *object) {
 }
 
 /* A mapping or a view does so through its copy. */
-static void AnOpenedObjectGoesOnAsIfNeverSaved(void **state) {
-  (void)state;
+TEST_ON_EACH_KERNEL(AnOpenedObjectGoesOnAsIfNeverSaved) {
   FOR_EACH_SAMPLE(sample) {
     if (IsKind(sample, "static")) continue;
     Object original = MakeSample(sample);
@@ -155,8 +151,7 @@ static void AnOpenedObjectGoesOnAsIfNeverSaved(void **state) {
   }
 }
 
-static void AnOverfullFilterStaysOverfull(void **state) {
-  (void)state;
+TEST_ON_EACH_KERNEL(AnOverfullFilterStaysOverfull) {
   FOR_EACH_SAMPLE(sample) {
     if (sample->options.keys == 0 && !Grows(sample)) continue;
     Object original = MakeSample(sample);
@@ -171,8 +166,7 @@ static void AnOverfullFilterStaysOverfull(void **state) {
 }
 
 /* These start with more rows, and have more possible spots, than any sample. */
-static void LargeFiltersOfEverythingComeBack(void **state) {
-  (void)state;
+TEST_ON_EACH_KERNEL(LargeFiltersOfEverythingComeBack) {
   static const Sample kLarge[] = {
       {"concurrent", "growing",
        .options = {.kind = BLOOM_KIND_GROWING, .flags = BLOOM_FLAG_CONCURRENT, .keys = 20000}},
@@ -195,8 +189,7 @@ static void LargeFiltersOfEverythingComeBack(void **state) {
   }
 }
 
-static void AViewMayLieAtAnyAddress(void **state) {
-  (void)state;
+TEST_ON_EACH_KERNEL(AViewMayLieAtAnyAddress) {
   static SampleKey keys[2 * kSampleKeys];
   const char *texts[COUNT_OF(keys)];
   uint8_t results[COUNT_OF(keys)];
@@ -228,8 +221,7 @@ static void AViewMayLieAtAnyAddress(void **state) {
 }
 
 /* The largest is read and written in several pieces, and outgrows a stream's first allocations. */
-static void BitmapsOfEverySizeComeBack(void **state) {
-  (void)state;
+TEST_ON_EACH_KERNEL(BitmapsOfEverySizeComeBack) {
   static const uint64_t kSizes[] = {0, 1, 7, 8, 63, 64, 65, 511, 512, 513, 20000003};
   for (size_t i = 0; i < COUNT_OF(kSizes); ++i) {
     Object original = {.sample = SampleNamed("bitmap")};
@@ -250,8 +242,7 @@ static void BitmapsOfEverySizeComeBack(void **state) {
   }
 }
 
-static void ManyObjectsShareOneStream(void **state) {
-  (void)state;
+TEST_ON_EACH_KERNEL(ManyObjectsShareOneStream) {
   static uint8_t room[1 << 18];
   MemoryStream out = {.bytes = room, .size = sizeof room, .step = 100};
   FOR_EACH_SAMPLE(sample) {
@@ -273,8 +264,7 @@ static void ManyObjectsShareOneStream(void **state) {
   }
 }
 
-static void AFailingStreamKeepsItsReason(void **state) {
-  (void)state;
+TEST_ON_EACH_KERNEL(AFailingStreamKeepsItsReason) {
   Object object = MakeSample(SampleNamed("growing"));
   const Bytes bytes = Saved(&object);
   for (size_t size = 0; size < bytes.size; ++size) {
@@ -291,20 +281,4 @@ static void AFailingStreamKeepsItsReason(void **state) {
   }
   DestroyObject(&object);
   free(bytes.data);
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(EveryWayInGivesAnEqualObject),
-      cmocka_unit_test(EveryWayOutGivesTheSameBytes),
-      cmocka_unit_test(ASaveTakesOnlyItsShareOfABuffer),
-      cmocka_unit_test(AnOpenedObjectGoesOnAsIfNeverSaved),
-      cmocka_unit_test(AnOverfullFilterStaysOverfull),
-      cmocka_unit_test(LargeFiltersOfEverythingComeBack),
-      cmocka_unit_test(AViewMayLieAtAnyAddress),
-      cmocka_unit_test(BitmapsOfEverySizeComeBack),
-      cmocka_unit_test(ManyObjectsShareOneStream),
-      cmocka_unit_test(AFailingStreamKeepsItsReason),
-  };
-  return RUN_ON_EACH_KERNEL(tests);
 }

@@ -36,8 +36,7 @@ static bool BothAccept(const Sample *sample, const Parts *parts, const char *wha
 /* ---- One rule at a time ---- */
 
 /* Each file has good checksums and the size that it claims, and breaks one rule. */
-static void EachRuleOfValidityIsEnforced(void **state) {
-  (void)state;
+TEST(EachRuleOfValidityIsEnforced) {
   static const struct {
     const char *sample;
     size_t at, size;
@@ -101,8 +100,7 @@ static void EachRuleOfValidityIsEnforced(void **state) {
 }
 
 /* The last value that a rule allows, and the first that it does not. */
-static void EachLimitOfAnEntryIsExact(void **state) {
-  (void)state;
+TEST(EachLimitOfAnEntryIsExact) {
   static const struct {
     const char *golden;
     size_t entry, at;
@@ -141,8 +139,7 @@ static void EachLimitOfAnEntryIsExact(void **state) {
   }
 }
 
-static void EachKindTakesOnlySoManyTables(void **state) {
-  (void)state;
+TEST(EachKindTakesOnlySoManyTables) {
   static const struct {
     const char *golden;
     size_t repeated, most_repeats;
@@ -161,8 +158,7 @@ static void EachKindTakesOnlySoManyTables(void **state) {
 }
 
 /* A split would not look for it, and so would leave it behind. */
-static void ASideEntryNeedsAFullRow(void **state) {
-  (void)state;
+TEST(ASideEntryNeedsAFullRow) {
   const Sample *sample = SampleNamed("growing-crowded");
   const Bytes bytes = GoldenBytes(sample->name);
   const Parts parts = TakeApart(bytes);
@@ -175,8 +171,7 @@ static void ASideEntryNeedsAFullRow(void **state) {
 }
 
 /* A merge or a new key makes it a set, which must have room for every stage. */
-static void TheMostStagesAtTheirLimitTakeKeysAndStillReopen(void **state) {
-  (void)state;
+TEST(TheMostStagesAtTheirLimitTakeKeysAndStillReopen) {
   const Sample *sample = SampleNamed("growing");
   const Bytes golden = GoldenBytes(sample->name);
   Parts parts = TakeApart(golden);
@@ -349,37 +344,10 @@ static void ChangeHeader(const Sample *sample, const Parts *original, Tally *tal
   }
 }
 
-static void TheReadersAgreeOnEachField(void **state) {
-  (void)state;
-  ForEachShape(ChangeFields);
-}
+TEST(TheReadersAgreeOnEachField) { ForEachShape(ChangeFields); }
 
-static void TheReadersAgreeOnSideEntries(void **state) {
-  (void)state;
-  ForEachShape(ChangeSideEntries);
-}
+TEST(TheReadersAgreeOnSideEntries) { ForEachShape(ChangeSideEntries); }
 
-static void TheReadersAgreeOnTheOrderOfTables(void **state) {
-  (void)state;
-  ForEachShape(MoveTables);
-}
+TEST(TheReadersAgreeOnTheOrderOfTables) { ForEachShape(MoveTables); }
 
-static void TheReadersAgreeOnKindsHashesAndVersions(void **state) {
-  (void)state;
-  ForEachShape(ChangeHeader);
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(EachRuleOfValidityIsEnforced),
-      cmocka_unit_test(EachLimitOfAnEntryIsExact),
-      cmocka_unit_test(EachKindTakesOnlySoManyTables),
-      cmocka_unit_test(ASideEntryNeedsAFullRow),
-      cmocka_unit_test(TheMostStagesAtTheirLimitTakeKeysAndStillReopen),
-      cmocka_unit_test(TheReadersAgreeOnEachField),
-      cmocka_unit_test(TheReadersAgreeOnSideEntries),
-      cmocka_unit_test(TheReadersAgreeOnTheOrderOfTables),
-      cmocka_unit_test(TheReadersAgreeOnKindsHashesAndVersions),
-  };
-  return cmocka_run_group_tests(tests, NULL, NULL);
-}
+TEST(TheReadersAgreeOnKindsHashesAndVersions) { ForEachShape(ChangeHeader); }

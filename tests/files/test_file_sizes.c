@@ -39,8 +39,8 @@ static Bytes StartOfHugeFile(const Sample *sample, uint64_t table_bytes, size_t 
   return start;
 }
 
-static void NothingIsAllocatedOnAHeadersWord(void **state) {
-  (void)state;
+/* It comes first, while the peak is low. */
+TEST(NothingIsAllocatedOnAHeadersWord) {
   const uint64_t before = PeakAddressSpace();
   for (const Sample *sample = kSamples; sample < kSamples + 2; ++sample) {
     for (size_t size = kOneTableAt; size < 2000000; size += 1000000) {
@@ -58,8 +58,7 @@ static void NothingIsAllocatedOnAHeadersWord(void **state) {
   if (PeakAddressSpace() - before < kGigabyte / 2) skip(); /* an emulator hides allocations */
 }
 
-static void TenGigabytesMapWithoutBeingRead(void **state) {
-  (void)state;
+TEST_IN_FOLDER(TenGigabytesMapWithoutBeingRead) {
   const Sample *sample = SampleNamed("blocked");
   const Bytes start = StartOfHugeFile(sample, 10 * kGigabyte, kOneTableAt);
   WriteBytes("file", start);
@@ -84,8 +83,7 @@ static void AssertIsTheBigOne(Object *object) {
   DestroyObject(object);
 }
 
-static void AFileOverFourGibibytesComesBackWhole(void **state) {
-  (void)state;
+TEST_IN_FOLDER(AFileOverFourGibibytesComesBackWhole) {
   if (getenv("BLOOMKIT_BIG_FILES") == NULL) skip();
   const Sample big = {"big", "blocked", "xxh3-64", .options = {.max_bytes = 44 * kGigabyte / 10}};
   Object object = MakeSample(&big);
@@ -103,13 +101,4 @@ static void AFileOverFourGibibytesComesBackWhole(void **state) {
   AssertIsTheBigOne(&object);
   assert_ok(BloomFilterMap(&object.filter, "file", NULL));
   AssertIsTheBigOne(&object);
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(NothingIsAllocatedOnAHeadersWord), /* first, while the peak is low */
-      TEST_IN_FOLDER(TenGigabytesMapWithoutBeingRead),
-      TEST_IN_FOLDER(AFileOverFourGibibytesComesBackWhole),
-  };
-  return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -20,8 +20,7 @@ static Bytes Encoded(const BloomFilter *filter) {
   return bytes;
 }
 
-static void HelloSetsTheBitsOfTheSpecification(void **state) {
-  (void)state;
+TEST_ON_EACH_KERNEL(HelloSetsTheBitsOfTheSpecification) {
   static const int kBits[8] = {20, 9, 10, 7, 9, 31, 28, 27};
   uint8_t expected[16 + 1024] = "\x15\x80\x10\x1c\x1c\0\0\x1c\x1c\0\0\x1c\x1c\0\0";
   for (size_t i = 0; i < 8; ++i) PutLittle(&expected[16 + 4 * 32 + 4 * i], 4, 1U << kBits[i]);
@@ -45,8 +44,7 @@ static void AssertHoldsJust(const BloomFilter *filter, const char *const *keys, 
 }
 
 /* PARQUET_TEST_DATA names the data folder of apache/parquet-testing, for those who have it. */
-static void TheOfficialFilesMatch(void **state) {
-  (void)state;
+TEST_ON_EACH_KERNEL(TheOfficialFilesMatch) {
   static const char *const kFew[] = {"hello", "parquet", "bloom", "filter"};
   static const char *const kMore[] = {"Hello",   "This is", "a",        "test",      "How",
                                       "are you", "doing ",  "today",    "the quick", "brown fox",
@@ -94,8 +92,7 @@ static void SetBits(uint8_t *bitset, size_t blocks, uint64_t hash) {
   }
 }
 
-static void AnyMultipleOf32BytesIsReadAndFilled(void **state) {
-  (void)state;
+TEST_ON_EACH_KERNEL(AnyMultipleOf32BytesIsReadAndFilled) {
   enum { kHeader = 16, kMostBlocks = 255 };
   uint64_t random = 1;
   for (size_t blocks = 2; blocks <= kMostBlocks; ++blocks) {
@@ -122,8 +119,7 @@ static void AnyMultipleOf32BytesIsReadAndFilled(void **state) {
 }
 
 /* parquet-java takes a size of any number of bytes from its user, and probes the whole blocks. */
-static void AFilterOf50000BytesIsReadAsItsWholeBlocks(void **state) {
-  (void)state;
+TEST_ON_EACH_KERNEL(AFilterOf50000BytesIsReadAsItsWholeBlocks) {
   enum { kHeader = 17, kBitset = 50000, kWhole = kBitset / 32 * 32, kKeys = 20000 };
   static uint8_t encoded[kHeader + kBitset] =
       "\x15\xa0\x8d\x06\x1c\x1c\0\0\x1c\x1c\0\0\x1c\x1c\0\0";
@@ -181,8 +177,7 @@ static double MeasuredRate(uint64_t keys, double rate) {
 
 /* Bits per key are from the specification's table. The formula that some writers use would keep
  * the size for 3% more keys than that, and miss the rate. */
-static void SizesFollowTheTrueModel(void **state) {
-  (void)state;
+TEST_ON_EACH_KERNEL(SizesFollowTheTrueModel) {
   enum { kBytes = 1 << 17 };
   static const struct {
     double rate, bits_per_key;
@@ -198,24 +193,11 @@ static void SizesFollowTheTrueModel(void **state) {
   }
 }
 
-static void SizesArePowersOfTwoUpTo128MiB(void **state) {
-  (void)state;
+TEST_ON_EACH_KERNEL(SizesArePowersOfTwoUpTo128MiB) {
   for (uint64_t keys = 1; keys < 100000000; keys = 3 * keys + 1) {
     const uint64_t bytes = PlannedBytes(keys, 0.01, BLOOM_OK);
     assert_true(bytes >= 32 && (bytes & (bytes - 1)) == 0);
   }
   assert_int_equal(PlannedBytes(100000000, 0.01, BLOOM_OK), 128 << 20);
   PlannedBytes(105000000, 0.01, BLOOM_TOO_LARGE);
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(HelloSetsTheBitsOfTheSpecification),
-      cmocka_unit_test(TheOfficialFilesMatch),
-      cmocka_unit_test(AnyMultipleOf32BytesIsReadAndFilled),
-      cmocka_unit_test(AFilterOf50000BytesIsReadAsItsWholeBlocks),
-      cmocka_unit_test(SizesFollowTheTrueModel),
-      cmocka_unit_test(SizesArePowersOfTwoUpTo128MiB),
-  };
-  return RUN_ON_EACH_KERNEL(tests);
 }

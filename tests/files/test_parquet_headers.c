@@ -72,8 +72,7 @@ static BloomStatus Open(Bytes bytes, bool copies) {
   return status;
 }
 
-static void EachHeaderGetsItsStatus(void **state) {
-  (void)state;
+TEST(EachHeaderGetsItsStatus) {
   for (size_t i = 0; i < COUNT_OF(kCases); ++i) {
     uint8_t encoded[200] = {0};
     memcpy(encoded, kCases[i].header, kCases[i].size);
@@ -90,8 +89,7 @@ static void EachHeaderGetsItsStatus(void **state) {
   }
 }
 
-static void TheHeaderGrowsWithTheSize(void **state) {
-  (void)state;
+TEST(TheHeaderGrowsWithTheSize) {
   static const struct {
     size_t bitset_bytes, header_bytes;
   } kSizes[] = {{32, 15},      {64, 16},      {4096, 16},   {8192, 17},
@@ -114,8 +112,7 @@ static void TheHeaderGrowsWithTheSize(void **state) {
   }
 }
 
-static void AFilterFromParquetCanBeKeptInOurFormat(void **state) {
-  (void)state;
+TEST(AFilterFromParquetCanBeKeptInOurFormat) {
   Object object = {.sample = SampleNamed("parquet")};
   assert_ok(BloomFilterViewParquet(&object.filter, kRewritten, sizeof kRewritten));
   const Bytes saved = Saved(&object);
@@ -130,8 +127,7 @@ static void AFilterFromParquetCanBeKeptInOurFormat(void **state) {
   free(saved.data);
 }
 
-static void OtherKindsAndNullsAreRefused(void **state) {
-  (void)state;
+TEST(OtherKindsAndNullsAreRefused) {
   uint8_t buffer[1000];
   Object blocked = MakeSample(SampleNamed("blocked"));
   assert_int_equal(BloomFilterParquetSize(&blocked.filter) + BloomFilterParquetSize(NULL), 0);
@@ -140,14 +136,4 @@ static void OtherKindsAndNullsAreRefused(void **state) {
   DestroyObject(&blocked);
   assert_status(BloomFilterFromParquet(&blocked.filter, NULL, 1), BLOOM_NULL_ARGUMENT);
   assert_status(BloomFilterViewParquet(NULL, kRewritten, sizeof kRewritten), BLOOM_NULL_ARGUMENT);
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(EachHeaderGetsItsStatus),
-      cmocka_unit_test(TheHeaderGrowsWithTheSize),
-      cmocka_unit_test(AFilterFromParquetCanBeKeptInOurFormat),
-      cmocka_unit_test(OtherKindsAndNullsAreRefused),
-  };
-  return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -98,11 +98,3 @@ TEST(ACrowdMatchesEntriesOfEveryLength) {
   BloomFilterDestroy(&all);
   free(crowd);
 }
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(CrowdsTakeLinearTimeAndMemory),
-      cmocka_unit_test(ACrowdMatchesEntriesOfEveryLength),
-  };
-  return RUN_ONCE(tests);
-}

@@ -105,14 +105,3 @@ TEST(AFilterThatWasFullWhenThreadsCameHoldsItsRateAfterClear) {
     free(bytes);
   }
 }
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(PastTheLimitTablesAreSharedEvenly),
-      cmocka_unit_test(ManyPartsCanKeepTheRate),
-      cmocka_unit_test(MergingAWorkerAgainAddsOnlyItsNewKeys),
-      cmocka_unit_test(AFilledFilterBringsEveryKey),
-      cmocka_unit_test(AFilterThatWasFullWhenThreadsCameHoldsItsRateAfterClear),
-  };
-  return RUN_ONCE(tests);
-}

@@ -48,10 +48,3 @@ TEST(EveryCodePointFoldsAsInUnicode15AndOnlyOnce) {
   assert_int_equal(changed, 1530);
   ucasemap_close(icu);
 }
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(EveryCodePointFoldsAsInUnicode15AndOnlyOnce),
-  };
-  return RUN_ONCE(tests);
-}

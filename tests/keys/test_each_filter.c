@@ -29,7 +29,7 @@ static void MakeMixed(BloomFilter *filters) {
   }
 }
 
-TEST(EachAnswerIsThatOfTheSingleCall) {
+TEST_ON_EACH_KERNEL(EachAnswerIsThatOfTheSingleCall) {
   BloomFilter filters[kFilters];
   MakeMixed(filters);
   size_t present = 0;
@@ -57,7 +57,7 @@ TEST(EachAnswerIsThatOfTheSingleCall) {
   for (size_t i = 0; i < kFilters; ++i) BloomFilterDestroy(&filters[i]);
 }
 
-TEST(FiltersWhoseSizesGiveThemOtherHashesAllFindTheKey) {
+TEST_ON_EACH_KERNEL(FiltersWhoseSizesGiveThemOtherHashesAllFindTheKey) {
   BloomFilter filters[] = {FILTER(.keys = 1000, .rate = 1e-12),
                            FILTER(.keys = 100000, .rate = 1e-12)};
   uint8_t results[2];
@@ -67,7 +67,7 @@ TEST(FiltersWhoseSizesGiveThemOtherHashesAllFindTheKey) {
   for (size_t i = 0; i < 2; ++i) BloomFilterDestroy(&filters[i]);
 }
 
-TEST(FiltersThatHashAlikeShareOneDigest) {
+TEST_ON_EACH_KERNEL(FiltersThatHashAlikeShareOneDigest) {
   BloomFilter filters[100];
   uint8_t results[100];
   for (size_t i = 0; i < 100; ++i)
@@ -78,7 +78,7 @@ TEST(FiltersThatHashAlikeShareOneDigest) {
   for (size_t i = 0; i < 100; ++i) BloomFilterDestroy(&filters[i]);
 }
 
-TEST(WhatIsMissingIsRefusedOrIgnored) {
+TEST_ON_EACH_KERNEL(WhatIsMissingIsRefusedOrIgnored) {
   BloomFilter filters[] = {FILTER(.keys = 10), {NULL}};
   uint8_t results[2] = {7, 7};
   assert_status(BloomFilterIsExistInEach(filters, 2, "key", results), BLOOM_NULL_ARGUMENT);
@@ -94,14 +94,4 @@ TEST(WhatIsMissingIsRefusedOrIgnored) {
   BloomFilterPrefetchBytes(filters, NULL, 1);
   BloomFilterPrefetchDigest(filters, NULL);
   BloomFilterDestroy(filters);
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(EachAnswerIsThatOfTheSingleCall),
-      cmocka_unit_test(FiltersWhoseSizesGiveThemOtherHashesAllFindTheKey),
-      cmocka_unit_test(FiltersThatHashAlikeShareOneDigest),
-      cmocka_unit_test(WhatIsMissingIsRefusedOrIgnored),
-  };
-  return RUN_ON_EACH_KERNEL(tests);
 }

@@ -170,17 +170,10 @@ static void CheckKind(const BloomFilterOptions *kind, uint64_t seed) {
   BloomFilterDestroy(&twins.model);
 }
 
-TEST(EveryCallAnswersAsIfNothingWaited) {
+TEST_ON_EACH_KERNEL(EveryCallAnswersAsIfNothingWaited) {
   static uint64_t seed = 0; /* each kernel gets other seeds */
   FOR_EACH(BloomFilterOptions, kind, kDigestKinds) {
     if (kind->flags == 0) CheckKind(kind, ++seed);
   }
   ++seed;
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(EveryCallAnswersAsIfNothingWaited),
-  };
-  return RUN_ON_EACH_KERNEL(tests);
 }

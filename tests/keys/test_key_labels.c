@@ -148,17 +148,3 @@ TEST(ALiveFileKeepsTheTypeThatItWasMadeWith) {
   BloomFilterDestroy(&maker);
   assert_int_equal(remove(path), 0);
 }
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(TypesAndKindsHaveTheirNames),
-      cmocka_unit_test(OptionsGiveTheLabel),
-      cmocka_unit_test(AClassicFilterHasNoType),
-      cmocka_unit_test(ATypeOutlastsOtherLabels),
-      cmocka_unit_test(AFrozenFilterTakesALabelUnlessItIsAView),
-      cmocka_unit_test(TypesCombineOnlyWithTheirOwnOrNone),
-      cmocka_unit_test(AnEmptyUntypedFilterCostsNoTypeAndNoKey),
-      cmocka_unit_test(ALiveFileKeepsTheTypeThatItWasMadeWith),
-  };
-  return RUN_ONCE(tests);
-}

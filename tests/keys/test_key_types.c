@@ -51,7 +51,7 @@ static const Case kCases[] = {
     {BLOOM_KEYS_IPV4, "", {0}},
 };
 
-TEST(EachTextGivesItsBytesOrIsRefused) {
+TEST_ON_EACH_KERNEL(EachTextGivesItsBytesOrIsRefused) {
   FOR_EACH(Case, known, kCases) {
     const BloomSlice text = SliceOf(known->text);
     const BloomStatus expected = known->key.data == NULL ? BLOOM_INVALID_KEY : BLOOM_OK;
@@ -71,7 +71,7 @@ TEST(EachTextGivesItsBytesOrIsRefused) {
   }
 }
 
-TEST(IntegersOfEveryLengthParse) {
+TEST_ON_EACH_KERNEL(IntegersOfEveryLengthParse) {
   uint64_t seed = 1;
   for (int i = 0; i < 6400; ++i) {
     const uint64_t number = NextRandom(&seed) >> i % 64;
@@ -163,7 +163,7 @@ static void CheckTextsOn(const BloomFilterOptions *kind, uint32_t type, char **s
   BloomFilterDestroy(&by_hand);
 }
 
-TEST(EveryKindActsOnEveryType) {
+TEST_ON_EACH_KERNEL(EveryKindActsOnEveryType) {
   uint64_t seed = 2;
   for (uint32_t type = 0; BloomKeyTypeName(type) != NULL; ++type) {
     char *strs[kCount];
@@ -174,7 +174,7 @@ TEST(EveryKindActsOnEveryType) {
   }
 }
 
-TEST(BytesAreFoldedButNeverParsed) {
+TEST_ON_EACH_KERNEL(BytesAreFoldedButNeverParsed) {
   static const char kData[] = "ABCD1234Z\xc3\x89Q";
   const uint64_t offsets[] = {0, 4, 8, 12};
   const uint32_t narrow[] = {0, 4, 8, 12};
@@ -202,7 +202,7 @@ TEST(BytesAreFoldedButNeverParsed) {
   }
 }
 
-TEST(AnIntegerIsItsDigitsWhereKeysAreText) {
+TEST_ON_EACH_KERNEL(AnIntegerIsItsDigitsWhereKeysAreText) {
   enum { kMany = 140000 }; /* enough for two threads */
   uint64_t *numbers = MakeNumbers(kMany, UINT64_MAX, SPREAD_EVEN, 3);
   uint8_t *found = NEW_ARRAY(uint8_t, kMany);
@@ -226,7 +226,7 @@ TEST(AnIntegerIsItsDigitsWhereKeysAreText) {
   free(numbers);
 }
 
-TEST(TextThatDoesNotParseIsAbsentAndCannotGoIn) {
+TEST_ON_EACH_KERNEL(TextThatDoesNotParseIsAbsentAndCannotGoIn) {
   enum { kMany = 5000 };
   static BloomSlice texts[kMany];
   static uint8_t answers[kMany];
@@ -271,7 +271,7 @@ static void AssertJoins(const BloomSlice *fields, size_t count, BloomSlice expec
   free(key);
 }
 
-TEST(FieldsJoinAsTheFormatSays) {
+TEST_ON_EACH_KERNEL(FieldsJoinAsTheFormatSays) {
   const BloomSlice fields[] = {BYTES("a\xfe\xff"), BYTES("pat"), {NULL, 0}, BYTES("May")};
   AssertJoins(fields + 1, 3, (BloomSlice)BYTES("pat\xff\xffMay"));
   AssertJoins(fields, 2, (BloomSlice)BYTES("a\xfe\xfe\xfe\xff\xffpat"));
@@ -282,7 +282,7 @@ TEST(FieldsJoinAsTheFormatSays) {
   assert_status(BloomJoinFields(fields, 1, NULL, 9, &size), BLOOM_NULL_ARGUMENT);
 }
 
-TEST(NoTwoListsOfFieldsJoinAlike) {
+TEST_ON_EACH_KERNEL(NoTwoListsOfFieldsJoinAlike) {
   static const char *const kParts[] = {"",         "a",        "\xfe",     "\xff",
                                        "\xfe\xff", "\xff\xfe", "\xfe\xfe", "a\xff"};
   BloomFilter seen = FILTER(.keys = 10000, .rate = 1e-15);
@@ -299,18 +299,4 @@ TEST(NoTwoListsOfFieldsJoinAlike) {
     }
   }
   BloomFilterDestroy(&seen);
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(EachTextGivesItsBytesOrIsRefused),
-      cmocka_unit_test(IntegersOfEveryLengthParse),
-      cmocka_unit_test(EveryKindActsOnEveryType),
-      cmocka_unit_test(BytesAreFoldedButNeverParsed),
-      cmocka_unit_test(AnIntegerIsItsDigitsWhereKeysAreText),
-      cmocka_unit_test(TextThatDoesNotParseIsAbsentAndCannotGoIn),
-      cmocka_unit_test(FieldsJoinAsTheFormatSays),
-      cmocka_unit_test(NoTwoListsOfFieldsJoinAlike),
-  };
-  return RUN_ON_EACH_KERNEL(tests);
 }

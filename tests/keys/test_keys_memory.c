@@ -76,13 +76,3 @@ TEST(ALargeBatchConvertsInPartsUnlessOneCouldFail) {
   free(is_new);
   free(texts);
 }
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(OnlyARunOfInsertsIntoALargeTableMakesAQueue),
-      cmocka_unit_test(WithoutMemoryForAQueueInsertsGoStraightIn),
-      cmocka_unit_test(WithoutMemoryToConvertNothingChangesAndNothingIsMissed),
-      cmocka_unit_test(ALargeBatchConvertsInPartsUnlessOneCouldFail),
-  };
-  return RUN_ONCE(tests);
-}

@@ -49,10 +49,3 @@ TEST(EveryReaderFindsTheLatestKeys) {
     BloomFilterDestroy(&shared.bf);
   }
 }
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(EveryReaderFindsTheLatestKeys),
-  };
-  return RUN_ONCE(tests);
-}

@@ -58,8 +58,7 @@ static BloomStatus LookUpWithThreads(Workers *workers) {
   return status;
 }
 
-static void WorkersLeaveSignalsToTheProgram(void **state) {
-  (void)state;
+TEST_IN_FOLDER(WorkersLeaveSignalsToTheProgram) {
   Workers workers = {.ran = false};
   SetBlocked(SIGUSR2, SIG_BLOCK);
   assert_ok(LookUpWithThreads(&workers));
@@ -92,11 +91,11 @@ static void *CallWhileCancelled(void *argument) {
   return status == BLOOM_OK && workers.ran && before == PTHREAD_CANCEL_ENABLE ? argument : NULL;
 }
 
-static void NoCallIsACancellationPoint(void **state) {
-  const Versions *versions = *state;
+TEST_IN_FOLDER(NoCallIsACancellationPoint) {
+  const Versions *versions = *fixture;
   pthread_t thread;
   void *result = NULL;
-  assert_int_equal(pthread_create(&thread, NULL, CallWhileCancelled, *state), 0);
+  assert_int_equal(pthread_create(&thread, NULL, CallWhileCancelled, *fixture), 0);
   assert_int_equal(pthread_join(thread, &result), 0);
   assert_ptr_equal(result, versions);
   assert_true(FileHolds("file", versions->new_bytes));
@@ -105,8 +104,8 @@ static void NoCallIsACancellationPoint(void **state) {
 static void DoNothing(int signal) { (void)signal; }
 
 /* The child waits for the pipe's other end, under signals whose handler restarts no call. */
-static void WaitingForAPipeOutlastsSignals(void **state) {
-  const Versions *versions = *state;
+TEST_IN_FOLDER(WaitingForAPipeOutlastsSignals) {
+  const Versions *versions = *fixture;
   assert_int_equal(mkfifo("pipe", 0600), 0);
   assert_int_equal(sigaction(SIGUSR1, &(struct sigaction){.sa_handler = DoNothing}, NULL), 0);
   for (int child_saves = 0; child_saves < 2; ++child_saves) {
@@ -137,35 +136,24 @@ static void SaveToAReaderWhoLeaves(const Versions *versions, size_t bytes_read) 
   assert_int_equal(OutcomeOf(reader), 0);
 }
 
-static void AReaderWhoLeavesRaisesNoSignal(void **state) {
+TEST_IN_FOLDER(AReaderWhoLeavesRaisesNoSignal) {
   assert_int_equal(mkfifo("pipe", 0600), 0);
   signal(SIGPIPE, SIG_DFL);
-  SaveToAReaderWhoLeaves(*state, 0);
-  SaveToAReaderWhoLeaves(*state, 8);
+  SaveToAReaderWhoLeaves(*fixture, 0);
+  SaveToAReaderWhoLeaves(*fixture, 8);
   assert_false(IsBlocked(SIGPIPE));
 }
 
-static void OnlyTheProgramsOwnSignalStaysPending(void **state) {
+TEST_IN_FOLDER(OnlyTheProgramsOwnSignalStaysPending) {
   assert_int_equal(mkfifo("pipe", 0600), 0);
   SetBlocked(SIGPIPE, SIG_BLOCK);
   for (int was_pending = 0; was_pending < 2; ++was_pending) {
     if (was_pending) raise(SIGPIPE);
-    SaveToAReaderWhoLeaves(*state, 8);
+    SaveToAReaderWhoLeaves(*fixture, 8);
     sigset_t pending;
     assert_int_equal(sigpending(&pending), 0);
     assert_int_equal(sigismember(&pending, SIGPIPE), was_pending);
   }
   signal(SIGPIPE, SIG_IGN); /* which discards it */
   SetBlocked(SIGPIPE, SIG_UNBLOCK);
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      TEST_IN_FOLDER(WorkersLeaveSignalsToTheProgram),
-      TEST_IN_FOLDER(NoCallIsACancellationPoint),
-      TEST_IN_FOLDER(WaitingForAPipeOutlastsSignals),
-      TEST_IN_FOLDER(AReaderWhoLeavesRaisesNoSignal),
-      TEST_IN_FOLDER(OnlyTheProgramsOwnSignalStaysPending),
-  };
-  return cmocka_run_group_tests(tests, NULL, NULL);
 }

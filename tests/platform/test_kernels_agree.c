@@ -182,12 +182,3 @@ TEST(Bitmaps) {
   static const uint64_t kCapacities[] = {1, 511, 512, 513, 4099, 70001};
   FOR_EACH(uint64_t, capacity, kCapacities) AssertKernelsAgree("bitmaps", UseBitmaps, capacity);
 }
-
-int main(void) {
-  for (size_t i = 0; BloomKernelAvailable(i) != NULL; ++i)
-    print_message("kernel: %s\n", BloomKernelAvailable(i));
-  const struct CMUnitTest tests[] = {cmocka_unit_test(EveryKindAndKeyForm),
-                                     cmocka_unit_test(LargeTables), cmocka_unit_test(Hashing),
-                                     cmocka_unit_test(Bitmaps)};
-  return RUN_ONCE(tests);
-}

@@ -73,21 +73,21 @@ static void AssertSavedWithMode(const Versions *versions, mode_t mode) {
   assert_true(FileHolds("file", versions->new_bytes));
 }
 
-static void AThreadedBatchSurvives(void **state) {
-  AssertWorksInSandbox(InsertWithThreads, *state, SECCOMP_RET_KILL_PROCESS, false);
+TEST_IN_FOLDER(AThreadedBatchSurvives) {
+  AssertWorksInSandbox(InsertWithThreads, *fixture, SECCOMP_RET_KILL_PROCESS, false);
 }
 
-static void OnesOwnFileKeepsItsMode(void **state) {
+TEST_IN_FOLDER(OnesOwnFileKeepsItsMode) {
   static const uint32_t kPenalties[] = {SECCOMP_RET_KILL_PROCESS, SECCOMP_RET_ERRNO | EPERM};
   for (size_t i = 0; i < COUNT_OF(kPenalties); ++i) {
     assert_int_equal(chmod("file", 0660), 0);
-    AssertWorksInSandbox(SaveNew, *state, kPenalties[i], false);
-    AssertSavedWithMode(*state, 0660);
+    AssertWorksInSandbox(SaveNew, *fixture, kPenalties[i], false);
+    AssertSavedWithMode(*fixture, 0660);
   }
 }
 
 /* As when an administrator has put the first file in a service's folder. */
-static void AnothersFileIsReplaced(void **state) {
+TEST_IN_FOLDER(AnothersFileIsReplaced) {
   static const struct {
     gid_t group;
     uint32_t penalty;
@@ -99,16 +99,7 @@ static void AnothersFileIsReplaced(void **state) {
   for (size_t i = 0; i < COUNT_OF(kCases); ++i) {
     if (chown("file", kStranger, kCases[i].group) != 0) skip(); /* it takes root */
     assert_int_equal(chmod("file", 0660) | chmod(".", 0777), 0);
-    AssertWorksInSandbox(SaveNew, *state, kCases[i].penalty, true);
-    AssertSavedWithMode(*state, kCases[i].mode);
+    AssertWorksInSandbox(SaveNew, *fixture, kCases[i].penalty, true);
+    AssertSavedWithMode(*fixture, kCases[i].mode);
   }
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      TEST_IN_FOLDER(AThreadedBatchSurvives),
-      TEST_IN_FOLDER(OnesOwnFileKeepsItsMode),
-      TEST_IN_FOLDER(AnothersFileIsReplaced),
-  };
-  return cmocka_run_group_tests(tests, NULL, NULL);
 }

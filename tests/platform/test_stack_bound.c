@@ -142,7 +142,7 @@ static const BloomFilterOptions kKinds[] = {
     {.kind = BLOOM_KIND_CUCKOO, .keys = kKeys},
 };
 
-TEST(EveryKindOfFilter) {
+TEST_ON_EACH_KERNEL(EveryKindOfFilter) {
   static const double kRates[] = {1e-2, 1e-15};
   FOR_EACH(BloomFilterOptions, kind, kKinds) {
     FOR_EACH(double, rate, kRates) {
@@ -160,7 +160,7 @@ TEST(EveryKindOfFilter) {
 }
 
 /* Another call then inserts the keys that wait, on top of its own work. */
-TEST(CallsAfterARunOfInserts) {
+TEST_ON_EACH_KERNEL(CallsAfterARunOfInserts) {
   FOR_EACH(BloomFilterOptions, kind, kKinds) {
     BloomFilterOptions options = *kind;
     options.struct_size = sizeof options;
@@ -177,7 +177,7 @@ TEST(CallsAfterARunOfInserts) {
 }
 
 /* The calling thread does a part of the work, on top of starting the others. */
-TEST(LargeBatchesWithThreads) {
+TEST_ON_EACH_KERNEL(LargeBatchesWithThreads) {
   enum { kSome = 1 << 17 };
   uint64_t *keys = MakeRange(0, kKeysForThreads);
   FOR_EACH(BloomFilterOptions, kind, kKinds) {
@@ -198,7 +198,7 @@ TEST(LargeBatchesWithThreads) {
   free(keys);
 }
 
-TEST(Constructors) {
+TEST_ON_EACH_KERNEL(Constructors) {
   BloomFilter bf;
   assert_ok(METER(BloomFilterInit, &bf));
   assert_ok(BloomFilterSave(&bf, kPath));
@@ -284,7 +284,7 @@ static void MeterBitmap(Bitmap *bm) {
   free(indexes);
 }
 
-TEST(Bitmaps) {
+TEST_ON_EACH_KERNEL(Bitmaps) {
   static const uint64_t kCapacities[] = {10000, 40000000};
   FOR_EACH(uint64_t, capacity, kCapacities) {
     Bitmap bm;
@@ -300,7 +300,7 @@ static bool IsShared(uint64_t status) {
   return status == BLOOM_OK;
 }
 
-TEST(SharedFilters) {
+TEST_ON_EACH_KERNEL(SharedFilters) {
   static _Alignas(64) uint8_t memory[64 * KIB];
   const BloomFilterOptions *options = OPTIONS(.keys = kKeys);
   METER(BloomFilterGetSharedSize, options, &(uint64_t){0});
@@ -320,7 +320,7 @@ TEST(SharedFilters) {
   }
 }
 
-TEST(SharedBitmaps) {
+TEST_ON_EACH_KERNEL(SharedBitmaps) {
   static _Alignas(64) uint8_t memory[64 * KIB];
   METER(BitmapGetSharedSize, 10000, &(uint64_t){0});
   (void)remove(kLivePath);
@@ -335,7 +335,7 @@ TEST(SharedBitmaps) {
   }
 }
 
-TEST(BareFilters) {
+TEST_ON_EACH_KERNEL(BareFilters) {
   const uint64_t hash = METER(BloomBareHash, results, 2000);
   const BloomSlice filter = {results, (size_t)METER(BloomBareSize, kKeys, 0.01)};
   METER(BloomBareBuild, results, filter.size, &hash, 1);
@@ -343,7 +343,7 @@ TEST(BareFilters) {
   METER(BloomBareIsExistInEach, &filter, 1, hash, &(uint8_t){0});
 }
 
-TEST(TheLibraryItself) {
+TEST_ON_EACH_KERNEL(TheLibraryItself) {
   METER(BloomVersionNumber, ), METER_VOID(BloomVersionString, ),
       METER_VOID(BloomStatusMessage, BLOOM_OK);
   METER_VOID(BloomKernelName, ), METER_VOID(BloomKernelAvailable, 0),
@@ -356,7 +356,7 @@ TEST(TheLibraryItself) {
   METER(BKDRHash, "key"), METER(SDBMHash, "key"), METER(RSHash, "key");
 }
 
-TEST(NoExportWasLeftOut) {
+TEST_ON_EACH_KERNEL(NoExportWasLeftOut) {
   FILE *exports = fopen(EXPORT_LIST, "r");
   assert_non_null(exports);
   size_t checked = 0;
@@ -368,20 +368,4 @@ TEST(NoExportWasLeftOut) {
   (void)fclose(exports);
   assert_true(checked > 150);
   PrintDeepestCall();
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(EveryKindOfFilter),
-      cmocka_unit_test(LargeBatchesWithThreads),
-      cmocka_unit_test(CallsAfterARunOfInserts),
-      cmocka_unit_test(Constructors),
-      cmocka_unit_test(Bitmaps),
-      cmocka_unit_test(SharedFilters),
-      cmocka_unit_test(SharedBitmaps),
-      cmocka_unit_test(BareFilters),
-      cmocka_unit_test(TheLibraryItself),
-      cmocka_unit_test(NoExportWasLeftOut),
-  };
-  return RUN_ON_EACH_KERNEL(tests);
 }

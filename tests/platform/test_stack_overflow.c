@@ -65,8 +65,7 @@ static bool IsPainted(const uint8_t *bytes) {
   return same == kBeyond;
 }
 
-static void NothingIsWrittenPastTheGuardPage(void **state) {
-  (void)state;
+TEST_IN_FOLDER(NothingIsWrittenPastTheGuardPage) {
   const size_t guard = (size_t)sysconf(_SC_PAGESIZE);
   uint8_t *beyond = mmap(NULL, kBeyond + guard + kStack, PROT_READ | PROT_WRITE,
                          MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -91,9 +90,4 @@ static void NothingIsWrittenPastTheGuardPage(void **state) {
   assert_true(faults > 0);
   BloomFilterDestroy(&bf);
   munmap(beyond, kBeyond + guard + kStack);
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {TEST_IN_FOLDER(NothingIsWrittenPastTheGuardPage)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -292,16 +292,5 @@ int main(int argc, char **argv) {
   version = argv[2];
   released = dlopen(argv[1], RTLD_NOW | RTLD_LOCAL);
   if (released == NULL) return print_error("%s\n", dlerror()), 1;
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(TheyAreTwoLibraries),
-      cmocka_unit_test(FiltersOpenAndAnswerTheSame),
-      cmocka_unit_test(FiltersTakeMoreKeysAndAreSavedAgain),
-      cmocka_unit_test(FiltersMergeWithNewOnesOfTheSameOptions),
-      cmocka_unit_test(FiltersOfFixedSizeAreStillWrittenAlike),
-      cmocka_unit_test(AWindowKeepsItsTimeAndForgetsAlike),
-      cmocka_unit_test(RepeatsAndLabelsAreKept),
-      cmocka_unit_test(LiveFilesAreSharedWithIt),
-      cmocka_unit_test(BitmapsPassBothWays),
-  };
-  return RUN_ONCE(tests);
+  return RunTests();
 }

@@ -179,13 +179,7 @@ TEST(ASharedFilterIsMergedIntoAndFilledBesideInserts) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(EveryWayOfInsertingOverlapsEveryOther),
-      cmocka_unit_test(KeysThatCrowdOneBlockOrStripeAreAllKept),
-      cmocka_unit_test(ACopyHoldsEveryBatchThatHadReturned),
-      cmocka_unit_test(ASharedFilterIsMergedIntoAndFilledBesideInserts),
-  };
   /* ThreadSanitizer does not see stores of wide vectors. The locks are the same on every kernel. */
   if (BloomKernelSelect("portable") != BLOOM_OK) return 1;
-  return RUN_ONCE(tests);
+  return RunTests();
 }

@@ -349,19 +349,3 @@ TEST(TheLiveFormatIsFrozen) {
   AssertSameFile("filter.live", GOLDEN_FOLDER "/live-blocked.bloom");
   AssertSameFile("bitmap.live", GOLDEN_FOLDER "/live-bitmap.bloom");
 }
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(HandlesSeeEachOthersKeysAndTheFileKeepsThem),
-      cmocka_unit_test(WhatDisagreesWithTheFileIsRefused),
-      cmocka_unit_test(OtherFilesAreLeftAsTheyAre),
-      cmocka_unit_test(SaveMakesAnOrdinaryFileAndNeverReplacesALiveOne),
-      cmocka_unit_test(AFilterTakesOnlyWritesThatSetBits),
-      cmocka_unit_test(OverfillingIsReportedToEveryHandleOnTime),
-      cmocka_unit_test(MemoryMustBeBlankOrOursAndLargeEnough),
-      cmocka_unit_test(AHalfMadeFilterIsFinishedByTheNextMaker),
-      cmocka_unit_test(ASharedBitmapDoesWhatAPrivateOneDoes),
-      cmocka_unit_test(TheLiveFormatIsFrozen),
-  };
-  return RUN_ONCE(tests);
-}

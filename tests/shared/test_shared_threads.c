@@ -303,19 +303,3 @@ TEST(NoWriteToASharedBitmapDisturbsItsNeighbours) {
   assert_int_equal(BitmapCount(&race->bm), THREADS);
   FreeRace(race);
 }
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(OfRacingThreadsExactlyOneIsToldNew),
-      cmocka_unit_test(OfRacersOnASharedFilterAtLeastOneIsToldNew),
-      cmocka_unit_test(ALargeBatchGivesWhatAPlainFilterDoes),
-      cmocka_unit_test(SaveCopyAndStatisticsWorkBesideInserts),
-      cmocka_unit_test(AnInsertInTheMiddleOfASaveLeavesItsChecksumRight),
-      cmocka_unit_test(OverfillingIsNoticedOnTime),
-      cmocka_unit_test(ClearLiftsTheWarningAndCrowdedKeysRaiseIt),
-      cmocka_unit_test(RacingMakersInMemoryAgreeOnOneFilter),
-      cmocka_unit_test(RacingMakersOfAFileAllGetTheSameOne),
-      cmocka_unit_test(NoWriteToASharedBitmapDisturbsItsNeighbours),
-  };
-  return RUN_ONCE(tests);
-}

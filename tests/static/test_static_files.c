@@ -44,7 +44,7 @@ static size_t CountIntegers(const BloomFilter *bf, uint64_t first, size_t count)
   return present;
 }
 
-TEST(GoldenFilesAnswerAndAreBuiltAlike) {
+TEST_ON_EACH_KERNEL(GoldenFilesAnswerAndAreBuiltAlike) {
   FOR_EACH(Golden, golden, kGoldens) {
     const BloomOpenOptions open = {.struct_size = sizeof open, .hash = golden->options->hash};
     BloomFilter built = Build(golden);
@@ -70,7 +70,7 @@ TEST(GoldenFilesAnswerAndAreBuiltAlike) {
   }
 }
 
-TEST(ForgedEntriesAreRefused) {
+TEST_ON_EACH_KERNEL(ForgedEntriesAreRefused) {
   static const struct Forgery {
     size_t at;
     size_t size;
@@ -118,7 +118,7 @@ static size_t ForgeEntry(uint8_t *entry, uint64_t *state) {
 }
 
 /* The bytes are viewed in place, so a sanitizer sees a look-up that overruns the last table. */
-TEST(AnyTablesAreSafeToAsk) {
+TEST_ON_EACH_KERNEL(AnyTablesAreSafeToAsk) {
   static const double kRates[] = {0.01, 1e-12};
   uint64_t state = 1;
   for (size_t trial = 0; trial < 120; ++trial) {
@@ -150,11 +150,4 @@ TEST(AnyTablesAreSafeToAsk) {
     BloomFilterDestroy(&bf);
     free(bytes);
   }
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(GoldenFilesAnswerAndAreBuiltAlike),
-                                     cmocka_unit_test(ForgedEntriesAreRefused),
-                                     cmocka_unit_test(AnyTablesAreSafeToAsk)};
-  return RUN_ON_EACH_KERNEL(tests);
 }

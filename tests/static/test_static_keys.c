@@ -7,7 +7,7 @@ static double TimesTheBound(const BloomFilter *bf, size_t keys, double rate) {
 }
 
 /* Around the end of a bucket, the last layer, a segment and a sorting buffer. */
-TEST(EverySmallSize) {
+TEST_ON_EACH_KERNEL(EverySmallSize) {
   static const size_t kLarger[] = {319, 320, 321, 1000, 4096, 17039, 17040, 32768, 32769};
   for (size_t i = 0; i < 130 + COUNT_OF(kLarger); ++i) {
     const size_t count = i < 130 ? i : kLarger[i - 130];
@@ -20,7 +20,7 @@ TEST(EverySmallSize) {
   }
 }
 
-TEST(EveryNumberOfColumns) {
+TEST_ON_EACH_KERNEL(EveryNumberOfColumns) {
   for (int bits = 0; bits < 60; ++bits) {
     const double rate = ldexp(bits % 3 == 1 ? 1 : 0.9 - 0.1 * (bits % 4), -bits);
     BloomFilter bf = Frozen(STATIC(.rate = rate), 1500);
@@ -85,7 +85,7 @@ static void AssertFormsAgree(const BloomFilterOptions *options, KeyShape shape) 
   BloomFilterDestroy(&first);
 }
 
-TEST(EveryFormOfKey) {
+TEST_ON_EACH_KERNEL(EveryFormOfKey) {
   FOR_EACH(const BloomFilterOptions *, options, kHashes) {
     AssertFormsAgree(*options, (KeyShape){1501, 2000, 0, 40, false});
     AssertFormsAgree(*options, (KeyShape){1501, 2000, 8, 8, true});
@@ -94,7 +94,7 @@ TEST(EveryFormOfKey) {
 
 /* Long enough that the bumped keys are sent on several times, and of every length near a group's.
  */
-TEST(BatchesAnswerAsSingleCallsDo) {
+TEST_ON_EACH_KERNEL(BatchesAnswerAsSingleCallsDo) {
   enum { kKeys = 20000, kQueries = 70000 };
   uint64_t *queries = MakeRange(kKeys / 2, kQueries);
   uint8_t *expected = NEW_ARRAY(uint8_t, kQueries);
@@ -193,15 +193,4 @@ TEST(DigestsChosenToDefeatALayerCostThatLayer) {
   AssertTakes(OneBucket, 0.01, 2.1);
   AssertTakes(OneHash, 1e-9, 2.1);
   AssertTakes(NoCoefficients, 1e-9, 3.05); /* which is also one hash in the second layer */
-}
-
-int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(EverySmallSize), cmocka_unit_test(EveryNumberOfColumns),
-      cmocka_unit_test(EveryFormOfKey), cmocka_unit_test(BatchesAnswerAsSingleCallsDo)};
-  const struct CMUnitTest once[] = {cmocka_unit_test(NearTheBoundAndAsPlanned),
-                                    cmocka_unit_test(OrderAndRepeatsChangeNoByte),
-                                    cmocka_unit_test(OrderlyDigestsCostNothing),
-                                    cmocka_unit_test(DigestsChosenToDefeatALayerCostThatLayer)};
-  return RUN_ONCE(once) | RUN_ON_EACH_KERNEL(tests);
 }

@@ -133,15 +133,3 @@ TEST(ACallersHashCanOnlyGoSoLow) {
   assert_between(StatsOf(&bf).present_rate, 1.1e-15, 2e-15);
   BloomFilterDestroy(&bf);
 }
-
-int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(UntilFrozenNothingIsAbsent),
-                                     cmocka_unit_test(AFrozenFilterIsReadOnly),
-                                     cmocka_unit_test(AnUnfrozenCopyGoesItsOwnWay),
-                                     cmocka_unit_test(ClearingAndAGuessLeaveNoTrace),
-                                     cmocka_unit_test(CallsOfOtherKindsAreRefused),
-                                     cmocka_unit_test(BadOptionsAreRefused),
-                                     cmocka_unit_test(BillionsCanBePlanned),
-                                     cmocka_unit_test(ACallersHashCanOnlyGoSoLow)};
-  return RUN_ONCE(tests);
-}

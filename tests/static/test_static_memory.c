@@ -112,10 +112,3 @@ TEST(RepeatsTakeNoMemory) {
     BloomFilterDestroy(&bf);
   }
 }
-
-int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(EachRequestMayBeRefused),
-                                     cmocka_unit_test(FreezingTakesLittleMoreThanTheKeys),
-                                     cmocka_unit_test(RepeatsTakeNoMemory)};
-  return RUN_ONCE(tests);
-}

@@ -14,8 +14,3 @@ TEST(ThreadsChangeNoByte) {
     BloomFilterDestroy(&many);
   }
 }
-
-int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(ThreadsChangeNoByte)};
-  return RUN_ONCE(tests);
-}
