@@ -1,7 +1,7 @@
 /* Saves a file with no key type, as programs do, and as the command did before release 1.2:
- * make_untyped KIND KEYS RATE PATH. It holds one key, which is the bytes of standard input. For the
- * kind "bitmap", it holds the integer 1. With a second path, it is then merged with that filter,
- * whatever that does to its rate. */
+ * make_untyped KIND KEYS RATE PATH. It holds the bytes of standard input, if any, as one key. For
+ * the kind "bitmap", it holds the integer 1. With a second path, it is then merged with that
+ * filter, whatever that does to its rate. For a window filter, KEYS is its time. */
 #include <bloomkit/bloom.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,9 +27,16 @@ int main(int argc, char **argv) {
   }
   char key[64];
   const size_t size = fread(key, 1, sizeof key, stdin);
+  if (options.kind == BLOOM_KIND_WINDOW) {
+    options.window = 1000;
+    options.keys = 0;
+  }
   BloomFilter filter = {0};
   BloomStatus status = BloomFilterInitWithOptions(&filter, &options);
-  if (status == BLOOM_OK) status = BloomFilterInsertBytes(&filter, key, size);
+  if (status == BLOOM_OK && options.kind == BLOOM_KIND_WINDOW) {
+    status = BloomFilterAdvance(&filter, strtoull(argv[2], NULL, 10));
+  }
+  if (status == BLOOM_OK && size > 0) status = BloomFilterInsertBytes(&filter, key, size);
   BloomFilter other = {0};
   if (status == BLOOM_OK && argc == 6) status = BloomFilterLoad(&other, argv[5]);
   if (status == BLOOM_OK && argc == 6) status = BloomFilterMerge(&filter, &other);

@@ -25,7 +25,7 @@ class Forms(CommandTest):
             make_untyped("f", key, rate=1e-9)
             asked = lines([text])
             self.assertEqual(self.ok(f"query f --type {kind}", asked + b" \n"), asked)
-            self.ok("query f", asked, status=1)
+            self.ok("query f --type text", asked, status=1)
         self.refused("query f -i", "f: built without -i")
 
     def test_the_file_remembers(self):
@@ -63,20 +63,6 @@ class Forms(CommandTest):
         asked = lines([*range(-5, 1000), " 007", 2**64 - 1])
         self.assertEqual(self.ok("query f --type u64", asked + lines([-6, 2**64 - 2])), asked)
         self.refused("query f --type hex", "f: built without -i or --type")
-
-    def test_files_from_before_types_were_recorded_merge_with_new_ones(self):
-        for options, kind, keys in [
-            ("", "growing", 1),
-            ("--keys 10", "blocked", 10),
-            ("--cuckoo", "cuckoo", 1000),
-            ("--ints", "bitmap", 0),
-        ]:
-            make_untyped("old", b"1", kind, keys)
-            self.assertNotIn("key_type", self.info("old"))
-            self.ok(f"build -o new {options} -e 2")
-            for order in ("old new", "new old"):
-                self.ok(f"merge {order} -o f")
-                self.assert_holds("f", b"1\n2\n")
 
     def test_conflicts_are_refused(self):
         self.ok("build -o hex --type hex --keys 10")

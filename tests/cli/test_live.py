@@ -32,6 +32,11 @@ class Live(CommandTest):
         self.exchange(user, b"?4\n", b"1\n")
         self.assertEqual(self.ok("list bitmap"), b"2\n3\n4\n")
 
+    def test_integers_reach_a_program_without_a_type(self):
+        user = self.start_user("filter")
+        self.assertEqual(self.call("add filter -e 2").returncode, 0)
+        self.exchange(user, b"?2\n", b"1\n")
+
     def test_it_is_never_replaced(self):
         self.ok("build --ints -o other -e 7")
         for kind in ("filter", "bitmap"):
@@ -49,9 +54,9 @@ class Live(CommandTest):
 
     def test_overfilling_is_reported_and_loses_no_key(self):
         self.start_user("filter")
-        result = self.call("add filter", lines(range(20_000)))
+        result = self.call("add filter --type text", lines(range(20_000)))
         self.assertEqual(result.returncode, 2)
         self.assertIn(b"all the keys were added", result.stderr)
-        self.assert_holds("filter", lines(range(20_000)))
+        self.ok("query filter -v --type text", lines(range(20_000)), status=1)
         self.refused("remove filter -e 1", "cannot remove")
         self.refused("dedupe --state filter", "fixed size")

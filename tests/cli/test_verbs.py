@@ -145,9 +145,12 @@ class Filters(CommandTest):
     def test_a_filter_that_merges_overfilled_says_so(self):
         write("keys", keys(10_000))
         self.ok("build keys -o loose --rate 0.1")
-        make_untyped("f", b"a", rate=0.001, merged=["loose"])
+        make_untyped("f", b"", rate=0.001, merged=["loose"])
         for arguments in ("add f -e b", "dedupe --state f --rate 0.001"):
             self.refused(arguments, "f: merges have used up its rate of 0.001", "merge --rate")
+        self.ok("merge f -o g --rate 0.1")
+        self.ok("add g -e b")
+        self.assert_holds("g", keys(10_000) + b"b\n")
 
     def test_dedupe_has_a_fixed_seed_with_a_rate_or_a_state(self):
         first = self.ok("dedupe --rate 0.3", keys(50_000))
@@ -165,12 +168,37 @@ class Filters(CommandTest):
         self.assertEqual(self.ok("dedupe --binary --rate 1e-12", pair), pair[: len(pair) // 2])
         self.assertEqual(self.ok("dedupe --binary", pair), pair)
 
-    def test_too_many_parts_are_sent_to_keys(self):
-        parts = [str(part) for part in range(40)]
-        for part in parts:
-            write("keys", lines(f"{part} {number}" for number in range(10_000)))
-            self.ok(f"build keys --rate 1e-9 -o {part}")
-        self.refused(["merge", *parts, "-o", "f"], "only 32", "same --keys")
+    def test_each_way_that_is_offered_for_many_parts(self):
+        parts = [str(part) for part in range(200)]
+        merge = ["merge", *parts, "-o", "f"]
+
+        def build_parts(options):
+            for part in range(200):
+                write("keys", keys(500 * part, 500 * (part + 1)))
+                self.ok(f"build -o {part} {options}", read("keys"))
+
+        def assert_merged():
+            self.assert_holds("f", keys(100_000))
+            self.assertLess(int(self.ok("query -c f", keys(10**5, 2 * 10**5))), 1100)
+
+        build_parts("keys --rate 5e-5")
+        self.refused([*merge, "--rate", "0.01"], "bloomkit add", "same --keys", "from a pipe")
+        build_parts("--rate 5e-5")
+        self.ok([*merge, "--rate", "0.01"])
+        assert_merged()
+        build_parts("keys --keys 100000")
+        self.ok(merge)
+        assert_merged()
+
+    def test_add_keeps_the_rate_where_merging_each_day_does_not(self):
+        for day in range(6):
+            write("keys", keys(1000 * day, 1000 * (day + 1)))
+            self.ok(f"build keys -o {day}")
+        self.refused("merge 0 1 2 3 4 5 -o f", "'bloomkit add'", "--keys")
+        for day in range(1, 365):
+            self.ok("add 0", keys(1000 * day, 1000 * (day + 1)))
+        self.assert_holds("0", keys(365_000))
+        self.assertLess(int(self.ok("query -c 0", keys(10**6, 11 * 10**5))), 1000)
 
     def test_merges_that_cannot_work(self):
         self.ok("build -o a --keys 1000", keys(1000))

@@ -67,6 +67,10 @@ FilterSet::FilterSet(const std::string &name, BloomFilter adopted) : FilterSet(n
   type_ = KeyTypeIn(BloomFilterGetLabel(&filter_), name);
 }
 
+BloomStatus FilterSet::RecordType(uint32_t type) {
+  return BloomFilterSetLabel(&filter_, LabelWithType(BloomFilterGetLabel(&filter_), type).c_str());
+}
+
 BloomFilterStats FilterSet::Stats() const {
   BloomFilterStats stats{};
   stats.struct_size = sizeof stats;
@@ -99,13 +103,34 @@ void FilterSet::CheckInserted(BloomStatus status) {
   gained_keys_ = true;
 }
 
+// The integers that must be tried as well as the batch's texts.
+SpelledIntegers FilterSet::IntegersAmong(const Batch &batch) {
+  if (!HoldsEitherForm()) return {};
+  SpelledIntegers integers(batch);
+  if (integers.size() > 0 && !std::exchange(has_warned_of_integers_, true)) {
+    Complain(name() +
+             ": it has no key type, so a key such as 7 is taken both as text and as an integer, "
+             "which can double the rate or the space; say which it holds with --type text or "
+             "--type u64");
+  }
+  return integers;
+}
+
 void FilterSet::Insert(Batch &batch) {
   CheckInserted(OnKeys(BloomFilterInsertManyTexts, BloomFilterInsertManyU64, filter_, batch));
+  const SpelledIntegers integers = IntegersAmong(batch);
+  if (integers.size() == 0) return;
+  CheckInserted(BloomFilterInsertManyU64(&filter_, integers.values.data(), integers.size()));
 }
 
 // If one key is absent, the list was not all added, so remove nothing: another key of it could be a
 // false positive, and removing that would lose real keys.
 void FilterSet::Remove(Batch &batch) {
+  if (HoldsEitherForm() && SpelledIntegers(batch).size() > 0) {
+    throw Error(name(),
+                "it has no key type, so a key such as 7 could be text or an integer; say which it "
+                "holds with --type text or --type u64");
+  }
   const BloomStatus status = OnKeys(BloomFilterRemoveManyTexts, BloomFilterRemoveManyU64, filter_,
                                     batch, batch.answers.data());
   if (status != BLOOM_NOT_FOUND) return Check(status, name());
@@ -122,12 +147,23 @@ void FilterSet::Test(Batch &batch) {
   Check(OnKeys(BloomFilterIsExistManyTexts, BloomFilterIsExistManyU64, filter_, batch,
                batch.answers.data()),
         name());
+  SpelledIntegers integers = IntegersAmong(batch);
+  if (integers.size() == 0) return;
+  Check(BloomFilterIsExistManyU64(&filter_, integers.values.data(), integers.size(),
+                                  integers.answers.data()),
+        name());
+  integers.MarkPresent(batch, 1);
 }
 
 void FilterSet::TestAndInsert(Batch &batch) {
   CheckInserted(OnKeys(BloomFilterInsertIsNewManyTexts, BloomFilterInsertIsNewManyU64, filter_,
                        batch, batch.answers.data()));
   for (uint8_t &answer : std::span(batch.answers).first(batch.count)) answer ^= 1;
+  SpelledIntegers integers = IntegersAmong(batch);
+  if (integers.size() == 0) return;
+  CheckInserted(BloomFilterInsertIsNewManyU64(&filter_, integers.values.data(), integers.size(),
+                                              integers.answers.data()));
+  integers.MarkPresent(batch, 0);
 }
 
 void FilterSet::TestAndInsertAbsent(Batch &batch) {
@@ -150,11 +186,19 @@ void FilterSet::Clear() { Check(BloomFilterClear(&filter_), name()); }
 
 void FilterSet::Freeze() { Check(BloomFilterFreeze(&filter_), name()); }
 
-void FilterSet::RequireRemovable() const {
-  const uint32_t kind = Stats().kind;
-  if (CanRemove(kind)) return;
-  throw Error(name(), std::string("a ") + BloomKindName(kind) +
-                          " filter cannot remove keys; build it with --cuckoo or --counting");
+void FilterSet::RequireAble(Use use) const {
+  const BloomFilterStats stats = Stats();
+  if (use == Use::kRemove && !CanRemove(stats.kind)) {
+    throw Error(name(), std::string("a ") + BloomKindName(stats.kind) +
+                            " filter cannot remove keys; build it with --cuckoo or --counting");
+  }
+  // At time 0 the program's clock has not started, and keys count from when it does.
+  if (stats.kind == BLOOM_KIND_WINDOW && stats.time != 0 &&
+      !ClockLeadIn(BloomFilterGetLabel(&filter_))) {
+    throw Error(name(),
+                "this window filter counts time as its own program does, so keys added here could "
+                "expire at once; add them in that program");
+  }
 }
 
 void FilterSet::RequireFitForDedupe(double rate, uint64_t window) const {
@@ -185,6 +229,7 @@ void FilterSet::RequireRate(const BloomFilterStats &stats, double rate) const {
 
 void FilterSet::Merge(KeySet &other) {
   const FilterSet &peer = Peer<FilterSet>(other);
+  if (type_ != peer.type_ && !TakesAnyType() && !peer.TakesAnyType()) throw MixedTypesError(peer);
   const BloomStatus status = BloomFilterMerge(&filter_, &peer.filter_);
   if (status == BLOOM_UNSUPPORTED || status == BLOOM_READ_ONLY || status == BLOOM_INCOMPATIBLE) {
     const BloomFilterStats ours = Stats();
@@ -194,6 +239,7 @@ void FilterSet::Merge(KeySet &other) {
                                  MergeAdvice(ours.kind, theirs.kind));
   }
   if (status != BLOOM_OVERFULL) Check(status, name());  // that is reported after the last merge
+  type_ = BloomFilterGetKeyType(&filter_);              // an empty untyped filter takes the other's
   gained_keys_ = true;
 }
 
@@ -212,12 +258,15 @@ void FilterSet::SettleRate(double new_rate, const std::string &path) {
   const double reached = std::min(RoundedUp(std::max(stats.present_rate, asked)), 1.0);
   std::string message = "not written: the merged filter would have a rate of " +
                         NumberText(reached) + ", not " + NumberText(asked);
-  if (stats.stages >= BLOOM_MAX_MERGED_TABLES) {
-    message +=
-        ", as it can keep only " + std::to_string(BLOOM_MAX_MERGED_TABLES) + " parts' tables apart";
-  }
   message += reached < 1 ? "; accept that with --rate " + NumberText(reached) + ", or " : "; ";
-  throw Error(path, message + "build every part with the same --keys, for the keys of all");
+  message +=
+      "put the lists into one filter with 'bloomkit add', which keeps its rate, or build every "
+      "part with the same --keys, for the keys of all";
+  if (stats.stages >= BLOOM_MAX_MERGED_TABLES) {
+    message += "; to merge over " + std::to_string(BLOOM_MAX_MERGED_TABLES) +
+               " parts without --keys, build each from a pipe, at its share of the rate";
+  }
+  throw Error(path, message);
 }
 
 void FilterSet::Describe(Report &report) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sets/key_set.h"
+#include "sets/spelled_integers.h"
 
 namespace bloomkit::cli {
 
@@ -18,7 +19,7 @@ class FilterSet : public KeySet {
   void Remove(Batch &batch) override;
   void Test(Batch &batch) override;
   void TestAndInsert(Batch &batch) override;
-  void RequireRemovable() const override;
+  void RequireAble(Use use) const override;
   void RequireFitForDedupe(double rate, uint64_t window) const override;
   void Merge(KeySet &other) override;
   void Describe(Report &report) const override;
@@ -43,10 +44,18 @@ class FilterSet : public KeySet {
   uint32_t Interpret(uint32_t type) const override {
     return type == BLOOM_KEYS_UNTYPED ? uint32_t{BLOOM_KEYS_TEXT} : type;
   }
+  BloomStatus RecordType(uint32_t type) override;
+  // A program may have given an untyped filter 7 or "7", and the shell cannot tell them apart.
+  bool HoldsEitherForm() const {
+    return type_ == BLOOM_KEYS_UNTYPED && asked_type_ == BLOOM_KEYS_UNTYPED;
+  }
+  bool TakesAnyType() const { return type_ == BLOOM_KEYS_UNTYPED && Stats().fill == 0; }
+  SpelledIntegers IntegersAmong(const Batch &batch);
   void CheckInserted(BloomStatus status);
   Error OverfullError(const std::string &path) const;
 
   bool gained_keys_ = false;
+  bool has_warned_of_integers_ = false;
   std::unique_ptr<Batch> absent_{new Batch};
 };
 

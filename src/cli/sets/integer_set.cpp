@@ -16,7 +16,7 @@ constexpr uint64_t kMaxBound = uint64_t{1} << 32;
 IntegerSet::IntegerSet(const std::string &name, uint32_t type) : IntegerSet(name) {
   Check(BitmapInit(&bitmap_, 0), name);
   type_ = IntegerSet::Interpret(type);
-  Check(BitmapSetLabel(&bitmap_, (std::string(kKeysWord) + BloomKeyTypeName(type_)).c_str()), name);
+  Check(IntegerSet::RecordType(type_), name);
 }
 
 IntegerSet::IntegerSet(const std::string &name, Bitmap adopted) : IntegerSet(name) {
@@ -37,6 +37,10 @@ uint32_t IntegerSet::Interpret(uint32_t type) const {
 // range.
 uint64_t IntegerSet::LargestNumber() const {
   return (is_live_ ? bound_ : std::max(bound_, kMaxBound)) - 1;
+}
+
+BloomStatus IntegerSet::RecordType(uint32_t type) {
+  return BitmapSetLabel(&bitmap_, LabelWithType(BitmapGetLabel(&bitmap_), type).c_str());
 }
 
 void IntegerSet::Resize(uint64_t capacity) {
@@ -74,6 +78,12 @@ void IntegerSet::TestAndInsert(Batch &batch) {
   MakeRoom(batch);
   Check(BitmapTestAndSetMany(&bitmap_, batch.numbers.data(), batch.count, batch.answers.data()),
         name());
+}
+
+void IntegerSet::Combine(KeySet &other, Operation operation) {
+  auto &peer = Peer<IntegerSet>(other);
+  if (Interpret(peer.type_) != Interpret(type_)) throw MixedTypesError(peer);
+  CombineBits(peer, operation);
 }
 
 // The result needs only the range in which it can have bits.

@@ -21,9 +21,7 @@ class IntegerSet final : public KeySet {
   void Describe(Report &report) const override;
   void Save(const std::string &path) override;
 
-  void Combine(KeySet &other, Operation operation) {
-    CombineBits(Peer<IntegerSet>(other), operation);
-  }
+  void Combine(KeySet &other, Operation operation);
   // Likewise, whatever their labels say.
   void CombineBits(IntegerSet &peer, Operation operation);
 
@@ -34,6 +32,7 @@ class IntegerSet final : public KeySet {
 
   uint32_t Interpret(uint32_t type) const override;
   uint64_t LargestNumber() const override;
+  BloomStatus RecordType(uint32_t type) override;
   void MakeRoom(const Batch &batch);
   void Resize(uint64_t capacity);
 

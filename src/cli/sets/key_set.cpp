@@ -49,7 +49,7 @@ struct FileCursor {
 
 }  // namespace
 
-std::unique_ptr<KeySet> KeySet::Open(const std::string &path, Access access,
+std::unique_ptr<KeySet> KeySet::Open(const std::string &path, Access access, uint32_t asked_type,
                                      const Descriptor &lock) {
   const bool is_regular = S_ISREG(StatusOf(path).st_mode);
   const bool uses_lock = lock.is_open() && access == Access::kLoad;
@@ -78,30 +78,52 @@ std::unique_ptr<KeySet> KeySet::Open(const std::string &path, Access access,
   }
   if (uses_lock && cursor.offset != StatusOf(lock.number()).st_size) Check(BLOOM_DAMAGED, path);
   set->is_live_ = access == Access::kInPlace;
+  set->AskFor(asked_type);
   return set;
 }
 
-KeyRules KeySet::RulesToTest(uint32_t asked) const {
-  const uint32_t type = Interpret(asked == BLOOM_KEYS_UNTYPED ? type_ : asked);
+void KeySet::AskFor(uint32_t type) {
+  if (type == BLOOM_KEYS_UNTYPED) return;
+  asked_type_ = type = Interpret(type);
   // An untyped file may hold keys of any type, but -i would miss every one that has a capital.
-  const bool is_trusted = type_ == BLOOM_KEYS_UNTYPED && type != BLOOM_KEYS_CASEFOLD;
+  if (type_ == BLOOM_KEYS_UNTYPED && type != BLOOM_KEYS_CASEFOLD) {
+    // A live file, a classic filter or a full label takes no type, and stays untyped.
+    if (RecordType(type) == BLOOM_OK) type_ = type;
+    return;
+  }
   // An integer can be text, and an address is an integer.
   const bool converts = (type == BLOOM_KEYS_U64 && !IsParsed(type_)) ||
                         (type == BLOOM_KEYS_IPV4 && type_ == BLOOM_KEYS_U64);
-  if (!is_trusted && !converts) RequireType(type);
-  return {.type = type, .set_type = type_, .empty_is_key = !IsParsed(type)};
+  if (!converts) RequireAskedType();
 }
 
-KeyRules KeySet::RulesToInsert(uint32_t asked) const {
-  KeyRules rules = RulesToTest(asked);
-  rules.largest = LargestNumber();
-  return rules;
+KeyRules KeySet::RulesFor(Use use) const {
+  const uint32_t type = Interpret(asked_type_ == BLOOM_KEYS_UNTYPED ? type_ : asked_type_);
+  return {.type = type,
+          .set_type = type_,
+          .empty_is_key = !IsParsed(type),
+          .largest = use == Use::kInsert ? LargestNumber() : UINT64_MAX};
 }
 
-void KeySet::RequireType(uint32_t asked) const {
-  if (Interpret(asked) == Interpret(type_)) return;
-  throw Error(name_, "built " + BuiltText() + ", so " + OptionFor(asked) +
+void KeySet::RequireAskedType() const {
+  if (asked_type_ == BLOOM_KEYS_UNTYPED || asked_type_ == Interpret(type_)) return;
+  throw Error(name_, "built " + BuiltText() + ", so " + OptionFor(asked_type_) +
                          " would miss its keys; leave that out, or make the file anew");
+}
+
+Error KeySet::MixedTypesError(const KeySet &other) const {
+  if (type_ != BLOOM_KEYS_UNTYPED && other.type_ != BLOOM_KEYS_UNTYPED) {
+    return {other.name_, "built " + other.BuiltText() + ", but " + name_ + ' ' + BuiltText()};
+  }
+  const KeySet &typed = type_ == BLOOM_KEYS_UNTYPED ? other : *this;
+  const KeySet &untyped = type_ == BLOOM_KEYS_UNTYPED ? *this : other;
+  const std::string type = BloomKeyTypeName(typed.type_);
+  return {untyped.name_,
+          "it has no key type, and " + typed.name_ + " has the type " + type +
+              ", so joining them could lose keys; " +
+              (typed.type_ == BLOOM_KEYS_CASEFOLD
+                   ? "build it again with -i"
+                   : "if all its keys are " + type + " too, say so with --type " + type)};
 }
 
 void KeySet::RequireFitForDedupe(double /*rate*/, uint64_t window) const {

@@ -18,6 +18,8 @@ enum class Access {
   kInPlace  // to change a live file, beside its other users
 };
 
+enum class Use { kTest, kInsert, kRemove };
+
 // As a path to save to.
 inline constexpr std::string_view kStandardOutput = "-";
 
@@ -34,19 +36,20 @@ class IntegerSet;
 
 class KeySet {
  public:
-  // A file that is locked is loaded through the descriptor that holds the lock.
-  static std::unique_ptr<KeySet> Open(const std::string &path, Access access,
+  // `asked_type` is that of --type or -i, and is refused if it would miss the file's keys. A file
+  // that is locked is loaded through the descriptor that holds the lock.
+  static std::unique_ptr<KeySet> Open(const std::string &path, Access access, uint32_t asked_type,
                                       const Descriptor &lock = Descriptor());
 
   KeySet(const KeySet &) = delete;
   KeySet &operator=(const KeySet &) = delete;
   virtual ~KeySet() = default;
 
-  // How to read this set's keys: as its own type, or as the `asked` one. Throws if they conflict.
-  KeyRules RulesToTest(uint32_t asked) const;
-  KeyRules RulesToInsert(uint32_t asked) const;
-  // Throws unless the set was made for keys of this type.
-  void RequireType(uint32_t asked) const;
+  // How to read the input's keys for this set.
+  KeyRules RulesFor(Use use) const;
+  // Throws unless the set is for keys of the very type that was asked for, if one was.
+  void RequireAskedType() const;
+  virtual void RequireAble(Use /*use*/) const {}
 
   virtual void Insert(Batch &batch) = 0;
   virtual void Remove(Batch &batch) = 0;
@@ -56,7 +59,6 @@ class KeySet {
   // As Insert, but a set that forgets counts from its latest Test, and not from now.
   virtual void InsertAsTested(Batch &batch) { Insert(batch); }
 
-  virtual void RequireRemovable() const {}
   // Throws unless the set can take any number of keys, lose no more than `rate` of them, and forget
   // them after `window` milliseconds if that is not 0.
   virtual void RequireFitForDedupe(double rate, uint64_t window) const;
@@ -78,6 +80,7 @@ class KeySet {
   // What a key type, or the lack of one, comes to in this kind of set.
   virtual uint32_t Interpret(uint32_t type) const = 0;
   virtual uint64_t LargestNumber() const { return UINT64_MAX; }
+  virtual BloomStatus RecordType(uint32_t type) = 0;  // in the label
 
   // `other` as the same class as this set, for a merge.
   template <class Same>
@@ -85,9 +88,6 @@ class KeySet {
     auto *const same = dynamic_cast<Same *>(&other);
     if (same == nullptr) {
       throw Error(other.name_, "cannot be joined with " + name_ + ", as only one is a bitmap");
-    }
-    if (Interpret(other.type_) != Interpret(type_)) {
-      throw Error(other.name_, "built " + other.BuiltText() + ", but " + name_ + ' ' + BuiltText());
     }
     return *same;
   }
@@ -102,12 +102,15 @@ class KeySet {
   }
 
   static std::string OptionFor(uint32_t type);  // such as "--type hex"
+  Error MixedTypesError(const KeySet &other) const;
 
-  uint32_t type_ = BLOOM_KEYS_UNTYPED;
+  uint32_t type_ = BLOOM_KEYS_UNTYPED;  // as the label has it
+  uint32_t asked_type_ = BLOOM_KEYS_UNTYPED;
   bool is_live_ = false;
 
  private:
   static int64_t WriteStandardOutput(const void *bytes, size_t size, void *context);
+  void AskFor(uint32_t type);
   std::string BuiltText() const;
 
   std::string name_;

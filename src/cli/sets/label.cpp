@@ -10,6 +10,8 @@
 namespace bloomkit::cli {
 namespace {
 
+constexpr std::string_view kKeysWord = "keys=";
+
 // The rest of the first word that has this start.
 std::string_view ValueOf(std::string_view label, std::string_view start) {
   while (!label.empty()) {
@@ -21,6 +23,10 @@ std::string_view ValueOf(std::string_view label, std::string_view start) {
 }
 
 }  // namespace
+
+std::string LabelWithType(const std::string &label, uint32_t type) {
+  return std::string(kKeysWord) + BloomKeyTypeName(type) + (label.empty() ? "" : " ") + label;
+}
 
 uint32_t KeyTypeNamed(std::string_view name) {
   for (uint32_t type = 0; BloomKeyTypeName(type) != nullptr; ++type) {

@@ -8,8 +8,9 @@
 
 namespace bloomkit::cli {
 
-inline constexpr std::string_view kKeysWord = "keys=";
 inline constexpr std::string_view kClockWord = "ahead=";  // see WindowClock
+
+std::string LabelWithType(const std::string &label, uint32_t type);
 
 // BLOOM_KEYS_UNTYPED if no type has that name.
 uint32_t KeyTypeNamed(std::string_view name);

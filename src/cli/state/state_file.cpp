@@ -9,9 +9,10 @@ StateFile::~StateFile() {
   if (is_provisional_) lock_.RemoveFile();
 }
 
-std::unique_ptr<KeySet> StateFile::Load() const {
+std::unique_ptr<KeySet> StateFile::Load(uint32_t asked_type) const {
   if (StatusOf(lock_.file().number()).st_size == 0) return nullptr;
-  return KeySet::Open(path_, IsLiveFile(path_) ? Access::kInPlace : Access::kLoad, lock_.file());
+  return KeySet::Open(path_, IsLiveFile(path_) ? Access::kInPlace : Access::kLoad, asked_type,
+                      lock_.file());
 }
 
 void StateFile::Begin(KeySet &set) {

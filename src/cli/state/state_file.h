@@ -19,7 +19,7 @@ class StateFile {
   ~StateFile();
 
   // Null if there is no state yet.
-  std::unique_ptr<KeySet> Load() const;
+  std::unique_ptr<KeySet> Load(uint32_t asked_type) const;
 
   // Only saving shows for sure that the file can be saved, so this does, before anything is
   // printed.

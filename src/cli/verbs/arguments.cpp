@@ -185,12 +185,14 @@ void DefineMerge(App &app, Options &options) {
       ->required();
   AddOutput(app, options);
   AddRate(app, options, "For growing filters: the rate that the result is to keep");
+  AddType(app, options, "The type of the keys in files that record none");
   AddProgress(app, options);
 }
 
 void DefineCombine(App &app, Options &options) {
   AddOperands(app, "FILE", "Files built with --ints", options.files)->expected(2, -1)->required();
   AddOutput(app, options);
+  AddType(app, options, "ipv4, if files that record no type hold addresses");
   AddProgress(app, options);
 }
 

@@ -37,11 +37,11 @@ void RequireFit(const KeySet &seen, const Options &options) {
     throw Error(options.state, "a filter of lines; leave out --ints, or use a new state file");
   }
   seen.RequireFitForDedupe(RateOf(options), options.window);
-  if (options.key_type != BLOOM_KEYS_UNTYPED) seen.RequireType(options.key_type);
+  seen.RequireAskedType();
 }
 
 KeyReader ReaderFor(const KeySet &seen, const Options &options, const Inputs &inputs) {
-  KeyRules rules = seen.RulesToInsert(options.key_type);
+  KeyRules rules = seen.RulesFor(Use::kInsert);
   rules.empty_is_key = options.empty_is_key;
   rules.is_for_dedupe = true;
   return {inputs, options.format, rules, Purpose::kPrintRecords};
@@ -89,13 +89,13 @@ void DedupeWithState(const Options &options, const Inputs &inputs) {
   for (const Input &input : inputs) RequireApart(options.state, input.status());
   Output::RequireApartFrom(StatusOf(options.state), options.state);
   StateFile state(options.state);
-  std::unique_ptr<KeySet> seen = state.Load();
+  std::unique_ptr<KeySet> seen = state.Load(options.key_type);
   if (seen) RequireFit(*seen, options);
   if (!seen) seen = MakeSet(options, inputs);
   KeyReader reader = ReaderFor(*seen, options, inputs);
   state.Begin(*seen);
 
-  Outbox outbox(*seen, seen->RulesToInsert(options.key_type).type, options.format.terminator());
+  Outbox outbox(*seen, seen->RulesFor(Use::kInsert).type, options.format.terminator());
   PrintWithCheckpoints(reader, options.repeated, *seen, outbox, state);
   state.Checkpoint(*seen, outbox);
   state.Keep();

@@ -12,9 +12,9 @@
 namespace bloomkit::cli {
 namespace {
 
-std::unique_ptr<KeySet> OpenToRead(const std::string &path, Access access) {
-  Output::RequireApartFrom(StatusOf(path), path);
-  return KeySet::Open(path, access);
+std::unique_ptr<KeySet> OpenToRead(const Options &options, Access access) {
+  Output::RequireApartFrom(StatusOf(options.file), options.file);
+  return KeySet::Open(options.file, access, options.key_type);
 }
 
 constexpr size_t kMaxLineBytes = 21;
@@ -37,7 +37,7 @@ char *SpellAddress(uint64_t address, char *to) {
 }  // namespace
 
 Exit Query(const Options &options) {
-  const auto set = OpenToRead(options.file, Access::kLoad);
+  const auto set = OpenToRead(options, Access::kLoad);
   const Inputs inputs = InputsOf(options);
   for (const Input &input : inputs) Output::RequireApartFrom(input.status(), input.name());
   const bool prints = !options.count && !options.quiet;
@@ -45,7 +45,7 @@ Exit Query(const Options &options) {
   Output output;
   const uint8_t wanted = options.invert ? 0 : 1;
   uint64_t selected = 0;
-  KeyReader reader(inputs, options.format, set->RulesToTest(options.key_type),
+  KeyReader reader(inputs, options.format, set->RulesFor(Use::kTest),
                    prints ? Purpose::kPrintRecords : Purpose::kKeysOnly);
   while (Batch *const batch = reader.Next()) {
     set->Test(*batch);
@@ -60,14 +60,14 @@ Exit Query(const Options &options) {
 }
 
 Exit List(const Options &options) {
-  const auto set = OpenToRead(options.file, Access::kLoad);
+  const auto set = OpenToRead(options, Access::kLoad);
   const IntegerSet &integers = set->AsBitmap("a filter does not keep its keys");
   if (options.roaring) {
     PrintRoaring(integers);
     return Exit::kSuccess;
   }
   const Bitmap &bitmap = integers.bitmap();
-  const bool as_addresses = set->RulesToTest(options.key_type).type == BLOOM_KEYS_IPV4;
+  const bool as_addresses = set->RulesFor(Use::kTest).type == BLOOM_KEYS_IPV4;
   if (as_addresses && BitmapNextSet(&bitmap, uint64_t{1} << 32) != BITMAP_NONE) {
     throw Error(options.file, "it has integers that are too large for IPv4 addresses");
   }
@@ -93,7 +93,7 @@ Exit Info(const Options &options) {
   FailOnBusError(Complaint(options.file + ": it was cut short while it was being read"));
   Report report;
   report.AddText("file", options.file);
-  OpenToRead(options.file, Access::kMap)->Describe(report);
+  OpenToRead(options, Access::kMap)->Describe(report);
   if (IsLiveFile(options.file)) report.AddTrue("live");
   Output().Write(report.ToString(options.json));
   return Exit::kSuccess;

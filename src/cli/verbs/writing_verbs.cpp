@@ -14,17 +14,10 @@
 namespace bloomkit::cli {
 namespace {
 
-enum class Change { kInsert, kRemove };
-
-KeyRules RulesFor(const Options &options, const KeySet &set, Change change) {
-  return change == Change::kInsert ? set.RulesToInsert(options.key_type)
-                                   : set.RulesToTest(options.key_type);
-}
-
-void Feed(const Options &options, const Inputs &inputs, KeySet &set, Change change) {
-  KeyReader reader(inputs, options.format, RulesFor(options, set, change), Purpose::kKeysOnly);
+void Feed(const Options &options, const Inputs &inputs, KeySet &set, Use use) {
+  KeyReader reader(inputs, options.format, set.RulesFor(use), Purpose::kKeysOnly);
   while (Batch *const batch = reader.Next()) {
-    change == Change::kInsert ? set.Insert(*batch) : set.Remove(*batch);
+    use == Use::kInsert ? set.Insert(*batch) : set.Remove(*batch);
   }
 }
 
@@ -86,7 +79,7 @@ Exit SaveAs(KeySet &set, const std::string &path) {
   return Exit::kSuccess;
 }
 
-Exit Update(const Options &options, Change change) {
+Exit Update(const Options &options, Use use) {
   const Inputs inputs = InputsOf(options);
   for (const Input &input : inputs) RequireApart(options.file, input.status());
   std::optional<FileLock> lock;
@@ -94,15 +87,15 @@ Exit Update(const Options &options, Change change) {
     lock.emplace(options.file, FileLock::IfMissing::kFail);
     RequireWritableFolder(options.file);
   }
-  const auto set = lock ? KeySet::Open(options.file, Access::kLoad, lock->file())
-                        : KeySet::Open(options.file, Access::kInPlace);
-  if (change == Change::kRemove) set->RequireRemovable();
+  const auto set = lock ? KeySet::Open(options.file, Access::kLoad, options.key_type, lock->file())
+                        : KeySet::Open(options.file, Access::kInPlace, options.key_type);
+  set->RequireAble(use);
   // Changes to a live file cannot be undone, so faults in the input are looked for first.
   if (!lock && AreRepeatable(inputs)) {
-    KeyReader reader(inputs, options.format, RulesFor(options, *set, change), Purpose::kPreview);
+    KeyReader reader(inputs, options.format, set->RulesFor(use), Purpose::kPreview);
     while (reader.Next() != nullptr) continue;
   }
-  Feed(options, inputs, *set, change);
+  Feed(options, inputs, *set, use);
   set->Save(options.file);
   return Exit::kSuccess;
 }
@@ -121,7 +114,8 @@ std::unique_ptr<KeySet> Fold(const Options &options, const Join &join) {
   uint64_t done = 0;
   std::unique_ptr<KeySet> result;
   for (const std::string &path : options.files) {
-    auto set = KeySet::Open(path, Access::kLoad);
+    auto set = KeySet::Open(path, Access::kLoad, options.key_type);
+    set->RequireAskedType();
     if (result) {
       join(*result, *set);
     } else {
@@ -149,18 +143,18 @@ Exit Build(const Options &options) {
   RequireReplaceable(options.output);
   if (options.integers) {
     IntegerSet set(options.output, options.key_type);
-    options.roaring ? AddRoaringFiles(inputs, set) : Feed(options, inputs, set, Change::kInsert);
+    options.roaring ? AddRoaringFiles(inputs, set) : Feed(options, inputs, set, Use::kInsert);
     return SaveAs(set, options.output);
   }
   FilterSet set(options.output, WantedFilter(options, inputs), options.key_type);
-  Feed(options, inputs, set, Change::kInsert);
+  Feed(options, inputs, set, Use::kInsert);
   if (options.kind == BLOOM_KIND_STATIC) set.Freeze();
   return SaveAs(set, options.output);
 }
 
-Exit Add(const Options &options) { return Update(options, Change::kInsert); }
+Exit Add(const Options &options) { return Update(options, Use::kInsert); }
 
-Exit Remove(const Options &options) { return Update(options, Change::kRemove); }
+Exit Remove(const Options &options) { return Update(options, Use::kRemove); }
 
 Exit Merge(const Options &options) {
   const auto merged = Fold(options, [](KeySet &into, KeySet &from) { into.Merge(from); });
