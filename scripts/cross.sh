@@ -133,6 +133,11 @@ with_libcxx() {
   build_for libcxx -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_CXX_FLAGS=-stdlib=libc++
   run_suite libcxx '*portable'
   compile_command clang++ -stdlib=libc++
+  need python3-dev='/usr/include/python3*/Python.h'
+  # shellcheck disable=SC2046 # each flag is a word
+  clang++ -stdlib=libc++ -std=c++20 -Wall -Wextra -Werror -fsyntax-only -Iinclude \
+    $(pkg-config --cflags python3) python/native/*.cpp
+  echo "the Python package compiles"
 }
 
 # Changes the environment, so it belongs in a subshell.

@@ -236,9 +236,12 @@ BloomStatus FloatKey(double value, char *room, Key &key) { return ShortestKey(va
 BloomStatus FloatKey(float value, char *room, Key &key) {
   const BloomStatus status = ShortestKey(value, room, key);
   if (Failed(status) || key.kind != Key::kBytes) return status;
-  double as_written = 0;
-  std::from_chars(room, room + key.bytes.size, as_written);
-  return as_written == value ? BloomStatus{BLOOM_OK} : kAmbiguousFloat;
+  std::array<char, kLongestText> wide_room;
+  Key wide;
+  ShortestKey(double{value}, wide_room.data(), wide);
+  const bool is_same =
+      std::string_view(wide_room.data(), wide.bytes.size) == std::string_view(room, key.bytes.size);
+  return is_same ? BloomStatus{BLOOM_OK} : kAmbiguousFloat;
 }
 
 }  // namespace bloomkit::python
