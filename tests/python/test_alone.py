@@ -300,6 +300,7 @@ print(list(bits.rank_many([4, 9])), list(bits.rank_many([])), list(Bitmap(3).to_
 def test_the_wheel_is_whole():
     files = {file.name for file in importlib.metadata.files("bloomkit")}
     assert {"py.typed", "_native.pyi", "LICENSE", "NOTICE"} <= files
+    assert "Unicode" in importlib.metadata.metadata("bloomkit")["License-Expression"]
     assert importlib.metadata.version("bloomkit") == bloomkit.__version__
     if sys.platform == "linux":
         needed = subprocess.check_output(["ldd", bloomkit._native.__file__], text=True)
