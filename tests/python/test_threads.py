@@ -70,14 +70,29 @@ def test_no_key_is_lost(make, switch_interval):
     assert shared.contains(keys.ravel()).all()
 
 
-def test_one_thread_is_told_that_a_key_is_new():
-    bloom, keys = BloomFilter(1e5, 1e-12), np.arange(100_000)
+def test_one_thread_is_told_that_a_key_is_new(switch_interval):
+    switch_interval(1e-5)
+    bloom, parts = BloomFilter(1e6, 1e-12), np.arange(600_000).reshape(30, -1)
+    barrier = threading.Barrier(3, timeout=200)
+
+    def racer(insert_new):
+        def race():
+            masks = []
+            for part in parts:
+                barrier.wait()
+                masks.append(insert_new(part))
+            return masks
+
+        return race
+
     masks = run_together(
-        lambda: bloom.insert_new(keys[::-1])[::-1],
-        lambda: bloom.insert_new(keys.tolist()),
-        lambda: [bloom.add(key) for key in keys],
+        racer(lambda part: bloom.insert_new(part[::-1])[::-1]),
+        racer(lambda part: bloom.insert_new(part.tolist())),
+        racer(lambda part: [bloom.add(key) for key in part.tolist()]),
     )
     assert (np.sum(masks, axis=0) == 1).all()
+    winners = np.any(masks, axis=2).sum(axis=0)
+    assert winners.max() > 1  # some part's keys were shared out, so the threads did overlap
 
 
 @pytest.mark.parametrize("form", [list, set, iter, np.array, lambda keys: pa.chunked_array([keys])])
@@ -163,24 +178,41 @@ def test_readers_do_not_starve_a_writer():
     assert bloom.contains(range(50)).all()
 
 
+def huge_column():
+    """Ten billion fours in very little memory, and then a six."""
+    fours = pa.repeat(pa.scalar(4, pa.int8()), 10**6)
+    return pa.chunked_array([fours] * 10**4 + [pa.array([6], pa.int8())])
+
+
+def huge_array():
+    """Zeros, which take no memory until they are written, and then a six."""
+    keys = np.zeros(10**9, np.int8)
+    keys[-1] = 6
+    return keys
+
+
+def huge_iterator():
+    return itertools.chain(itertools.repeat(4, 10**9), [6])
+
+
 @pytest.mark.parametrize("make", [BloomFilter, lambda: Bitmap(10)])
 @pytest.mark.parametrize(
-    "method, endless",
-    [("update", np.broadcast_to(np.int64(4), 10**15)), ("insert", itertools.repeat(4, 10**9))],
+    "method, huge", [("update", huge_array), ("update", huge_column), ("insert", huge_iterator)]
 )
-def test_a_signal_stops_a_huge_batch_and_may_use_the_object(make, method, endless):
-    shared = make()
+def test_a_signal_stops_a_huge_batch_and_may_use_the_object(make, method, huge):
+    shared, keys = make(), huge()
 
     def interrupt(*_):
         shared.add(5)
         raise KeyboardInterrupt
 
-    before = signal.signal(signal.SIGALRM, interrupt)
-    signal.setitimer(signal.ITIMER_REAL, 0.05)
-    pytest.raises(KeyboardInterrupt, getattr(shared, method), endless)
-    signal.signal(signal.SIGALRM, before)
+    before = signal.signal(signal.SIGVTALRM, interrupt)
+    signal.setitimer(signal.ITIMER_VIRTUAL, 0.05)
+    pytest.raises(KeyboardInterrupt, getattr(shared, method), keys)
+    signal.signal(signal.SIGVTALRM, before)
     assert run_together(lambda: 5 in shared) == [True]
-    assert next(iter(endless)) == 4  # it was not read to its end
+    assert 6 not in shared  # the last key was never reached
+    assert (0 in shared or 4 in shared) == (method == "update")
 
 
 def test_merges_in_both_directions_do_not_deadlock():
