@@ -65,8 +65,8 @@ def column_of(keys: Any) -> Any:
         return _from_numpy(keys.to_numpy())
     if is_instance(keys, "pandas", "DataFrame"):
         return _from_pandas_frame(keys)
-    if is_instance(keys, "pandas", "Series") and not sys.modules.get("pyarrow"):
-        return list(keys.array)  # pandas loads pyarrow if it is installed
+    if is_instance(keys, "pandas", "Series") and not _survives_pyarrow(keys.dtype):
+        return list(keys.array)
     if is_instance(keys, "polars", "DataFrame"):
         return _from_polars_frame(keys)
     if is_instance(keys, "polars", "Series") and is_instance(keys.dtype, "polars", "Object"):
@@ -97,6 +97,15 @@ def _is_one_arrow_value(keys: object) -> bool:
     return is_one and not is_instance(keys, "pyarrow", "ListScalar")
 
 
+def _survives_pyarrow(dtype: Any) -> bool:
+    """pyarrow refuses a sparse column, and forces categories that are objects into one type."""
+    if not sys.modules.get("pyarrow"):  # pandas loads it if it is installed
+        return False
+    if is_instance(dtype, "pandas", "CategoricalDtype"):
+        return dtype.categories.dtype != object or dtype.categories.inferred_type == "string"
+    return not is_instance(dtype, "pandas", "SparseDtype")
+
+
 def _from_numpy(keys: NDArray[Any]) -> Any:
     _require_one_dimension(keys.ndim)
     dtype = keys.dtype
@@ -107,7 +116,7 @@ def _from_numpy(keys: NDArray[Any]) -> Any:
     if dtype.kind in "OUT" or keys.size == 0:
         return keys.tolist()
     if is_instance(keys, "numpy.ma", "MaskedArray"):
-        return keys.tolist() if dtype.kind in "iu" else list(keys)  # scalars keep their unit
+        return keys.tolist() if dtype.kind in "iuV" else list(keys)  # scalars keep their unit
     return keys
 
 

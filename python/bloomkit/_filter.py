@@ -272,9 +272,9 @@ class BloomFilter(Base, _native.Filter):
         """Discards each key of a batch, and gives True for those that were there."""
         return self._remove_many(source_of(keys), new_mask)[0]
 
-    def advance(self, now: int) -> None:
-        """Sets a window filter's time, which cannot go back."""
-        warn_if(self._advance(now))
+    def advance(self, now: float) -> None:
+        """Sets a window filter's time, which cannot go back. A fraction is dropped."""
+        warn_if(self._advance(int(now)))
 
     # ---- Two filters: of the same options, except that growing ones may differ in size ----
 

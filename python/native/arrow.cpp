@@ -90,15 +90,25 @@ std::string_view ExtensionName(const char *metadata) {
   return {};
 }
 
-// Says where the `size` rows from `first` are null.
-void DescribeRows(const ArrowArray &source, int64_t first, int64_t size, Array &array) {
-  array.size = static_cast<size_t>(size);
+// Checks that the array has `size` rows from `first`, and the parts that its schema promises.
+bool CheckShape(const ArrowSchema &schema, const ArrowArray &array, int64_t first, int64_t size) {
+  const bool is_sound = size >= 0 && array.offset >= 0 && size <= array.length &&
+                        first <= array.length - size && array.n_children == schema.n_children &&
+                        (array.dictionary == nullptr) == (schema.dictionary == nullptr);
+  return is_sound || Report(kMalformedArrow);
+}
+
+// Says which of the rows from `first` on are null.
+bool DescribeNulls(const ArrowArray &source, int64_t first, int64_t buffers_needed, Array &array) {
+  if (source.n_buffers < buffers_needed) return Report(kMalformedArrow);
   array.first_bit = static_cast<size_t>(source.offset + first);
   if (source.null_count != 0) array.validity = static_cast<const uint8_t *>(source.buffers[0]);
+  return true;
 }
 
 bool DescribeArray(const ArrowSchema &schema, const ArrowArray &source, int64_t first, int64_t size,
                    Array &array) {
+  if (!CheckShape(schema, source, first, size)) return false;
   array.size = static_cast<size_t>(size);
   // Such a column's type is often a guess, and its buffers may be missing.
   if (size == 0 || source.null_count == source.length || std::strcmp(schema.format, "n") == 0) {
@@ -112,10 +122,11 @@ bool DescribeArray(const ArrowSchema &schema, const ArrowArray &source, int64_t 
   } else if (!extension.empty() && extension != "arrow.json") {
     return Refuse("values of an extension type");
   }
-  DescribeRows(source, first, size, array);
+  if (!DescribeNulls(source, first, array.layout < Array::kOffsets32 ? 2 : 3, array)) return false;
+  array.size = static_cast<size_t>(size);
   array.stride = static_cast<ptrdiff_t>(array.width);
   array.items = static_cast<const uint8_t *>(source.buffers[1]) + array.first_bit * array.width;
-  array.heaps = source.buffers + 2;
+  array.heaps = {source.buffers + 2, source.buffers + source.n_buffers};
   return true;
 }
 
@@ -158,13 +169,15 @@ bool DescribeFormat(std::string_view format, Array &array) {
 }
 
 bool DescribeArrow(const ArrowSchema &schema, const ArrowArray &array, Table &table) {
+  table.rows.size = static_cast<size_t>(array.length);
   if (std::strcmp(schema.format, "+s") != 0) {
-    table.rows.size = static_cast<size_t>(array.length);
     return table.MakeColumns(1) && DescribeColumn(schema, array, 0, array.length, table.columns[0]);
   }
   if (!ExtensionName(schema.metadata).empty()) return Refuse("values of an extension type");
-  if (!table.MakeColumns(static_cast<size_t>(schema.n_children))) return false;
-  DescribeRows(array, 0, array.length, table.rows);
+  if (!table.MakeColumns(static_cast<size_t>(schema.n_children)) ||
+      !CheckShape(schema, array, 0, array.length) || !DescribeNulls(array, 0, 1, table.rows)) {
+    return false;
+  }
   for (size_t i = 0; i < table.width; ++i) {
     if (!DescribeColumn(*schema.children[i], *array.children[i], array.offset, array.length,
                         table.columns[i])) {

@@ -58,18 +58,24 @@ auto OffsetReader(const Array &array) {
   };
 }
 
-auto ViewReader(const Array &array) {
-  return [heaps = array.heaps](const uint8_t *item) {
+// Sets `status` if a view leads outside the heaps.
+auto ViewReader(const Array &array, BloomStatus &status) {
+  return [heaps = array.heaps, &status](const uint8_t *item) {
     const auto view = Load<View>(item);
     if (view.size <= View::kLongestInline) {
       return BloomSlice{item + offsetof(View, prefix), view.size};
+    }
+    const auto *const sizes = static_cast<const uint64_t *>(heaps.back());
+    if (view.heap >= heaps.size() - 1 || uint64_t{view.offset} + view.size > sizes[view.heap]) {
+      status = kMalformedArrow;
+      return BloomSlice{};
     }
     return BloomSlice{static_cast<const uint8_t *>(heaps[view.heap]) + view.offset, view.size};
   };
 }
 
 template <class RowOf>
-Keys GatherKeys(const Array &array, RowOf row_of, size_t count, Run &run) {
+Keys GatherKeys(const Array &array, RowOf row_of, size_t count, Run &run, BloomStatus &status) {
   const auto slices = [&](auto read) {
     GatherItems(array, row_of, count, run.slices.data(), read);
     return run.Gathered(Keys::kSlices, count);
@@ -89,7 +95,7 @@ Keys GatherKeys(const Array &array, RowOf row_of, size_t count, Run &run) {
       return slices([width = array.width](const uint8_t *item) { return BloomSlice{item, width}; });
     case Array::kOffsets32: return slices(OffsetReader<uint32_t>(array));
     case Array::kOffsets64: return slices(OffsetReader<uint64_t>(array));
-    case Array::kViews: return slices(ViewReader(array));
+    case Array::kViews: return slices(ViewReader(array, status));
   }
   return run.Gathered(Keys::kIntegers, 0);
 }
@@ -197,9 +203,10 @@ std::optional<Keys> Column::InPlace(size_t first, size_t count, Reading reading)
 
 BloomStatus Column::Gather(size_t first, size_t count, const Array &table, Reading reading,
                            Run &run, Keys &gathered) const {
+  BloomStatus status = BLOOM_OK;
   if (!indexes && values.validity == nullptr && table.validity == nullptr) {
     const auto consecutive = [first](size_t i) { return first + i; };
-    gathered = GatherKeys(values, consecutive, count, run);
+    gathered = GatherKeys(values, consecutive, count, run, status);
   } else {
     uint64_t *const rows = run.integers.data();
     const auto listed = [rows](size_t i) { return rows[i]; };
@@ -207,15 +214,13 @@ BloomStatus Column::Gather(size_t first, size_t count, const Array &table, Readi
     std::iota(run.places.data(), run.places.data() + count, uint16_t{0});
     count = DropNulls(table, count, run);
     if (indexes) {
-      count = GatherKeys(*indexes, listed, DropNulls(*indexes, count, run), run).count;
-      if (count > 0 && *std::max_element(rows, rows + count) >= values.size) {
-        return kBadDictionaryIndex;
-      }
+      count = GatherKeys(*indexes, listed, DropNulls(*indexes, count, run), run, status).count;
+      if (count > 0 && *std::max_element(rows, rows + count) >= values.size) return kMalformedArrow;
     }
-    gathered = GatherKeys(values, listed, DropNulls(values, count, run), run);
+    gathered = GatherKeys(values, listed, DropNulls(values, count, run), run, status);
   }
   if (IsParsed(values, reading)) gathered.form = Keys::kTexts;
-  return BLOOM_OK;
+  return status;
 }
 
 BloomStatus Column::GatherValues(size_t first, size_t count, const Array &table, Reading reading,

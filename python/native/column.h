@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
 #include "run.h"
 
@@ -21,9 +22,9 @@ struct Array {
   size_t size = 0;
   ptrdiff_t stride = 0;  // from one item to the next
   const uint8_t *items = nullptr;
-  const void *const *heaps = nullptr;  // the bytes that offsets or views lead to
-  const uint8_t *validity = nullptr;   // a clear bit is a null
-  size_t first_bit = 0;                // of `validity`, and of items that are bits
+  std::span<const void *> heaps{};  // where offsets or views lead; for views, their sizes come last
+  const uint8_t *validity = nullptr;  // a clear bit is a null
+  size_t first_bit = 0;               // of `validity`, and of items that are bits
 };
 
 // Each call reads `count` rows from `first`. Those that are null in `table` are null here too.

@@ -36,8 +36,10 @@ Exception ExceptionFor(BloomStatus status) {
       return {PyExc_ValueError,
               "a float32 such as 0.1 widens to another number, 0.10000000149011612: cast it to "
               "float64 for that key, or through text for the one that it prints as"};
-    case kBadDictionaryIndex:
-      return {PyExc_ValueError, "an index of the Arrow array is outside its dictionary"};
+    case kMalformedArrow:
+      return {PyExc_ValueError,
+              "the Arrow array is malformed: it refers past the end of a field, a dictionary or a "
+              "buffer; for a slice of a Polars struct, pass series.struct.unnest()"};
     case kRanksOfShared:
       return {support.error,
               "other processes may change a shared bitmap: ask rank and select of its copy()"};

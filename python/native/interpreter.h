@@ -72,7 +72,7 @@ enum : BloomStatus {
   kIntegerTooLarge,
   kFloatTooLarge,
   kAmbiguousFloat,
-  kBadDictionaryIndex,
+  kMalformedArrow,
   kRanksOfShared,
   kRankPastTheLast,
   kSaveOntoLiveFile,

@@ -1,7 +1,5 @@
 #include "table.h"
 
-#include <span>
-
 namespace bloomkit::python {
 namespace {
 

@@ -1,11 +1,13 @@
 """One value is one key, in whichever container it comes."""
 
+import contextlib
 import ctypes
 import hashlib
 import random
 import subprocess
 import sys
 import tracemalloc
+import types
 
 import duckdb
 import numpy as np
@@ -115,6 +117,9 @@ def test_numpy_others():
     for dtype in str, object, np.dtypes.StringDType():
         check(np.array(WORDS, dtype), WORDS)
     check(np.ma.array([1, 2], mask=[True, False]), [None, 2])
+    check(np.ma.array(hashes[:2], mask=[True, False]), [None, HASHES[1]])
+    records = np.array([(b"a\0", 1), (b"b\0", 2)], "V2,i4")
+    check(np.ma.array(records, mask=[(True, False), (False, False)]), [(None, 1), (b"b\0", 2)])
     check(np.broadcast_to(np.int64(4), 50), [4] * 50)
     check(np.array([]), [])
 
@@ -199,8 +204,73 @@ def test_bad_shapes():
     read_only = np.broadcast_to(np.ones(2, bool), 2)
     for out in np.ones(1, bool), np.ones(4, bool)[::2], np.ones(2, int), read_only:
         pytest.raises(ValueError, empty().contains, [1, 2], out)
-    stray = pa.DictionaryArray.from_arrays([0, 2], ["a", "b"], safe=False)
-    pytest.raises(ValueError, empty().contains, stray).match("outside its dictionary")
+
+
+class ArrowArray(ctypes.Structure):
+    _fields_ = [
+        *[(n, ctypes.c_int64) for n in ("length", "nulls", "offset", "n_buffers", "n_children")],
+        *[(name, ctypes.c_void_p) for name in ("buffers", "children", "dictionary")],
+    ]
+
+
+@contextlib.contextmanager
+def exported(array, **changes):
+    """The array as a producer with a bug would hand it over."""
+    capsules = array.__arrow_c_array__()
+    pointer_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
+    address = pointer_of(("PyCapsule_GetPointer", ctypes.pythonapi))(capsules[1], b"arrow_array")
+    struct = ArrowArray.from_address(address)
+    sound = bytes(struct)
+    for name, value in changes.items():
+        setattr(struct, name, value)
+    try:
+        yield types.SimpleNamespace(__arrow_c_array__=lambda: capsules)
+    finally:
+        ctypes.memmove(address, sound, len(sound))  # for the producer to free it
+
+
+def string_view(size, heap, offset):
+    view = pa.py_buffer(np.array([size, 0, heap, offset], "u4").tobytes())
+    return pa.Array.from_buffers(pa.string_view(), 1, [None, view, pa.py_buffer(bytes(20))])
+
+
+STRUCTS = pa.array([{"a": 1, "b": 1}, {"a": 2, "b": 2}])
+MALFORMED = [
+    (STRUCTS, {"offset": 1}),  # as Polars 1.40 exports a slice
+    (STRUCTS, {"length": 3}),
+    (STRUCTS, {"n_children": 1}),
+    (STRUCTS, {"n_buffers": 0}),
+    (pa.array([1]), {"length": -1}),
+    (pa.array([1]), {"offset": -1}),
+    (pa.array([1]), {"n_buffers": 1}),
+    (pa.array(["a"]), {"n_buffers": 2}),
+    (pa.array(["a"]).dictionary_encode(), {"dictionary": None}),
+    (pa.DictionaryArray.from_arrays([0, 2], ["a", "b"], safe=False), {}),
+    (string_view(20, heap=1, offset=0), {}),
+    (string_view(20, heap=0, offset=1), {}),
+]
+
+
+@pytest.mark.parametrize("case", range(len(MALFORMED)))
+def test_a_malformed_arrow_array_is_refused(case):
+    bloom, (array, changes) = empty(), MALFORMED[case]
+    for call in bloom.insert, bloom.update, bloom.contains:
+        with exported(array, **changes) as batch:
+            pytest.raises(ValueError, call, batch).match("malformed")
+    assert bytes(bloom) == bytes(empty())
+
+
+def test_a_view_may_end_where_its_buffer_does():
+    check(string_view(19, heap=0, offset=1), [bytes(19)])
+
+
+def test_a_slice_of_a_polars_struct_is_right_or_refused_with_the_way_out():
+    series = pl.Series([{"a": 1, "b": 1}, {"a": 2, "b": 2}, {"a": 3, "b": 3}, None])[1:]
+    try:
+        check(series, [(2, 2), (3, 3), None])
+    except ValueError as error:
+        assert "series.struct.unnest()" in str(error)
+    check(series.struct.unnest(), [(2, 2), (3, 3), None])
 
 
 def test_a_stream_that_fails():

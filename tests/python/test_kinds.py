@@ -1,6 +1,8 @@
 import multiprocessing
 import pickle
+import time
 from concurrent.futures import ProcessPoolExecutor
+from decimal import Decimal
 
 import numpy as np
 import pytest
@@ -58,8 +60,22 @@ def test_a_window_forgets():
     assert "old" not in bloom and "new" in bloom
     assert (bloom.stats().window, bloom.stats().time) == (100, 126)
     pytest.raises(BloomError, bloom.advance, 125)
-    pytest.raises(TypeError, bloom.advance, 200.5)
+    pytest.raises(ValueError, bloom.advance, float("nan"))
     pytest.raises(BloomError, BloomFilter.window, 0)
+
+
+@pytest.mark.parametrize("number", [float, np.float32, Decimal])
+def test_a_clock_with_fractions_keeps_a_key_for_the_whole_window(number):
+    bloom = BloomFilter.window(4)
+    for start in range(0, 100, 9):
+        bloom.advance(number(start + 0.75))
+        assert bloom.add(start)
+        bloom.advance(number(start + 4.75))
+        assert start in bloom and bloom.stats().time == start + 4
+    bloom.advance(time.time())
+    assert 99 not in bloom
+    bloom.advance(np.int64(2**62 + 1))
+    assert bloom.stats().time == 2**62 + 1
 
 
 def test_keys_before_a_windows_first_advance_count_as_inserted_at_it():

@@ -82,6 +82,12 @@ def test_a_float32_is_a_key_only_if_it_widens_to_what_it_prints_as():
         check(batch, ["1.5", "-0.25", 3, None])
     for tenth in np.array([0.1], "f4"), [np.float32(0.1)], [pa.scalar(0.1, pa.float32())]:
         pytest.raises(ValueError, saved, tenth).match("widens")
+    numbers = [RNG.randrange(1, 4096) / 2 ** RNG.randrange(24) for _ in range(2000)]
+    for number in np.array(numbers, "f4"):
+        if float(str(number)) == float(number):
+            assert saved([number]) == saved([float(number)])
+        else:
+            pytest.raises(ValueError, saved, [number]).match("widens")
 
 
 def test_decimals_of_every_width():
@@ -149,6 +155,40 @@ def test_integers_with_gaps_in_pandas():
     assert list(Bitmap(10, pd.Series([1, None, 3]))) == [1, 3]
     for bad in [1.5], np.array([1.5]), np.array([True]), [date.min]:
         pytest.raises(TypeError, Bitmap, 10, bad)
+
+
+@pytest.mark.parametrize("dtype", ["category", "Sparse[object]"])
+@pytest.mark.parametrize(
+    "values",
+    [
+        [date(2024, 2, 29), datetime(2024, 2, 29, 5), datetime(2024, 2, 29, 6), None],
+        [time(1, tzinfo=EAST), time(1), None],
+        [1, "a", b"b", None],
+        [2**63 + 1, -1],
+        [Decimal("1.5"), 2, UUID(int=1)],
+        ["a", "b", None],
+    ],
+)
+def test_objects_are_the_same_keys_in_any_pandas_column(values, dtype):
+    column = pd.Series(values, dtype=object).astype(dtype)
+    for batch in column, column.array, column.to_frame(), pd.Index(column):
+        check(batch, values)
+    check(pd.DataFrame({"a": column, "b": 1}), [(value, 1) for value in values])
+
+
+@pytest.mark.parametrize(
+    "dtype, values",
+    [
+        ("Sparse[int]", [0, 2**60 + 1]),
+        ("Sparse[float]", [None, 1.5]),
+        ("Sparse[bool]", [False, True]),
+        ("Sparse[datetime64[ns]]", [pd.Timestamp(5), None]),
+    ],
+)
+def test_sparse_pandas_columns(dtype, values):
+    column = pd.Series(values, dtype=dtype)
+    check(column, values)
+    check(pd.DataFrame({"a": column, "b": 1}), [(value, 1) for value in values])
 
 
 def joined(row):
