@@ -202,11 +202,9 @@ BLOOM_API uint64_t BloomFilterByteSize(const BloomFilter *bf);
  * hash, so give them the same rate. They take none of the other calls on two filters, and window
  * and static filters take none at all: BLOOM_UNSUPPORTED, or BLOOM_READ_ONLY once frozen.
  *
- * Two different key types are BLOOM_INCOMPATIBLE too. A filter with a type combines with an untyped
- * one, on your word that the untyped one was given the bytes that the type makes of its keys. If
- * the untyped one is empty, the result has the type. Otherwise `into` keeps its label, but `text`
- * becomes untyped, since the other may hold integers as their bytes. A shared filter's label is
- * fixed: it gains no type, and refuses to lose one. */
+ * They must have the same key type too, or keys would go missing. The one exception is an untyped
+ * filter that is empty: it combines with any type, and the result has that type. To give a type to
+ * an untyped filter that holds keys, see BloomFilterSetLabel. A shared filter cannot gain one. */
 
 /* Adds the keys of `from` to `into`. A filter of fixed size then answers as if it had been given
  * both sets, and counts add up. BLOOM_OVERFULL if the result has lost its rate.

@@ -72,7 +72,8 @@ BLOOM_API BloomStatus BloomFileGetInfo(const char *path, BloomFileInfo *info);
  * returns "" for none, and for a NULL or empty handle; the text belongs to the object.
  *
  * In a filter's label, the word "keys=NAME" is its key type (see key_types.h). Giving it to an
- * untyped filter says that the keys which it holds were made that way. A type then stays: its word
+ * untyped filter says that its keys were made that way: "keys=text" suits one that was given text
+ * or bytes, and "keys=u64" one that was given integers. A type then stays: its word
  * is put before a new label that has none, within the same limit, and another type is
  * BLOOM_INCOMPATIBLE. */
 BLOOM_API BloomStatus BloomFilterSetLabel(BloomFilter *bf, const char *label);

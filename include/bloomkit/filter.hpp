@@ -121,35 +121,35 @@ class Filter : public detail::Owner<BloomFilter> {
   void allow_overfull() noexcept { overfull_allowed_ = true; }
 
   BloomStatus set(KeyView key) {
-    return report(with_key(
-        detail::OneKeyCalls{BloomFilterInsert, BloomFilterInsertBytes, BloomFilterInsertU64},
-        handle(), key));
+    return report(with_key(detail::Calls{BloomFilterInsertText, BloomFilterInsertBytes,
+                                         BloomFilterInsertU64, BloomFilterInsertI64},
+                           handle(), key));
   }
   [[nodiscard]] bool test(KeyView key) const {
-    return with_key(detail::OneKeyCalls{BloomFilterIsExist, BloomFilterIsExistBytes,
-                                        BloomFilterIsExistU64},
+    return with_key(detail::Calls{BloomFilterIsExistText, BloomFilterIsExistBytes,
+                                  BloomFilterIsExistU64, BloomFilterIsExistI64},
                     handle(), key) != 0;
   }
   // Starts to fetch what test or set_is_new will read. Call it about 16 keys before them.
   void prefetch(KeyView key) const {
-    with_key(
-        detail::OneKeyCalls{BloomFilterPrefetch, BloomFilterPrefetchBytes, BloomFilterPrefetchU64},
-        handle(), key);
+    with_key(detail::Calls{BloomFilterPrefetchText, BloomFilterPrefetchBytes,
+                           BloomFilterPrefetchU64, BloomFilterPrefetchI64},
+             handle(), key);
   }
 
   // Sets the key, and says whether it tested absent before.
   bool set_is_new(KeyView key) {
     int is_new = 0;
-    report(with_key(detail::OneKeyCalls{BloomFilterInsertIsNew, BloomFilterInsertIsNewBytes,
-                                        BloomFilterInsertIsNewU64},
+    report(with_key(detail::Calls{BloomFilterInsertIsNewText, BloomFilterInsertIsNewBytes,
+                                  BloomFilterInsertIsNewU64, BloomFilterInsertIsNewI64},
                     handle(), key, &is_new));
     return is_new != 0;
   }
   // Undoes one set, in a counting or cuckoo filter; false if the key tests absent. Remove only what
   // you have set: see keys.h.
   bool remove(KeyView key) {
-    const detail::OneKeyCalls calls{BloomFilterRemove, BloomFilterRemoveBytes,
-                                    BloomFilterRemoveU64};
+    const detail::Calls calls{BloomFilterRemoveText, BloomFilterRemoveBytes, BloomFilterRemoveU64,
+                              BloomFilterRemoveI64};
     return detail::check(with_key(calls, handle(), key)) != BLOOM_NOT_FOUND;
   }
 
@@ -157,7 +157,8 @@ class Filter : public detail::Owner<BloomFilter> {
   static void test_in_each(std::span<const Filter> filters, KeyView key,
                            std::span<std::uint8_t> results) {
     detail::check_room(filters.size(), results);
-    if (!is_same_for_all(key)) {
+    if constexpr (!(std::is_empty_v<Hashes> &&
+                    ...)) {  // each filter's functors may give another key
       for (std::size_t i = 0; i < filters.size(); ++i) results[i] = filters[i].test(key) ? 1 : 0;
       return;
     }
@@ -165,34 +166,45 @@ class Filter : public detail::Owner<BloomFilter> {
     for (std::size_t first = 0; first < filters.size(); first += run.size()) {
       const std::size_t count = (std::min)(run.size(), filters.size() - first);
       for (std::size_t i = 0; i < count; ++i) run[i] = *filters[first + i].handle();
-      detail::check(filters[first].ask_each(std::span(run).first(count), key, &results[first]));
+      const auto ask = [&](auto call) {
+        return [&, call](const BloomFilter *handles, auto... encoded) {
+          return call(handles, count, encoded..., &results[first]);
+        };
+      };
+      const detail::Calls calls{ask(BloomFilterIsExistInEachText),
+                                ask(BloomFilterIsExistInEachBytes),
+                                ask(BloomFilterIsExistInEachU64), ask(BloomFilterIsExistInEachI64)};
+      detail::check(filters[first].with_key(calls, run.data(), key));
     }
   }
 
   // Batches, several times faster. If a functor throws, earlier keys may have been done.
   BloomStatus set(std::span<const Key> keys) {
-    return report(
-        in_runs(detail::BatchCalls{BloomFilterInsertManyTexts, BloomFilterInsertManySlices,
-                                   BloomFilterInsertManyFixed, BloomFilterInsertManyU64},
-                handle(), keys));
+    return report(in_runs(detail::Calls{BloomFilterInsertManyTexts, BloomFilterInsertManySlices,
+                                        BloomFilterInsertManyU64, BloomFilterInsertManyI64,
+                                        BloomFilterInsertManyFixed},
+                          handle(), keys));
   }
   void test(std::span<const Key> keys, std::span<std::uint8_t> results) const {
     detail::check_room(keys.size(), results);
-    in_runs(detail::BatchCalls{BloomFilterIsExistManyTexts, BloomFilterIsExistManySlices,
-                               BloomFilterIsExistManyFixed, BloomFilterIsExistManyU64},
+    in_runs(detail::Calls{BloomFilterIsExistManyTexts, BloomFilterIsExistManySlices,
+                          BloomFilterIsExistManyU64, BloomFilterIsExistManyI64,
+                          BloomFilterIsExistManyFixed},
             handle(), keys, results.data());
   }
   BloomStatus set_is_new(std::span<const Key> keys, std::span<std::uint8_t> is_new) {
     detail::check_room(keys.size(), is_new);
-    return report(in_runs(
-        detail::BatchCalls{BloomFilterInsertIsNewManyTexts, BloomFilterInsertIsNewManySlices,
-                           BloomFilterInsertIsNewManyFixed, BloomFilterInsertIsNewManyU64},
-        handle(), keys, is_new.data()));
+    return report(
+        in_runs(detail::Calls{BloomFilterInsertIsNewManyTexts, BloomFilterInsertIsNewManySlices,
+                              BloomFilterInsertIsNewManyU64, BloomFilterInsertIsNewManyI64,
+                              BloomFilterInsertIsNewManyFixed},
+                handle(), keys, is_new.data()));
   }
   void remove(std::span<const Key> keys, std::span<std::uint8_t> removed) {
     detail::check_room(keys.size(), removed);
-    in_runs(detail::BatchCalls{BloomFilterRemoveManyTexts, BloomFilterRemoveManySlices,
-                               BloomFilterRemoveManyFixed, BloomFilterRemoveManyU64},
+    in_runs(detail::Calls{BloomFilterRemoveManyTexts, BloomFilterRemoveManySlices,
+                          BloomFilterRemoveManyU64, BloomFilterRemoveManyI64,
+                          BloomFilterRemoveManyFixed},
             handle(), keys, removed.data());
   }
 
@@ -212,7 +224,7 @@ class Filter : public detail::Owner<BloomFilter> {
                                                               const char *const (&)[kCount],
                                                               std::span<std::uint8_t>) = delete;
 
-  // Adds the keys of a filter that was made with the same arguments and functors.
+  // Adds the keys of a filter that was made with the same arguments, key type and functors.
   BloomStatus merge(const Filter &from) {
     return report(BloomFilterMerge(handle(), from.handle()));
   }
@@ -241,58 +253,33 @@ class Filter : public detail::Owner<BloomFilter> {
     return status;
   }
 
-  // The key as the library takes it: a uint64_t, or else a container of bytes.
+  // The key as the library takes it: an int64_t, a uint64_t, or else a container of bytes.
   auto encode(KeyView key) const {
     if constexpr (kText || kBytes) {
       return key;
     } else if constexpr (!kHashed) {
-      return detail::widen(key);
+      return static_cast<std::conditional_t<kSigned, std::int64_t, std::uint64_t>>(
+          detail::widen(key));
     } else {
       return std::apply(
           [&](auto &...hash) { return detail::concatenate(detail::widen(hash(key))...); }, hashes_);
     }
   }
 
+  template <class Calls>
+  static auto for_integers(Calls calls) {
+    return std::get < kSigned ? 1 : 0 > (std::pair(calls.u64, calls.i64));
+  }
+
   template <class Calls, class Handle, class... Outputs>
   auto with_key(Calls calls, Handle *bf, KeyView key, Outputs... outputs) const {
-    if constexpr (kText) {
-      if (detail::parses_text(key_type())) {
-        // No text with a NUL parses, and neither does an empty one.
-        const std::string text(key.find('\0') == key.npos ? key : "");
-        return calls.text(bf, text.c_str(), outputs...);
-      }
-    } else if constexpr (kSigned) {
-      // The library would spell it as an unsigned number.
-      if (key < 0 && detail::spells_integers(key_type())) {
-        return calls.text(bf, std::to_string(key).c_str(), outputs...);
-      }
-    }
     const auto encoded = encode(key);
     if constexpr (kInteger) {
-      return calls.integer(bf, encoded, outputs...);
+      return for_integers(calls)(bf, encoded, outputs...);
+    } else if constexpr (kText) {
+      return calls.text(bf, encoded.data(), encoded.size(), outputs...);
     } else {
       return calls.bytes(bf, encoded.data(), encoded.size(), outputs...);
-    }
-  }
-
-  // Whether one C call can give the key to filters of any key types and functors.
-  static bool is_same_for_all([[maybe_unused]] KeyView key) {
-    if constexpr (kText) return key.find('\0') == key.npos;
-    if constexpr (kSigned) return key >= 0;
-    return (std::is_empty_v<Hashes> && ...);
-  }
-
-  BloomStatus ask_each(std::span<const BloomFilter> filters, KeyView key,
-                       std::uint8_t *results) const {
-    const auto encoded = encode(key);
-    if constexpr (kText) {
-      return BloomFilterIsExistInEach(filters.data(), filters.size(), std::string(key).c_str(),
-                                      results);
-    } else if constexpr (kInteger) {
-      return BloomFilterIsExistInEachU64(filters.data(), filters.size(), encoded, results);
-    } else {
-      return BloomFilterIsExistInEachBytes(filters.data(), filters.size(), encoded.data(),
-                                           encoded.size(), results);
     }
   }
 
@@ -300,10 +287,9 @@ class Filter : public detail::Owner<BloomFilter> {
   template <class Calls, class Handle, class... Results>
   BloomStatus in_runs(Calls calls, Handle *bf, std::span<const Key> keys,
                       Results... results) const {
-    // Runs bound the memory, and keep it in cache. But text that does not parse must be found
-    // before any key is stored, and most 64-bit integers need no copy.
-    const bool whole = kText ? detail::parses_text(key_type())
-                             : kAsItIs && !(kSigned && detail::spells_integers(key_type()));
+    // Runs bound the memory, and keep it in cache. But where text is parsed, a bad one must be
+    // found before any key is stored; and 64-bit integers need no copy.
+    const bool whole = kText ? key_type() >= KeyType::hex : kAsItIs;
     const std::size_t longest = whole ? keys.size() : 4096;
     BloomStatus highest = BLOOM_OK;
     std::size_t first = 0;
@@ -318,23 +304,17 @@ class Filter : public detail::Owner<BloomFilter> {
   template <class Calls, class Handle, class... Results>
   BloomStatus with_run(Calls calls, Handle *bf, std::span<const Key> keys,
                        Results... results) const {
-    const auto slice_of = [](const auto &bytes) { return BloomSlice{bytes.data(), bytes.size()}; };
-    if constexpr (kSigned) {
-      if (detail::spells_integers(key_type())) {
-        const auto texts = detail::map(keys, [](Key key) { return std::to_string(key); });
-        return calls.texts(bf, detail::map(texts, slice_of).data(), keys.size(), results...);
-      }
-    }
     if constexpr (kText || kBytes) {
-      const auto slices = detail::map(keys, [&](const Key &key) { return slice_of(encode(key)); });
-      return (kText ? calls.texts : calls.slices)(bf, slices.data(), keys.size(), results...);
+      const auto slices = detail::map(keys, [](KeyView key) {
+        return BloomSlice{key.data(), key.size()};
+      });
+      return (kText ? calls.text : calls.bytes)(bf, slices.data(), keys.size(), results...);
     } else if constexpr (kAsItIs) {
-      return calls.integers(bf, reinterpret_cast<const std::uint64_t *>(keys.data()), keys.size(),
-                            results...);
+      return for_integers(calls)(bf, keys.data(), keys.size(), results...);
     } else {
       const auto encoded = detail::map(keys, [&](const Key &key) { return encode(key); });
       if constexpr (kInteger) {
-        return calls.integers(bf, encoded.data(), keys.size(), results...);
+        return for_integers(calls)(bf, encoded.data(), keys.size(), results...);
       } else {
         return calls.fixed(bf, encoded.data(), sizeof encoded[0], keys.size(), results...);
       }

@@ -8,8 +8,10 @@
  *   hex        decoded     as they are   its eight bytes
  *   u64, ipv4  parsed      as they are   its eight bytes
  *
- * keys.h says which calls take text. Text that the type cannot parse tests absent, and inserting it
- * gives BLOOM_INVALID_KEY. Spaces, tabs and CRs around text that is parsed or decoded are ignored.
+ * So -5, given to an I64 call, is "-5" in a text filter, and is the same key as 2^64 - 5 in a u64
+ * filter. keys.h says which calls take text. Text that the type cannot parse tests absent, and
+ * inserting it gives BLOOM_INVALID_KEY. Spaces, tabs and CRs around text that is parsed or decoded
+ * are ignored.
  *
  * Give the type in BloomFilterOptions. It is kept as the word "keys=NAME" in the filter's label.
  * A classic filter has no type. A batch that inserts or removes keys which it must convert may

@@ -5,12 +5,13 @@
  *
  *   one key      a batch       the key
  *   (no suffix)  ManyStrings   text: a C string, without its NUL
- *                ManyTexts     text, with its size
+ *   Text         ManyTexts     text with its size, as most languages have a string; it needs no NUL
  *   Bytes        ManySlices    `size` bytes; the pointer may be NULL when there are none
  *                ManyBytes     data[offsets[i] .. offsets[i + 1]), from count + 1 offsets, as in
  *                ManyBytes32   Arrow's large and plain binary arrays
  *                ManyFixed     `count` keys of `width` bytes each, end to end
- *   U64          ManyU64       the integer's eight little-endian bytes
+ *   U64          ManyU64       an integer: its eight little-endian bytes
+ *   I64          ManyI64       a signed integer: likewise, in two's complement
  *   Digest       ManyDigests   a hash that you already have, standing in for the key
  *
  * A batch does what the single calls would, in order, several times faster, and writes 0 or 1 to
@@ -54,13 +55,17 @@ BLOOM_API BloomStatus BloomFilterGetDigestBytes(const BloomFilter *bf, const voi
  * tiny). A growing filter returns BLOOM_OVERFULL once it has failed to grow, or once merges or
  * collisions of a caller's 64-bit hash have used up its rate. Either way the key is stored.
  *
- * In a large filter, single inserts in a row are gathered into batches, which takes 4 KiB. The next
- * other call finishes them first, so only fork() can tell: a child that is made during that call,
- * on another thread, must not use the filter. */
+ * In a large filter, single inserts in a row wait in a queue of 4 KiB, and go in as batches. Any
+ * other call empties the queue first, so you can tell in only two ways:
+ * - If memory fails while it is emptied, the keys are still stored, but their inserts have returned
+ *   BLOOM_OK. BLOOM_OVERFULL then comes from the next insert, and shows in the statistics.
+ * - A child that fork() makes while another thread empties it must not use the filter. */
 
 BLOOM_API BloomStatus BloomFilterInsert(BloomFilter *bf, const char *str);
+BLOOM_API BloomStatus BloomFilterInsertText(BloomFilter *bf, const char *text, size_t size);
 BLOOM_API BloomStatus BloomFilterInsertBytes(BloomFilter *bf, const void *key, size_t size);
 BLOOM_API BloomStatus BloomFilterInsertU64(BloomFilter *bf, uint64_t key);
+BLOOM_API BloomStatus BloomFilterInsertI64(BloomFilter *bf, int64_t key);
 BLOOM_API BloomStatus BloomFilterInsertDigest(BloomFilter *bf, const BloomDigest *digest);
 
 BLOOM_API BloomStatus BloomFilterInsertManyStrings(BloomFilter *bf, const char *const *strs,
@@ -76,14 +81,17 @@ BLOOM_API BloomStatus BloomFilterInsertManySlices(BloomFilter *bf, const BloomSl
 BLOOM_API BloomStatus BloomFilterInsertManyFixed(BloomFilter *bf, const void *data, size_t width,
                                                  size_t count);
 BLOOM_API BloomStatus BloomFilterInsertManyU64(BloomFilter *bf, const uint64_t *keys, size_t count);
+BLOOM_API BloomStatus BloomFilterInsertManyI64(BloomFilter *bf, const int64_t *keys, size_t count);
 BLOOM_API BloomStatus BloomFilterInsertManyDigests(BloomFilter *bf, const BloomDigest *digests,
                                                    size_t count);
 
 /* ---- Look up: 0 is certainly absent, 1 is probably present ---- */
 
 BLOOM_API int BloomFilterIsExist(const BloomFilter *bf, const char *str);
+BLOOM_API int BloomFilterIsExistText(const BloomFilter *bf, const char *text, size_t size);
 BLOOM_API int BloomFilterIsExistBytes(const BloomFilter *bf, const void *key, size_t size);
 BLOOM_API int BloomFilterIsExistU64(const BloomFilter *bf, uint64_t key);
+BLOOM_API int BloomFilterIsExistI64(const BloomFilter *bf, int64_t key);
 BLOOM_API int BloomFilterIsExistDigest(const BloomFilter *bf, const BloomDigest *digest);
 
 BLOOM_API BloomStatus BloomFilterIsExistManyStrings(const BloomFilter *bf, const char *const *strs,
@@ -102,6 +110,8 @@ BLOOM_API BloomStatus BloomFilterIsExistManyFixed(const BloomFilter *bf, const v
                                                   size_t width, size_t count, uint8_t *results);
 BLOOM_API BloomStatus BloomFilterIsExistManyU64(const BloomFilter *bf, const uint64_t *keys,
                                                 size_t count, uint8_t *results);
+BLOOM_API BloomStatus BloomFilterIsExistManyI64(const BloomFilter *bf, const int64_t *keys,
+                                                size_t count, uint8_t *results);
 BLOOM_API BloomStatus BloomFilterIsExistManyDigests(const BloomFilter *bf,
                                                     const BloomDigest *digests, size_t count,
                                                     uint8_t *results);
@@ -110,8 +120,10 @@ BLOOM_API BloomStatus BloomFilterIsExistManyDigests(const BloomFilter *bf,
  * that is larger than the caches, call it about 16 keys before the look-up or the InsertIsNew.
  * Plain inserts do not need it. For threads it counts as a look-up, and it ignores a NULL. */
 BLOOM_API void BloomFilterPrefetch(const BloomFilter *bf, const char *str);
+BLOOM_API void BloomFilterPrefetchText(const BloomFilter *bf, const char *text, size_t size);
 BLOOM_API void BloomFilterPrefetchBytes(const BloomFilter *bf, const void *key, size_t size);
 BLOOM_API void BloomFilterPrefetchU64(const BloomFilter *bf, uint64_t key);
+BLOOM_API void BloomFilterPrefetchI64(const BloomFilter *bf, int64_t key);
 BLOOM_API void BloomFilterPrefetchDigest(const BloomFilter *bf, const BloomDigest *digest);
 
 /* One key against an array of filters of any kinds, sizes, seeds and key types: results[i] is what
@@ -119,10 +131,14 @@ BLOOM_API void BloomFilterPrefetchDigest(const BloomFilter *bf, const BloomDiges
  * memory overlap. The array may hold copies of handles. */
 BLOOM_API BloomStatus BloomFilterIsExistInEach(const BloomFilter *filters, size_t count,
                                                const char *str, uint8_t *results);
+BLOOM_API BloomStatus BloomFilterIsExistInEachText(const BloomFilter *filters, size_t count,
+                                                   const char *text, size_t size, uint8_t *results);
 BLOOM_API BloomStatus BloomFilterIsExistInEachBytes(const BloomFilter *filters, size_t count,
                                                     const void *key, size_t size, uint8_t *results);
 BLOOM_API BloomStatus BloomFilterIsExistInEachU64(const BloomFilter *filters, size_t count,
                                                   uint64_t key, uint8_t *results);
+BLOOM_API BloomStatus BloomFilterIsExistInEachI64(const BloomFilter *filters, size_t count,
+                                                  int64_t key, uint8_t *results);
 
 /* ---- Insert, and say whether the key was new ----
  * Inserts as above. New means that it tested absent just before, so a key that a batch repeats is
@@ -132,9 +148,12 @@ BLOOM_API BloomStatus BloomFilterIsExistInEachU64(const BloomFilter *filters, si
  * positives aside. For processes, see shared.h. */
 
 BLOOM_API BloomStatus BloomFilterInsertIsNew(BloomFilter *bf, const char *str, int *is_new);
+BLOOM_API BloomStatus BloomFilterInsertIsNewText(BloomFilter *bf, const char *text, size_t size,
+                                                 int *is_new);
 BLOOM_API BloomStatus BloomFilterInsertIsNewBytes(BloomFilter *bf, const void *key, size_t size,
                                                   int *is_new);
 BLOOM_API BloomStatus BloomFilterInsertIsNewU64(BloomFilter *bf, uint64_t key, int *is_new);
+BLOOM_API BloomStatus BloomFilterInsertIsNewI64(BloomFilter *bf, int64_t key, int *is_new);
 BLOOM_API BloomStatus BloomFilterInsertIsNewDigest(BloomFilter *bf, const BloomDigest *digest,
                                                    int *is_new);
 
@@ -154,6 +173,8 @@ BLOOM_API BloomStatus BloomFilterInsertIsNewManyFixed(BloomFilter *bf, const voi
                                                       size_t width, size_t count, uint8_t *is_new);
 BLOOM_API BloomStatus BloomFilterInsertIsNewManyU64(BloomFilter *bf, const uint64_t *keys,
                                                     size_t count, uint8_t *is_new);
+BLOOM_API BloomStatus BloomFilterInsertIsNewManyI64(BloomFilter *bf, const int64_t *keys,
+                                                    size_t count, uint8_t *is_new);
 BLOOM_API BloomStatus BloomFilterInsertIsNewManyDigests(BloomFilter *bf, const BloomDigest *digests,
                                                         size_t count, uint8_t *is_new);
 
@@ -168,8 +189,10 @@ BLOOM_API BloomStatus BloomFilterInsertIsNewManyDigests(BloomFilter *bf, const B
  * removing one takes counts from other keys, which may then test absent. */
 
 BLOOM_API BloomStatus BloomFilterRemove(BloomFilter *bf, const char *str);
+BLOOM_API BloomStatus BloomFilterRemoveText(BloomFilter *bf, const char *text, size_t size);
 BLOOM_API BloomStatus BloomFilterRemoveBytes(BloomFilter *bf, const void *key, size_t size);
 BLOOM_API BloomStatus BloomFilterRemoveU64(BloomFilter *bf, uint64_t key);
+BLOOM_API BloomStatus BloomFilterRemoveI64(BloomFilter *bf, int64_t key);
 BLOOM_API BloomStatus BloomFilterRemoveDigest(BloomFilter *bf, const BloomDigest *digest);
 
 BLOOM_API BloomStatus BloomFilterRemoveManyStrings(BloomFilter *bf, const char *const *strs,
@@ -188,6 +211,8 @@ BLOOM_API BloomStatus BloomFilterRemoveManyFixed(BloomFilter *bf, const void *da
                                                  size_t count, uint8_t *removed);
 BLOOM_API BloomStatus BloomFilterRemoveManyU64(BloomFilter *bf, const uint64_t *keys, size_t count,
                                                uint8_t *removed);
+BLOOM_API BloomStatus BloomFilterRemoveManyI64(BloomFilter *bf, const int64_t *keys, size_t count,
+                                               uint8_t *removed);
 BLOOM_API BloomStatus BloomFilterRemoveManyDigests(BloomFilter *bf, const BloomDigest *digests,
                                                    size_t count, uint8_t *removed);
 
@@ -197,9 +222,13 @@ BLOOM_API BloomStatus BloomFilterRemoveManyDigests(BloomFilter *bf, const BloomD
 
 BLOOM_API BloomStatus BloomFilterOccurrences(const BloomFilter *bf, const char *str,
                                              uint64_t *at_most);
+BLOOM_API BloomStatus BloomFilterOccurrencesText(const BloomFilter *bf, const char *text,
+                                                 size_t size, uint64_t *at_most);
 BLOOM_API BloomStatus BloomFilterOccurrencesBytes(const BloomFilter *bf, const void *key,
                                                   size_t size, uint64_t *at_most);
 BLOOM_API BloomStatus BloomFilterOccurrencesU64(const BloomFilter *bf, uint64_t key,
+                                                uint64_t *at_most);
+BLOOM_API BloomStatus BloomFilterOccurrencesI64(const BloomFilter *bf, int64_t key,
                                                 uint64_t *at_most);
 BLOOM_API BloomStatus BloomFilterOccurrencesDigest(const BloomFilter *bf, const BloomDigest *digest,
                                                    uint64_t *at_most);

@@ -46,12 +46,6 @@ enum class KeyType : std::uint32_t {
 
 namespace detail {
 
-// Whether text and bytes differ as keys, and whether an integer becomes its digits.
-inline bool parses_text(KeyType type) { return type >= KeyType::hex; }
-inline bool spells_integers(KeyType type) {
-  return type == KeyType::text || type == KeyType::casefold;
-}
-
 // Sign-extends, except plain char, whose sign depends on the platform.
 template <class Integer>
 std::uint64_t widen(Integer value) {
@@ -83,25 +77,18 @@ auto map(const Values &values, Convert convert) {
   return converted;
 }
 
-// The C calls that do one job, for each form of key.
-template <class Text, class Bytes, class Integer>
-struct OneKeyCalls {
+// The C calls that do one job: for text, bytes, a uint64_t and an int64_t, and in a batch for
+// bytes of a fixed width too.
+template <class Text, class Bytes, class U64, class I64, class Fixed = std::nullptr_t>
+struct Calls {
   Text text;
   Bytes bytes;
-  Integer integer;
+  U64 u64;
+  I64 i64;
+  Fixed fixed{};
 };
-template <class Text, class Bytes, class Integer>
-OneKeyCalls(Text, Bytes, Integer) -> OneKeyCalls<Text, Bytes, Integer>;
-
-template <class Slices, class Fixed, class Integers>
-struct BatchCalls {
-  Slices texts;
-  Slices slices;
-  Fixed fixed;
-  Integers integers;
-};
-template <class Slices, class Fixed, class Integers>
-BatchCalls(Slices, Slices, Fixed, Integers) -> BatchCalls<Slices, Fixed, Integers>;
+template <class... Functions>
+Calls(Functions...) -> Calls<Functions...>;
 
 }  // namespace detail
 }  // namespace bloomkit

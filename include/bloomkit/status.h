@@ -41,9 +41,10 @@ enum {
   BLOOM_WRONG_KIND = 22,    /* a bitmap opened as a filter, or a filter as a bitmap */
   BLOOM_HASH_MISMATCH = 23, /* the hash given is not the one that the filter was built with */
 
-  BLOOM_NOT_FROZEN = 24,     /* a static filter cannot answer before BloomFilterFreeze */
-  BLOOM_TIME_WENT_BACK = 25, /* a window filter was given a time before its own */
-  BLOOM_INVALID_LABEL = 26   /* a label is too long, or not printable ASCII */
+  BLOOM_NOT_FROZEN = 24,       /* a static filter cannot answer before BloomFilterFreeze */
+  BLOOM_TIME_WENT_BACK = 25,   /* a window filter was given a time before its own */
+  BLOOM_INVALID_LABEL = 26,    /* a label is too long, or not printable ASCII */
+  BLOOM_ALREADY_ALLOCATED = 27 /* BloomSetAllocator came too late */
 };
 
 /* A short English phrase for any value, in static storage; never NULL. */

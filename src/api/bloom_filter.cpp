@@ -50,9 +50,9 @@ BloomStatus WithPair(Handle *a, const BloomFilter *b, const Action &action) {
 BloomStatus Combine(BloomStatus (*combine)(Filter &, const Filter &), BloomFilter *into,
                     const BloomFilter *from) {
   return WithPair(into, from, [&](Filter &filter, const Filter &other) {
+    const KeyType type = filter.key_type;
     const BloomStatus status = combine(filter, other);
-    if (KeyTypeIn(filter.label) != filter.key_type && filter.hasher.makes_digests())
-      ChooseRoute(filter);
+    if (filter.key_type != type) ChooseRoute(filter);
     return status;
   });
 }

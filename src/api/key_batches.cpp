@@ -10,6 +10,10 @@ using namespace bloomkit::core;
 
 namespace {
 
+IntegerKeys SignedKeys(const int64_t *keys) {
+  return {.values = reinterpret_cast<const uint64_t *>(keys), .are_signed = true};
+}
+
 // The Check functions are for batches that are not empty.
 BloomStatus Check(StringKeys keys, size_t count) {
   BLOOMKIT_TRY(Require(keys.strs));
@@ -158,7 +162,11 @@ BloomStatus BloomFilterInsertManyFixed(BloomFilter *bf, const void *data, size_t
 }
 
 BloomStatus BloomFilterInsertManyU64(BloomFilter *bf, const uint64_t *keys, size_t count) {
-  return InsertBatch<Given::kInteger>(bf, IntegerKeys{keys}, count);
+  return InsertBatch<Given::kUnsigned>(bf, IntegerKeys{keys}, count);
+}
+
+BloomStatus BloomFilterInsertManyI64(BloomFilter *bf, const int64_t *keys, size_t count) {
+  return InsertBatch<Given::kSigned>(bf, SignedKeys(keys), count);
 }
 
 BloomStatus BloomFilterInsertManyDigests(BloomFilter *bf, const BloomDigest *digests,
@@ -198,7 +206,12 @@ BloomStatus BloomFilterIsExistManyFixed(const BloomFilter *bf, const void *data,
 
 BloomStatus BloomFilterIsExistManyU64(const BloomFilter *bf, const uint64_t *keys, size_t count,
                                       uint8_t *results) {
-  return TestBatch<Given::kInteger>(bf, IntegerKeys{keys}, count, results);
+  return TestBatch<Given::kUnsigned>(bf, IntegerKeys{keys}, count, results);
+}
+
+BloomStatus BloomFilterIsExistManyI64(const BloomFilter *bf, const int64_t *keys, size_t count,
+                                      uint8_t *results) {
+  return TestBatch<Given::kSigned>(bf, SignedKeys(keys), count, results);
 }
 
 BloomStatus BloomFilterIsExistManyDigests(const BloomFilter *bf, const BloomDigest *digests,
@@ -242,7 +255,12 @@ BloomStatus BloomFilterInsertIsNewManyFixed(BloomFilter *bf, const void *data, s
 
 BloomStatus BloomFilterInsertIsNewManyU64(BloomFilter *bf, const uint64_t *keys, size_t count,
                                           uint8_t *is_new) {
-  return InsertIsNewBatch<Given::kInteger>(bf, IntegerKeys{keys}, count, is_new);
+  return InsertIsNewBatch<Given::kUnsigned>(bf, IntegerKeys{keys}, count, is_new);
+}
+
+BloomStatus BloomFilterInsertIsNewManyI64(BloomFilter *bf, const int64_t *keys, size_t count,
+                                          uint8_t *is_new) {
+  return InsertIsNewBatch<Given::kSigned>(bf, SignedKeys(keys), count, is_new);
 }
 
 BloomStatus BloomFilterInsertIsNewManyDigests(BloomFilter *bf, const BloomDigest *digests,
@@ -282,7 +300,12 @@ BloomStatus BloomFilterRemoveManyFixed(BloomFilter *bf, const void *data, size_t
 
 BloomStatus BloomFilterRemoveManyU64(BloomFilter *bf, const uint64_t *keys, size_t count,
                                      uint8_t *removed) {
-  return RemoveBatch<Given::kInteger>(bf, IntegerKeys{keys}, count, removed);
+  return RemoveBatch<Given::kUnsigned>(bf, IntegerKeys{keys}, count, removed);
+}
+
+BloomStatus BloomFilterRemoveManyI64(BloomFilter *bf, const int64_t *keys, size_t count,
+                                     uint8_t *removed) {
+  return RemoveBatch<Given::kSigned>(bf, SignedKeys(keys), count, removed);
 }
 
 BloomStatus BloomFilterRemoveManyDigests(BloomFilter *bf, const BloomDigest *digests, size_t count,

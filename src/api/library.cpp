@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "api/options.h"
 #include "hash/string_hashes.h"
 #include "kernels/kernel.h"
 #include "kinds/operations.h"
@@ -11,6 +12,14 @@ using namespace bloomkit::core;
 
 uint32_t BloomVersionNumber() { return BLOOM_VERSION_NUMBER; }
 const char *BloomVersionString() { return BLOOMKIT_VERSION; }
+
+BloomStatus BloomSetAllocator(const BloomAllocator *allocator) {
+  BloomAllocator read;
+  BLOOMKIT_TRY(ReadStruct(allocator, read));
+  BLOOMKIT_TRY(Require(read.allocate, read.release));
+  if (read.reserved != 0) return BLOOM_INVALID_OPTIONS;
+  return SetHostAllocator(read);
+}
 
 const char *BloomKindName(uint32_t kind) {
   return kind > UINT8_MAX ? nullptr : NameOf(static_cast<Kind>(kind));
@@ -55,7 +64,9 @@ const char *BloomStatusMessage(BloomStatus status) {
     case BLOOM_INVALID_OPTIONS: return "the options are unknown, malformed or in conflict";
     case BLOOM_NO_MEMORY: return "out of memory";
     case BLOOM_UNSUPPORTED: return "not supported by this kind of filter or this CPU";
-    case BLOOM_INCOMPATIBLE: return "the two differ in size, seed, hash, kind or key type";
+    case BLOOM_INCOMPATIBLE:
+      return "the two differ in size, seed, hash, kind or key type (the label keys=NAME gives an "
+             "untyped filter a type)";
     case BLOOM_READ_ONLY: return "a mapping, a view or a frozen filter is read-only";
     case BLOOM_BUFFER_TOO_SMALL: return "the buffer is too small";
     case BLOOM_IO_ERROR: return "input or output failed";
@@ -70,6 +81,7 @@ const char *BloomStatusMessage(BloomStatus status) {
     case BLOOM_TIME_WENT_BACK: return "the time is before the filter's own";
     case BLOOM_INVALID_LABEL:
       return "a label is at most 31 characters of printable ASCII, its key type's word included";
+    case BLOOM_ALREADY_ALLOCATED: return "the library has already allocated memory";
     default: return "unknown status";
   }
 }

@@ -9,27 +9,33 @@ using namespace bloomkit::core;
 namespace {
 
 // Each form of key, as the caller gave it. Get is for one that is there.
-struct Text {
+struct CString {
   static constexpr Given kGiven = Given::kText;
   const char *str;
   bool IsMissing() const { return str == nullptr; }
   BloomSlice Get() const { return {str, std::strlen(str)}; }
 };
 
-struct Bytes {
-  static constexpr Given kGiven = Given::kBytes;
+template <Given kAs>
+struct Sized {
+  static constexpr Given kGiven = kAs;
   const void *data;
   size_t size;
   bool IsMissing() const { return data == nullptr && size > 0; }
   BloomSlice Get() const { return {data, size}; }
 };
+using Text = Sized<Given::kText>;
+using Bytes = Sized<Given::kBytes>;
 
+template <Given kAs, class Value>
 struct Integer {
-  static constexpr Given kGiven = Given::kInteger;
-  uint64_t value;
+  static constexpr Given kGiven = kAs;
+  Value value;
   static bool IsMissing() { return false; }
-  uint64_t Get() const { return value; }
+  uint64_t Get() const { return static_cast<uint64_t>(value); }
 };
+using Unsigned = Integer<Given::kUnsigned, uint64_t>;
+using Signed = Integer<Given::kSigned, int64_t>;
 
 struct Hashed {
   static constexpr Given kGiven = Given::kDigest;
@@ -130,37 +136,59 @@ BloomStatus BloomFilterGetDigestBytes(const BloomFilter *bf, const void *key, si
   });
 }
 
-BloomStatus BloomFilterInsert(BloomFilter *bf, const char *str) { return Insert(bf, Text{str}); }
+BloomStatus BloomFilterInsert(BloomFilter *bf, const char *str) { return Insert(bf, CString{str}); }
+
+BloomStatus BloomFilterInsertText(BloomFilter *bf, const char *text, size_t size) {
+  return Insert(bf, Text{text, size});
+}
 
 BloomStatus BloomFilterInsertBytes(BloomFilter *bf, const void *key, size_t size) {
   return Insert(bf, Bytes{key, size});
 }
 
-BloomStatus BloomFilterInsertU64(BloomFilter *bf, uint64_t key) { return Insert(bf, Integer{key}); }
+BloomStatus BloomFilterInsertU64(BloomFilter *bf, uint64_t key) {
+  return Insert(bf, Unsigned{key});
+}
+
+BloomStatus BloomFilterInsertI64(BloomFilter *bf, int64_t key) { return Insert(bf, Signed{key}); }
 
 BloomStatus BloomFilterInsertDigest(BloomFilter *bf, const BloomDigest *digest) {
   return Insert(bf, Hashed{digest});
 }
 
-int BloomFilterIsExist(const BloomFilter *bf, const char *str) { return IsExist(bf, Text{str}); }
+int BloomFilterIsExist(const BloomFilter *bf, const char *str) { return IsExist(bf, CString{str}); }
+
+int BloomFilterIsExistText(const BloomFilter *bf, const char *text, size_t size) {
+  return IsExist(bf, Text{text, size});
+}
 
 int BloomFilterIsExistBytes(const BloomFilter *bf, const void *key, size_t size) {
   return IsExist(bf, Bytes{key, size});
 }
 
-int BloomFilterIsExistU64(const BloomFilter *bf, uint64_t key) { return IsExist(bf, Integer{key}); }
+int BloomFilterIsExistU64(const BloomFilter *bf, uint64_t key) {
+  return IsExist(bf, Unsigned{key});
+}
+
+int BloomFilterIsExistI64(const BloomFilter *bf, int64_t key) { return IsExist(bf, Signed{key}); }
 
 int BloomFilterIsExistDigest(const BloomFilter *bf, const BloomDigest *digest) {
   return IsExist(bf, Hashed{digest});
 }
 
-void BloomFilterPrefetch(const BloomFilter *bf, const char *str) { PrefetchFor(bf, Text{str}); }
+void BloomFilterPrefetch(const BloomFilter *bf, const char *str) { PrefetchFor(bf, CString{str}); }
+
+void BloomFilterPrefetchText(const BloomFilter *bf, const char *text, size_t size) {
+  PrefetchFor(bf, Text{text, size});
+}
 
 void BloomFilterPrefetchBytes(const BloomFilter *bf, const void *key, size_t size) {
   PrefetchFor(bf, Bytes{key, size});
 }
 
-void BloomFilterPrefetchU64(const BloomFilter *bf, uint64_t key) { PrefetchFor(bf, Integer{key}); }
+void BloomFilterPrefetchU64(const BloomFilter *bf, uint64_t key) { PrefetchFor(bf, Unsigned{key}); }
+
+void BloomFilterPrefetchI64(const BloomFilter *bf, int64_t key) { PrefetchFor(bf, Signed{key}); }
 
 void BloomFilterPrefetchDigest(const BloomFilter *bf, const BloomDigest *digest) {
   PrefetchFor(bf, Hashed{digest});
@@ -168,7 +196,12 @@ void BloomFilterPrefetchDigest(const BloomFilter *bf, const BloomDigest *digest)
 
 BloomStatus BloomFilterIsExistInEach(const BloomFilter *filters, size_t count, const char *str,
                                      uint8_t *results) {
-  return IsExistInEach(filters, count, Text{str}, results);
+  return IsExistInEach(filters, count, CString{str}, results);
+}
+
+BloomStatus BloomFilterIsExistInEachText(const BloomFilter *filters, size_t count, const char *text,
+                                         size_t size, uint8_t *results) {
+  return IsExistInEach(filters, count, Text{text, size}, results);
 }
 
 BloomStatus BloomFilterIsExistInEachBytes(const BloomFilter *filters, size_t count, const void *key,
@@ -178,11 +211,21 @@ BloomStatus BloomFilterIsExistInEachBytes(const BloomFilter *filters, size_t cou
 
 BloomStatus BloomFilterIsExistInEachU64(const BloomFilter *filters, size_t count, uint64_t key,
                                         uint8_t *results) {
-  return IsExistInEach(filters, count, Integer{key}, results);
+  return IsExistInEach(filters, count, Unsigned{key}, results);
+}
+
+BloomStatus BloomFilterIsExistInEachI64(const BloomFilter *filters, size_t count, int64_t key,
+                                        uint8_t *results) {
+  return IsExistInEach(filters, count, Signed{key}, results);
 }
 
 BloomStatus BloomFilterInsertIsNew(BloomFilter *bf, const char *str, int *is_new) {
-  return InsertIsNew(bf, Text{str}, is_new);
+  return InsertIsNew(bf, CString{str}, is_new);
+}
+
+BloomStatus BloomFilterInsertIsNewText(BloomFilter *bf, const char *text, size_t size,
+                                       int *is_new) {
+  return InsertIsNew(bf, Text{text, size}, is_new);
 }
 
 BloomStatus BloomFilterInsertIsNewBytes(BloomFilter *bf, const void *key, size_t size,
@@ -191,27 +234,44 @@ BloomStatus BloomFilterInsertIsNewBytes(BloomFilter *bf, const void *key, size_t
 }
 
 BloomStatus BloomFilterInsertIsNewU64(BloomFilter *bf, uint64_t key, int *is_new) {
-  return InsertIsNew(bf, Integer{key}, is_new);
+  return InsertIsNew(bf, Unsigned{key}, is_new);
+}
+
+BloomStatus BloomFilterInsertIsNewI64(BloomFilter *bf, int64_t key, int *is_new) {
+  return InsertIsNew(bf, Signed{key}, is_new);
 }
 
 BloomStatus BloomFilterInsertIsNewDigest(BloomFilter *bf, const BloomDigest *digest, int *is_new) {
   return InsertIsNew(bf, Hashed{digest}, is_new);
 }
 
-BloomStatus BloomFilterRemove(BloomFilter *bf, const char *str) { return Remove(bf, Text{str}); }
+BloomStatus BloomFilterRemove(BloomFilter *bf, const char *str) { return Remove(bf, CString{str}); }
+
+BloomStatus BloomFilterRemoveText(BloomFilter *bf, const char *text, size_t size) {
+  return Remove(bf, Text{text, size});
+}
 
 BloomStatus BloomFilterRemoveBytes(BloomFilter *bf, const void *key, size_t size) {
   return Remove(bf, Bytes{key, size});
 }
 
-BloomStatus BloomFilterRemoveU64(BloomFilter *bf, uint64_t key) { return Remove(bf, Integer{key}); }
+BloomStatus BloomFilterRemoveU64(BloomFilter *bf, uint64_t key) {
+  return Remove(bf, Unsigned{key});
+}
+
+BloomStatus BloomFilterRemoveI64(BloomFilter *bf, int64_t key) { return Remove(bf, Signed{key}); }
 
 BloomStatus BloomFilterRemoveDigest(BloomFilter *bf, const BloomDigest *digest) {
   return Remove(bf, Hashed{digest});
 }
 
 BloomStatus BloomFilterOccurrences(const BloomFilter *bf, const char *str, uint64_t *at_most) {
-  return Occurrences(bf, Text{str}, at_most);
+  return Occurrences(bf, CString{str}, at_most);
+}
+
+BloomStatus BloomFilterOccurrencesText(const BloomFilter *bf, const char *text, size_t size,
+                                       uint64_t *at_most) {
+  return Occurrences(bf, Text{text, size}, at_most);
 }
 
 BloomStatus BloomFilterOccurrencesBytes(const BloomFilter *bf, const void *key, size_t size,
@@ -220,7 +280,11 @@ BloomStatus BloomFilterOccurrencesBytes(const BloomFilter *bf, const void *key, 
 }
 
 BloomStatus BloomFilterOccurrencesU64(const BloomFilter *bf, uint64_t key, uint64_t *at_most) {
-  return Occurrences(bf, Integer{key}, at_most);
+  return Occurrences(bf, Unsigned{key}, at_most);
+}
+
+BloomStatus BloomFilterOccurrencesI64(const BloomFilter *bf, int64_t key, uint64_t *at_most) {
+  return Occurrences(bf, Signed{key}, at_most);
 }
 
 BloomStatus BloomFilterOccurrencesDigest(const BloomFilter *bf, const BloomDigest *digest,

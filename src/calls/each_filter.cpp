@@ -84,6 +84,7 @@ void TestInEach(std::span<const BloomFilter> filters, Key key, uint8_t *results)
 
 template void TestInEach<Given::kText>(std::span<const BloomFilter>, BloomSlice, uint8_t *);
 template void TestInEach<Given::kBytes>(std::span<const BloomFilter>, BloomSlice, uint8_t *);
-template void TestInEach<Given::kInteger>(std::span<const BloomFilter>, uint64_t, uint8_t *);
+template void TestInEach<Given::kUnsigned>(std::span<const BloomFilter>, uint64_t, uint8_t *);
+template void TestInEach<Given::kSigned>(std::span<const BloomFilter>, uint64_t, uint8_t *);
 
 }  // namespace bloomkit::core

@@ -36,12 +36,14 @@ constexpr Routes MakeRoutes() {
   constexpr auto kDigest = CallsOf<Digest, Target>();
   constexpr auto kInteger = CallsOf<uint64_t, WithXxh3<Target, uint64_t>>();
   constexpr auto kBytes = CallsOf<BloomSlice, WithXxh3<Target, BloomSlice>>();
-  constexpr auto kAnyInteger = CallsOf<uint64_t, AnyKey<Given::kInteger, uint64_t>>();
+  constexpr auto kAnyUnsigned = CallsOf<uint64_t, AnyKey<Given::kUnsigned, uint64_t>>();
+  constexpr auto kAnySigned = CallsOf<uint64_t, AnyKey<Given::kSigned, uint64_t>>();
   constexpr auto kAnyBytes = CallsOf<BloomSlice, AnyKey<Given::kBytes, BloomSlice>>();
   constexpr auto kAnyText = CallsOf<BloomSlice, AnyKey<Given::kText, BloomSlice>>();
-  return {.untyped = {kInteger, kBytes, kBytes, kDigest},
-          .text = {kAnyInteger, kBytes, kBytes, kDigest},
-          .any = {kAnyInteger, kAnyBytes, kAnyText, kDigest}};
+  return {.untyped = {kInteger, kInteger, kBytes, kBytes, kDigest},
+          .text = {kAnyUnsigned, kAnySigned, kBytes, kBytes, kDigest},
+          .parsed = {kInteger, kInteger, kBytes, kAnyText, kDigest},
+          .any = {kAnyUnsigned, kAnySigned, kAnyBytes, kAnyText, kDigest}};
 }
 
 }  // namespace

@@ -32,7 +32,7 @@ constexpr Routes kRoutesTo = MakeRoutes<ToKind<Class>>();
 // A classic filter's functions make no digest, so it takes each key as a batch of one.
 template <class Key>
 struct AsBatch {
-  static Keys Batch(const Filter &filter, const Key &key) {
+  static Keys BatchOfOne(const Filter &filter, const Key &key) {
     if constexpr (std::is_same_v<Key, uint64_t>) {
       return {IntegerKeys{&key}, filter.hasher, 1};
     } else if constexpr (std::is_same_v<Key, BloomSlice>) {
@@ -44,24 +44,25 @@ struct AsBatch {
 
   static int Test(const Filter &filter, Key key) {
     uint8_t found = 0;
-    TestMany(filter, Batch(filter, key), &found);
+    TestMany(filter, BatchOfOne(filter, key), &found);
     return found;
   }
   static BloomStatus Insert(Filter &filter, Key key) {
-    return InsertMany(filter, Batch(filter, key));
+    return InsertMany(filter, BatchOfOne(filter, key));
   }
   static BloomStatus InsertIsNew(Filter &filter, Key key, int &is_new) {
     uint8_t fresh = 0;
-    BLOOMKIT_TRY(InsertIsNewMany(filter, Batch(filter, key), &fresh));
+    BLOOMKIT_TRY(InsertIsNewMany(filter, BatchOfOne(filter, key), &fresh));
     is_new = fresh;
     return BLOOM_OK;
   }
   static void Prefetch(const Filter & /*filter*/, Key /*key*/) {}
 };
 
-constexpr Route kClassicRoute{
-    CallsOf<uint64_t, AsBatch<uint64_t>>(), CallsOf<BloomSlice, AsBatch<BloomSlice>>(),
-    CallsOf<BloomSlice, AsBatch<BloomSlice>>(), CallsOf<Digest, AsBatch<Digest>>()};
+template <class Key>
+constexpr KeyCalls<Key> kAsBatch = CallsOf<Key, AsBatch<Key>>();
+constexpr Route kClassicRoute{kAsBatch<uint64_t>, kAsBatch<uint64_t>, kAsBatch<BloomSlice>,
+                              kAsBatch<BloomSlice>, kAsBatch<Digest>};
 
 }  // namespace
 
@@ -113,7 +114,8 @@ void AnyKey<kGiven, Key>::Prefetch(const Filter &filter, Key key) {
     filter.route().digest.prefetch(filter, digest);
 }
 
-template struct AnyKey<Given::kInteger, uint64_t>;
+template struct AnyKey<Given::kUnsigned, uint64_t>;
+template struct AnyKey<Given::kSigned, uint64_t>;
 template struct AnyKey<Given::kBytes, BloomSlice>;
 template struct AnyKey<Given::kText, BloomSlice>;
 

@@ -13,7 +13,8 @@ template <Given kGiven>
 BLOOMKIT_INLINE const auto &CallsFor(const Filter &filter) {
   if constexpr (kGiven == Given::kText) return filter.route().text;
   if constexpr (kGiven == Given::kBytes) return filter.route().bytes;
-  if constexpr (kGiven == Given::kInteger) return filter.route().integer;
+  if constexpr (kGiven == Given::kUnsigned) return filter.route().unsigned_integer;
+  if constexpr (kGiven == Given::kSigned) return filter.route().signed_integer;
   if constexpr (kGiven == Given::kDigest) return filter.route().digest;
 }
 
@@ -30,12 +31,13 @@ BLOOMKIT_INLINE auto AsRouted(const Filter &filter, Key key) {
 // The digest of a key, with any hash but a classic filter's, and any key type. As HashConverted.
 template <Given kGiven, class Key>
 [[nodiscard]] BLOOMKIT_INLINE BloomStatus DigestOf(const Filter &filter, Key key, Digest &digest) {
-  if constexpr (kGiven != Given::kDigest) {
-    if (Converts(filter.key_type, kGiven)) {
-      return HashConverted(filter.key_type, filter.hasher, key, digest);
-    }
+  if (!Converts(filter.key_type, kGiven)) {
+    digest = filter.hasher(key);
+  } else if constexpr (std::is_same_v<Key, uint64_t>) {
+    digest = HashDigits(filter.hasher, key, kGiven == Given::kSigned);
+  } else if constexpr (std::is_same_v<Key, BloomSlice>) {
+    return HashConverted(filter.key_type, filter.hasher, key, digest);
   }
-  digest = filter.hasher(key);
   return BLOOM_OK;
 }
 
@@ -47,20 +49,24 @@ struct AnyKey {
   static BloomStatus InsertIsNew(Filter &filter, Key key, int &is_new);
   static void Prefetch(const Filter &filter, Key key);
 };
-extern template struct AnyKey<Given::kInteger, uint64_t>;
+extern template struct AnyKey<Given::kUnsigned, uint64_t>;
+extern template struct AnyKey<Given::kSigned, uint64_t>;
 extern template struct AnyKey<Given::kBytes, BloomSlice>;
 extern template struct AnyKey<Given::kText, BloomSlice>;
 
 // The routes that end in the same four routines on a digest. route_making.h makes them.
 struct Routes {
-  Route untyped;  // this and the next hash with XXH3-64 in line
+  // These three hash with XXH3-64 in line, any key that their type does not convert.
+  Route untyped;
   Route text;
+  Route parsed;  // hex, u64 and ipv4
   Route any;
 
   const Route &For(const Filter &filter) const {
-    if (filter.hasher.function != HashFunction::kXxh3) return any;
-    if (filter.key_type == KeyType::kUntyped) return untyped;
-    return filter.key_type == KeyType::kText ? text : any;
+    const KeyType type = filter.key_type;
+    if (filter.hasher.function != HashFunction::kXxh3 || type == KeyType::kCasefold) return any;
+    if (type == KeyType::kUntyped) return untyped;
+    return type == KeyType::kText ? text : parsed;
   }
 };
 

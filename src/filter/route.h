@@ -24,7 +24,8 @@ struct KeyCalls {
 // The routines that suit a filter's kind, hash, key type and kernel, so that a call tests none of
 // those and takes one jump.
 struct Route {
-  KeyCalls<uint64_t> integer;
+  KeyCalls<uint64_t> unsigned_integer;
+  KeyCalls<uint64_t> signed_integer;
   KeyCalls<BloomSlice> bytes;
   KeyCalls<BloomSlice> text;
   KeyCalls<Digest> digest;

@@ -39,6 +39,7 @@ struct FixedKeys {
 
 struct IntegerKeys {
   const uint64_t *values;
+  bool are_signed = false;  // which matters only where they become their digits
   uint64_t operator[](size_t i) const { return values[i]; }
 };
 

@@ -11,12 +11,16 @@
 namespace bloomkit::core {
 namespace {
 
-constexpr size_t kMostDigits = 20;
+constexpr size_t kMostDigits = 20;          // or 19 and a minus sign
 constexpr size_t kMostBytesOnStack = 1024;  // a longer text is converted on the heap
 
-uint8_t *PutDigits(uint64_t value, uint8_t *bytes) {
+// The one place where an integer is spelt. Returns the end of its text.
+uint8_t *PutDigits(uint64_t value, bool is_signed, uint8_t *bytes) {
   char *const text = reinterpret_cast<char *>(bytes);
-  return bytes + (std::to_chars(text, text + kMostDigits, value).ptr - text);
+  char *const end = text + kMostDigits;
+  const auto result = is_signed ? std::to_chars(text, end, static_cast<int64_t>(value))
+                                : std::to_chars(text, end, value);
+  return bytes + (result.ptr - text);
 }
 
 const uint8_t *FindBeyondAscii(const uint8_t *at, const uint8_t *end) {
@@ -49,9 +53,10 @@ class GroupHasher {
 
   GroupHasher(KeyType type, const KeyHasher &hasher) : type_(type), hasher_(hasher) {}
 
-  size_t Hash(std::span<const uint64_t> keys, DigestsOut out) {
+  size_t Hash(std::span<const uint64_t> keys, bool are_signed, DigestsOut out) {
     for (size_t i = 0; i < keys.size(); ++i) {
-      offsets_[i + 1] = static_cast<uint64_t>(PutDigits(keys[i], At(i)) - bytes_.data());
+      offsets_[i + 1] =
+          static_cast<uint64_t>(PutDigits(keys[i], are_signed, At(i)) - bytes_.data());
     }
     return HashBuffer(keys.size(), out);
   }
@@ -132,7 +137,7 @@ class GroupHasher {
 template <class Form>
 size_t HashGroup(GroupHasher &group, Form keys, size_t first, size_t count, DigestsOut out) {
   if constexpr (std::is_same_v<Form, IntegerKeys>) {
-    return group.Hash({keys.values + first, count}, out);
+    return group.Hash({keys.values + first, count}, keys.are_signed, out);
   } else if constexpr (std::is_same_v<Form, SliceKeys>) {
     return group.Hash({keys.slices + first, count}, out);
   } else if constexpr (requires { keys.offsets; }) {
@@ -194,11 +199,10 @@ BloomStatus HashAnyText(KeyType type, const KeyHasher &hasher, BloomSlice key, D
   return WithKeyBytes(type, key, [&](BloomSlice bytes) { digest = hasher(bytes); });
 }
 
-BloomStatus HashConverted(KeyType /*type*/, const KeyHasher &hasher, uint64_t key, Digest &digest) {
+Digest HashDigits(const KeyHasher &hasher, uint64_t key, bool is_signed) {
   std::array<uint8_t, kMostDigits> digits;
-  const auto size = static_cast<size_t>(PutDigits(key, digits.data()) - digits.data());
-  digest = hasher(BloomSlice{digits.data(), size});
-  return BLOOM_OK;
+  const auto size = static_cast<size_t>(PutDigits(key, is_signed, digits.data()) - digits.data());
+  return hasher(BloomSlice{digits.data(), size});
 }
 
 bool MayFailToConvert(KeyType type, const Keys &keys) {

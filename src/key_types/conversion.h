@@ -7,14 +7,15 @@
 
 namespace bloomkit::core {
 
-enum class Given : uint8_t { kText, kBytes, kInteger, kDigest };
+enum class Given : uint8_t { kText, kBytes, kUnsigned, kSigned, kDigest };
 
 // The table in key_types.h: whether the type makes other bytes of such a key than its own.
 constexpr bool Converts(KeyType type, Given given) {
   switch (given) {
     case Given::kText: return type != KeyType::kUntyped && type != KeyType::kText;
     case Given::kBytes: return type == KeyType::kCasefold;
-    case Given::kInteger: return type == KeyType::kText || type == KeyType::kCasefold;
+    case Given::kUnsigned:
+    case Given::kSigned: return type == KeyType::kText || type == KeyType::kCasefold;
     default: return false;
   }
 }
@@ -42,8 +43,7 @@ constexpr bool Converts(KeyType type, Given given) {
   return BLOOM_OK;
 }
 
-[[nodiscard]] BloomStatus HashConverted(KeyType type, const KeyHasher &hasher, uint64_t key,
-                                        Digest &digest);
+Digest HashDigits(const KeyHasher &hasher, uint64_t key, bool is_signed);
 
 bool MayFailToConvert(KeyType type, const Keys &keys);
 

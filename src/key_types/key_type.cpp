@@ -1,7 +1,6 @@
 #include "key_types/key_type.h"
 
 #include <initializer_list>
-#include <tuple>
 
 namespace bloomkit::core {
 namespace {
@@ -42,19 +41,6 @@ BloomStatus AddKeyType(KeyType type, Label &label) {
   if (HasKeysWord(label)) return BLOOM_INCOMPATIBLE;
   return SetToParts(label, {kTypeWordStart, kKeyTypeNames[static_cast<size_t>(type)],
                             label.empty() ? "" : " ", label.c_str()});
-}
-
-void DropKeyType(Label &label) {
-  const std::string_view word = TypeWordIn(label.c_str());
-  if (word.empty()) return;
-  std::string_view before(label.c_str(), static_cast<size_t>(word.data() - label.c_str()));
-  std::string_view after(word.data() + word.size());
-  if (!after.empty()) {
-    after.remove_prefix(1);
-  } else if (!before.empty()) {
-    before.remove_suffix(1);
-  }
-  std::ignore = SetToParts(label, {before, after});  // it only gets shorter
 }
 
 }  // namespace bloomkit::core

@@ -24,6 +24,5 @@ bool HasKeysWord(const Label &label);
 
 // Gives the label this type's word. BLOOM_INCOMPATIBLE if it has another.
 [[nodiscard]] BloomStatus AddKeyType(KeyType type, Label &label);
-void DropKeyType(Label &label);
 
 }  // namespace bloomkit::core

@@ -72,11 +72,22 @@ BloomStatus IfAble(Base &filter, const Action &act) {
   });
 }
 
+bool IsEmpty(const Filter &filter) {
+  const BloomFilterStats stats = Statistics(filter);
+  return stats.fill == 0 && stats.estimated_keys == 0;
+}
+
+// An untyped filter's keys would be sought under the other's type, and missed. So it must have
+// none.
+bool HaveSameKeyType(const Filter &a, const Filter &b) {
+  if (a.key_type == b.key_type) return true;
+  const Filter &untyped = a.key_type == KeyType::kUntyped ? a : b;
+  return !HasKeysWord(untyped.label) && IsEmpty(untyped);  // the word may be a later release's type
+}
+
 bool MakeSameDigests(const Filter &a, const Filter &b) {
-  // A word that this release does not know may be a later one's type, and so differs from ours.
-  const bool both_typed = HasKeysWord(a.label) && HasKeysWord(b.label);
   return a.hasher.function == b.hasher.function && a.hasher.seed == b.hasher.seed &&
-         a.hash_check == b.hash_check && (!both_typed || a.key_type == b.key_type);
+         a.hash_check == b.hash_check && HaveSameKeyType(a, b);
 }
 
 // Likewise with two filters, if the same key has the same place in both.
@@ -90,27 +101,20 @@ BloomStatus IfAbleAndAlike(Base &a, const Filter &b, const Action &act) {
   });
 }
 
-bool IsEmpty(const Filter &filter) {
-  const BloomFilterStats stats = Statistics(filter);
-  return stats.fill == 0 && stats.estimated_keys == 0;
-}
-
-// Merges or intersects, and leaves `into` with the key type that bloom_filter.h describes.
+// Merges or intersects. If `into` is untyped, it takes the key type of `from`.
 template <Ability kAbility, class Action>
 BloomStatus Combine(Filter &into, const Filter &from, const Action &act) {
   return IfAbleAndAlike<kAbility>(into, from, [&](auto &kind, const auto &other) -> BloomStatus {
-    if (into.key_type == from.key_type) return act(kind, other);
-    Label label = into.label;
-    if (into.key_type == KeyType::kUntyped && !IsShared(into) && IsEmpty(into)) {
-      BLOOMKIT_TRY(AddKeyType(from.key_type, label));
-    } else if (into.key_type == KeyType::kText && !IsEmpty(from)) {
-      DropKeyType(label);
-    } else {
+    if (from.key_type == into.key_type || from.key_type == KeyType::kUntyped)
       return act(kind, other);
-    }
-    if (IsShared(into)) return BLOOM_INCOMPATIBLE;
+    if (IsShared(into)) return BLOOM_INCOMPATIBLE;  // its label is fixed
+    Label label = into.label;
+    BLOOMKIT_TRY(AddKeyType(from.key_type, label));
     const BloomStatus status = act(kind, other);
-    if (status == BLOOM_OK || status == BLOOM_OVERFULL) into.label = label;
+    if (status == BLOOM_OK || status == BLOOM_OVERFULL) {
+      into.label = label;
+      into.key_type = from.key_type;
+    }
     return status;
   });
 }

@@ -20,7 +20,7 @@ void CopyUsedPages(const uint8_t *from, size_t size, uint8_t *to) {
 
 void Storage::Free() {
   switch (block_.origin) {
-    case Origin::kHeap: std::free(block_.data - block_.lead); break;
+    case Origin::kHeap: Deallocate(block_.data - block_.lead); break;
     case Origin::kPages: FreePages(pages()); break;
     case Origin::kMapping: UnmapFile(block_.data, block_.size); break;
     case Origin::kBorrowed:
@@ -41,8 +41,8 @@ BloomStatus Storage::Resize(uint64_t size, Density density) {
   if (size == block_.size && size > 0 && density == block_.density) return BLOOM_OK;
   Block fresh{.size = static_cast<size_t>(size), .density = density};
 
-  if (size < kPagesFrom) {
-    void *const allocation = std::calloc(fresh.size + kCacheLine, 1);
+  if (HostAllocator() != nullptr || size < kPagesFrom) {
+    void *const allocation = AllocateZeroed(fresh.size + kCacheLine);
     if (allocation == nullptr) return BLOOM_NO_MEMORY;
     fresh.lead = static_cast<uint8_t>(-reinterpret_cast<uintptr_t>(allocation) % kCacheLine);
     fresh.data = static_cast<uint8_t *>(allocation) + fresh.lead;

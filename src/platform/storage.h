@@ -1,14 +1,13 @@
-// The one allocator. The library links no C++ runtime, so there is no operator new.
+// The bytes of tables and other arrays.
 #pragma once
 
 #include <bloomkit/status.h>
 
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
-#include <new>
 #include <utility>
 
+#include "platform/heap.h"
 #include "platform/pages.h"
 
 namespace bloomkit::core {
@@ -17,7 +16,7 @@ namespace bloomkit::core {
 // read-only unless it is shared.
 class Storage {
  public:
-  // From this size on, our own storage is whole pages, straight from the system.
+  // From this size on, our own storage is whole pages from the system, unless the host allocates.
   static constexpr size_t kPagesFrom = size_t{256} << 10;
   // Below this, writing zeros is cheaper than faulting the pages in again.
   static constexpr size_t kReleaseFrom = size_t{32} << 20;
@@ -42,7 +41,9 @@ class Storage {
   // Keeps the leading bytes; new ones are zero. Only for our own storage, which an empty one is.
   [[nodiscard]] BloomStatus Resize(uint64_t size, Density density = Density::kDense);
   // For storage on small pages, whose kHugePage bytes from `offset` have turned out well used.
-  void MakeHuge(size_t offset) { MakePageHuge(pages(), offset); }
+  void MakeHuge(size_t offset) {
+    if (block_.origin == Origin::kPages) MakePageHuge(pages(), offset);
+  }
 
   // Three ways to zero it, none of which moves it. Zero is the quickest before it is used again.
   // Discard hands the memory back where the system can, and Release only does that, or gives false.
@@ -75,19 +76,5 @@ class Storage {
 
   Block block_;
 };
-
-// Null on failure.
-template <class T, class... Arguments>
-T *New(Arguments &&...arguments) {
-  static_assert(alignof(T) <= alignof(std::max_align_t));
-  void *const memory = std::malloc(sizeof(T));
-  return memory == nullptr ? nullptr : new (memory) T(std::forward<Arguments>(arguments)...);
-}
-
-template <class T>
-void Delete(T *object) {
-  object->~T();
-  std::free(object);
-}
 
 }  // namespace bloomkit::core

@@ -30,7 +30,8 @@ static const BloomStatus kStatuses[] = {BLOOM_OK,
                                         BLOOM_HASH_MISMATCH,
                                         BLOOM_NOT_FROZEN,
                                         BLOOM_TIME_WENT_BACK,
-                                        BLOOM_INVALID_LABEL};
+                                        BLOOM_INVALID_LABEL,
+                                        BLOOM_ALREADY_ALLOCATED};
 
 TEST(NumbersArePinned) {
   const int kinds[] = {BLOOM_KIND_BLOCKED, BLOOM_KIND_GROWING, BLOOM_KIND_COUNTING,

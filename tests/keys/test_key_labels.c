@@ -1,4 +1,6 @@
 /* How a filter gets its key type, keeps it, and combines with others. */
+#include <stdio.h>
+
 #include "kinds.h"
 #include "shared/live.h"
 
@@ -92,16 +94,35 @@ static void CheckCombining(const char *into_label, const char *from_label, Bloom
   }
 }
 
-TEST(TypesCombineOnlyWithTheirOwnOrNone) {
+TEST(FiltersThatHoldKeysCombineOnlyWithinAType) {
   CheckCombining("keys=hex", "keys=hex", BLOOM_OK, "keys=hex");
   CheckCombining("keys=text", "keys=casefold", BLOOM_INCOMPATIBLE, "keys=text");
   CheckCombining("keys=hex", "keys=later", BLOOM_INCOMPATIBLE, "keys=hex");
   CheckCombining("keys=mine", "keys=yours", BLOOM_OK, "keys=mine");
-  CheckCombining("keys=u64", "", BLOOM_OK, "keys=u64");
-  CheckCombining("note", "keys=u64", BLOOM_OK, "note");
-  CheckCombining("keys=text", "", BLOOM_OK, "");
-  CheckCombining("a keys=text b", "", BLOOM_OK, "a b");
-  CheckCombining("a keys=text", "", BLOOM_OK, "a");
+  for (uint32_t type = BLOOM_KEYS_TEXT; BloomKeyTypeName(type) != NULL; ++type) {
+    char label[BLOOM_MAX_LABEL_BYTES + 1];
+    (void)sprintf(label, "keys=%s", BloomKeyTypeName(type));
+    CheckCombining(label, "", BLOOM_INCOMPATIBLE, label);
+    CheckCombining("note", label, BLOOM_INCOMPATIBLE, "note");
+  }
+}
+
+TEST(ARefusedFilterMergesOnceItIsGivenItsTypeAsTheMessageSays) {
+  assert_non_null(strstr(BloomStatusMessage(BLOOM_INCOMPATIBLE), "the label keys=NAME"));
+  for (int holds_text = 0; holds_text < 2; ++holds_text) {
+    BloomFilter typed =
+        FILTER(.keys = 100, .key_type = holds_text ? BLOOM_KEYS_TEXT : BLOOM_KEYS_U64);
+    BloomFilter untyped = FILTER(.keys = 100);
+    assert_ok(BloomFilterInsert(&typed, "6"));
+    assert_ok(holds_text ? BloomFilterInsert(&untyped, "-5") : BloomFilterInsertI64(&untyped, -5));
+    assert_status(BloomFilterMerge(&typed, &untyped), BLOOM_INCOMPATIBLE);
+    assert_ok(BloomFilterSetLabel(&untyped, holds_text ? "keys=text" : "keys=u64"));
+    assert_ok(BloomFilterMerge(&typed, &untyped));
+    assert_true(BloomFilterIsExist(&typed, "-5") && BloomFilterIsExistI64(&typed, -5));
+    assert_true(BloomFilterIsExistU64(&typed, 6));
+    BloomFilterDestroy(&untyped);
+    BloomFilterDestroy(&typed);
+  }
 }
 
 TEST(AnEmptyUntypedFilterCostsNoTypeAndNoKey) {
@@ -145,6 +166,14 @@ TEST(ALiveFileKeepsTheTypeThatItWasMadeWith) {
   assert_ok(BloomFilterInsertU64(&untyped, 5));
   assert_status(BloomFilterMerge(&maker, &untyped), BLOOM_INCOMPATIBLE);
   BloomFilterDestroy(&untyped);
+  BloomFilterDestroy(&maker);
+
+  maker = OpenFilter(Fresh(path), OPTIONS(.keys = 100));
+  BloomFilter typed = FILTER(.keys = 100, .key_type = BLOOM_KEYS_TEXT);
+  assert_ok(BloomFilterInsertU64(&typed, 5));
+  assert_status(BloomFilterMerge(&maker, &typed), BLOOM_INCOMPATIBLE); /* though it is empty */
+  assert_true(StatsOf(&maker).fill == 0);
+  BloomFilterDestroy(&typed);
   BloomFilterDestroy(&maker);
   assert_int_equal(remove(path), 0);
 }

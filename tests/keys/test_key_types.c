@@ -51,6 +51,31 @@ static const Case kCases[] = {
     {BLOOM_KEYS_IPV4, "", {0}},
 };
 
+/* With no NUL after it, as other languages have a string. */
+static void CheckSizedText(const Case *known) {
+  const size_t size = strlen(known->text);
+  char *text = memcpy(NEW_ARRAY(char, size), known->text, size);
+  const bool parses = known->key.data != NULL;
+  BloomFilter bf =
+      FILTER(.kind = BLOOM_KIND_CUCKOO, .keys = 9, .rate = 1e-9, .key_type = known->type);
+  int is_new = 0;
+  uint64_t count = 9;
+  uint8_t found = 9;
+  assert_status(BloomFilterInsertIsNewText(&bf, text, size, &is_new),
+                parses ? BLOOM_OK : BLOOM_INVALID_KEY);
+  assert_status(BloomFilterInsertText(&bf, text, size), parses ? BLOOM_OK : BLOOM_INVALID_KEY);
+  assert_int_equal(is_new, parses);
+  assert_int_equal(BloomFilterIsExistText(&bf, text, size), parses);
+  assert_int_equal(BloomFilterIsExistBytes(&bf, known->key.data, known->key.size), parses);
+  assert_ok(BloomFilterIsExistInEachText(&bf, 1, text, size, &found));
+  assert_int_equal(found, parses);
+  assert_status(BloomFilterRemoveText(&bf, text, size), parses ? BLOOM_OK : BLOOM_NOT_FOUND);
+  assert_ok(BloomFilterOccurrencesText(&bf, text, size, &count));
+  assert_int_equal(count, parses);
+  BloomFilterDestroy(&bf);
+  free(text);
+}
+
 TEST_ON_EACH_KERNEL(EachTextGivesItsBytesOrIsRefused) {
   FOR_EACH(Case, known, kCases) {
     const BloomSlice text = SliceOf(known->text);
@@ -62,6 +87,7 @@ TEST_ON_EACH_KERNEL(EachTextGivesItsBytesOrIsRefused) {
                   expected);
     assert_status(BloomParseKeys(known->type, &text, 1, NULL, &parsed), expected);
     assert_int_equal(parsed, expected == BLOOM_OK);
+    CheckSizedText(known);
     assert_int_equal(size, known->key.size);
     if (size == 0) continue;
     assert_memory_equal(key, known->key.data, size);
@@ -224,6 +250,32 @@ TEST_ON_EACH_KERNEL(AnIntegerIsItsDigitsWhereKeysAreText) {
   }
   free(found);
   free(numbers);
+}
+
+TEST_ON_EACH_KERNEL(ASignedIntegerIsTheKeyThatItsTextIs) {
+  static const uint32_t kTypes[] = {BLOOM_KEYS_TEXT, BLOOM_KEYS_CASEFOLD, BLOOM_KEYS_U64};
+  int64_t numbers[kCount] = {INT64_MIN, INT64_MAX, 0};
+  uint8_t found[kCount];
+  for (int i = 3; i < kCount; ++i) numbers[i] = (INT64_MAX >> i % 63) * (i % 4 == 0 ? 1 : -1);
+  FOR_EACH(BloomFilterOptions, kind, kDigestKinds) FOR_EACH(uint32_t, type, kTypes) {
+    BloomFilter ways[3];
+    for (size_t way = 0; way < COUNT_OF(ways); ++way) ways[way] = MakeKind(kind, kCount, *type);
+    for (size_t i = 0; i < kCount; ++i) {
+      char text[24];
+      (void)sprintf(text, "%" PRId64, numbers[i]);
+      assert_ok(BloomFilterInsert(&ways[0], text));
+      assert_ok(BloomFilterInsertI64(&ways[1], numbers[i]));
+    }
+    assert_ok(BloomFilterInsertManyI64(&ways[2], numbers, kCount));
+    for (size_t way = 0; way < COUNT_OF(ways); ++way) FreezeIfStatic(&ways[way]);
+    assert_same_filter(&ways[0], &ways[1]);
+    assert_same_filter(&ways[0], &ways[2]);
+    assert_ok(BloomFilterIsExistManyI64(&ways[0], numbers, kCount, found));
+    assert_ok(BloomFilterIsExistInEachI64(ways, COUNT_OF(ways), INT64_MIN, found));
+    assert_null(memchr(found, 0, kCount));
+    for (size_t i = 0; i < kCount; ++i) assert_true(BloomFilterIsExistI64(&ways[0], numbers[i]));
+    for (size_t way = 0; way < COUNT_OF(ways); ++way) BloomFilterDestroy(&ways[way]);
+  }
 }
 
 TEST_ON_EACH_KERNEL(TextThatDoesNotParseIsAbsentAndCannotGoIn) {

@@ -36,6 +36,30 @@ TEST(WithoutMemoryForAQueueInsertsGoStraightIn) {
   assert_int_equal(Outstanding(), before);
 }
 
+/* For each length of run, so that memory fails at every place in the queue. */
+TEST(MemoryThatFailsForQueuedKeysIsReportedByTheNextInsert) {
+  enum { kHeld = 70000 };
+  BloomFilter start = FILTER(.kind = BLOOM_KIND_GROWING);
+  assert_ok(InsertRange(&start, 0, kHeld));
+  size_t told_late = 0;
+  for (uint64_t run = 1; run < 2000; run += 37) {
+    BloomFilter bf = Reopened(&start); /* with no room to spare */
+    BloomStatus status = BLOOM_OK;
+    for (uint64_t i = 0; i < run; ++i) {
+      if (i == 40) FailRequests(0, NO_REQUEST); /* the queue has its memory by now */
+      status = BloomFilterInsertU64(&bf, KeyNumber(kHeld + i));
+    }
+    const bool overfull = (StatsOf(&bf).flags & BLOOM_FLAG_OVERFULL) != 0;
+    assert_int_equal(overfull, run > 40 && StopFailing().refusals > 0);
+    told_late += overfull && status == BLOOM_OK;
+    assert_status(BloomFilterInsertU64(&bf, 0), overfull ? BLOOM_OVERFULL : BLOOM_OK);
+    assert_holds(&bf, 0, (size_t)(kHeld + run));
+    BloomFilterDestroy(&bf);
+  }
+  assert_true(told_late > 0);
+  BloomFilterDestroy(&start);
+}
+
 TEST(WithoutMemoryToConvertNothingChangesAndNothingIsMissed) {
   static char long_key[20000];
   memset(long_key, 'A', sizeof long_key - 1);

@@ -48,7 +48,7 @@ static void UseEveryForm(BloomFilter *bf, KeyShape shape) {
   Keys keys = MakeKeys(bf, shape, 1);
   for (Form form = 0; form < FORM_COUNT; ++form) {
     if (!HasForm(&keys, form)) continue;
-    const size_t some = keys.count / 8 + (size_t)form * (keys.count / 32);
+    const size_t some = keys.count / 8 + (size_t)form * (keys.count / (3 * FORM_COUNT));
     RecordCall(bf, OP_INSERT, form, &keys, some);
     RecordCall(bf, OP_INSERT_IS_NEW, form, &keys, 2 * some);
     RecordCall(bf, OP_REMOVE, form, &keys, some);

@@ -53,6 +53,8 @@ static int64_t ReadOn(void *buffer, size_t size, void *cursor) {
 #define METER_SINGLES(Verb, ...)                                  \
   METER(BloomFilter##Verb, bf, strs[0] __VA_ARGS__);              \
   METER(BloomFilter##Verb##Bytes, bf, keys->data, 8 __VA_ARGS__); \
+  METER(BloomFilter##Verb##Text, bf, strs[0], 5 __VA_ARGS__);     \
+  METER(BloomFilter##Verb##I64, bf, -1 __VA_ARGS__);              \
   METER(BloomFilter##Verb##U64, bf, KeyNumber(1) __VA_ARGS__);    \
   METER(BloomFilter##Verb##Digest, bf, keys->digests __VA_ARGS__)
 
@@ -64,6 +66,7 @@ static int64_t ReadOn(void *buffer, size_t size, void *cursor) {
   METER(BloomFilter##Verb##ManySlices, bf, keys->slices, count __VA_ARGS__);                    \
   METER(BloomFilter##Verb##ManyFixed, bf, keys->data + keys->offsets[0], 5, count __VA_ARGS__); \
   METER(BloomFilter##Verb##ManyU64, bf, integers, count __VA_ARGS__);                           \
+  METER(BloomFilter##Verb##ManyI64, bf, (int64_t *)integers, count __VA_ARGS__);                \
   METER(BloomFilter##Verb##ManyDigests, bf, keys->digests, count __VA_ARGS__)
 
 static void MeterKeys(BloomFilter *bf, const Keys *keys, size_t count) {
@@ -78,10 +81,14 @@ static void MeterKeys(BloomFilter *bf, const Keys *keys, size_t count) {
   METER_BATCHES(IsExist, , results);
   METER_VOID(BloomFilterPrefetch, bf, strs[0]);
   METER_VOID(BloomFilterPrefetchBytes, bf, keys->data, 8);
+  METER_VOID(BloomFilterPrefetchText, bf, strs[0], 5);
+  METER_VOID(BloomFilterPrefetchI64, bf, -1);
   METER_VOID(BloomFilterPrefetchU64, bf, 1);
   METER_VOID(BloomFilterPrefetchDigest, bf, keys->digests);
   METER(BloomFilterIsExistInEach, bf, 1, strs[0], results);
   METER(BloomFilterIsExistInEachBytes, bf, 1, keys->data, 8, results);
+  METER(BloomFilterIsExistInEachText, bf, 1, strs[0], 5, results);
+  METER(BloomFilterIsExistInEachI64, bf, 1, -1, results);
   METER(BloomFilterIsExistInEachU64, bf, 1, 1, results);
   METER(BloomFilterGetKeyType, bf);
   METER_SINGLES(Occurrences, , &(uint64_t){0});
@@ -349,6 +356,7 @@ TEST_ON_EACH_KERNEL(TheLibraryItself) {
   METER_VOID(BloomKernelName, ), METER_VOID(BloomKernelAvailable, 0),
       METER(BloomKernelSelect, "none");
   const BloomSlice texts[] = {{"1", 1}, {"2", 1}};
+  METER(BloomSetAllocator, NULL);
   METER_VOID(BloomKindName, 0), METER_VOID(BloomKeyTypeName, 0);
   METER(BloomParseKeys, BLOOM_KEYS_U64, texts, 2, NULL, &(size_t){0});
   METER(BloomConvertKey, BLOOM_KEYS_CASEFOLD, "Key", 3, results, 9, &(size_t){0});

@@ -51,7 +51,7 @@ OverflowTable::List *OverflowTable::ListOf(uint32_t node) const {
 void OverflowTable::Replace(List *&list, List *by) {
   if (list != nullptr) list_bytes_ -= List::BytesFor(list->capacity);
   if (by != nullptr) list_bytes_ += List::BytesFor(by->capacity);
-  std::free(std::exchange(list, by));
+  Deallocate(std::exchange(list, by));
 }
 
 void OverflowTable::Clear() {
@@ -90,7 +90,7 @@ BloomStatus OverflowTable::Add(Fingerprint entry) {
   List *&list = lists()[index];
   if (list == nullptr || list->size == list->capacity) {
     const size_t capacity = list == nullptr ? 4 : 2 * list->capacity;
-    auto *const larger = static_cast<List *>(std::calloc(1, List::BytesFor(capacity)));
+    auto *const larger = static_cast<List *>(AllocateZeroed(List::BytesFor(capacity)));
     if (larger == nullptr) return BLOOM_NO_MEMORY;
     if (list != nullptr) std::memcpy(larger, list, List::BytesFor(list->size));
     larger->capacity = capacity;

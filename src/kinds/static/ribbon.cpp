@@ -7,7 +7,7 @@
 namespace bloomkit::core::ribbon {
 
 BloomStatus Ribbon::Reserve(size_t layers) {
-  layers_.reset(static_cast<Layer *>(std::malloc(layers * sizeof(Layer))));
+  layers_.reset(static_cast<Layer *>(Allocate(layers * sizeof(Layer))));
   return layers_ == nullptr ? BLOOM_NO_MEMORY : BLOOM_OK;
 }
 
