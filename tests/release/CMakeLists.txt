@@ -74,3 +74,4 @@ endfunction()
 guard_release(1.0.0 bf1526357c7283ff4d02be648a0fdd37890b1c13)
 # That option has it compile each folder as one unit, and leave out its own copy of this guard.
 guard_release(1.1.0 61e1f6692af288663eca525c24509552849f3927 -DBLOOMKIT_SANITIZED=ON)
+guard_release(1.2.0 0d85990a797d73b604d922a0163b316a867a9342 -DBLOOMKIT_SANITIZED=ON)

@@ -265,6 +265,82 @@ TEST(LiveFilesAreSharedWithIt) {
   BitmapDestroy(&bits);
 }
 
+/* The same key for each type: as that release is given it, and in another spelling. */
+static const char *const kSpellings[][2] = {[BLOOM_KEYS_TEXT] = {"-5", "-5"},
+                                            [BLOOM_KEYS_CASEFOLD] = {"Fu\xc3\x9f", "FUSS"},
+                                            [BLOOM_KEYS_HEX] = {"0xC0FFEE", "c0ffee"},
+                                            [BLOOM_KEYS_U64] = {"-5", "18446744073709551611"},
+                                            [BLOOM_KEYS_IPV4] = {"192.0.2.1", " 192.0.2.1"}};
+
+static bool HasKeyTypes(void) { return strcmp(version, "1.2.0") >= 0; }
+
+static void AssertHoldsTyped(const BloomFilter *bf, uint32_t type) {
+  assert_int_equal(BloomFilterGetKeyType(bf), type);
+  assert_true(BloomFilterIsExistText(bf, kSpellings[type][1], strlen(kSpellings[type][1])));
+  assert_true(BloomFilterIsExistI64(bf, 42));
+  assert_int_equal(BloomFilterIsExistI64(bf, -5),
+                   type == BLOOM_KEYS_TEXT || type == BLOOM_KEYS_U64);
+}
+
+TEST(TypedFilesOfEveryKindKeepTheirKeys) {
+  if (!HasKeyTypes()) return;
+  for (uint32_t kind = 0; BloomKindName(kind) != NULL; ++kind) {
+    for (uint32_t type = 1; kind != BLOOM_KIND_CLASSIC && type < COUNT_OF(kSpellings); ++type) {
+      BloomFilter old;
+      BloomFilter today;
+      assert_ok(OLD(BloomFilterInitWithOptions)(
+          &old, OPTIONS(.kind = kind, .keys = 100, .rate = 1e-6, .key_type = type,
+                        .window = kind == BLOOM_KIND_WINDOW ? kWindow : 0)));
+      assert_ok(OLD(BloomFilterInsert)(&old, kSpellings[type][0]));
+      assert_ok(OLD(BloomFilterInsertU64)(&old, 42));
+      if (kind == BLOOM_KIND_STATIC) assert_ok(OLD(BloomFilterFreeze)(&old));
+      assert_ok(OLD(BloomFilterSave)(&old, "typed.bloom"));
+      assert_ok(BloomFilterLoad(&today, "typed.bloom"));
+      AssertHoldsTyped(&today, type);
+      BloomFilterDestroy(&today);
+      OLD(BloomFilterDestroy)(&old);
+    }
+  }
+}
+
+TEST(TypedLiveFilesAreSharedWithIt) {
+  if (!HasKeyTypes()) return;
+  for (uint32_t type = 1; type < COUNT_OF(kSpellings); ++type) {
+    BloomFilter old;
+    BloomFilter today;
+    (void)remove("typed.live");
+    assert_ok(
+        OLD(BloomFilterOpenShared)(&old, "typed.live", OPTIONS(.keys = 100, .key_type = type)));
+    assert_ok(BloomFilterOpenShared(&today, "typed.live", NULL));
+    assert_ok(OLD(BloomFilterInsert)(&old, kSpellings[type][0]));
+    assert_ok(BloomFilterInsertI64(&today, 42));
+    AssertHoldsTyped(&today, type);
+    assert_true(OLD(BloomFilterIsExistU64)(&old, 42));
+    BloomFilterDestroy(&today);
+    OLD(BloomFilterDestroy)(&old);
+  }
+}
+
+TEST(BareFiltersHoldTheirKeys) {
+  if (!HasKeyTypes()) return; /* they came in the same release */
+  static const size_t kCounts[] = {1, 10, 100, 900, 1000, 1100, kKeys};
+  static const double kRates[] = {0.1, 0.01, 1e-4, 1e-6};
+  static uint64_t hashes[kProbes];
+  for (size_t i = 0; i < kProbes; ++i) hashes[i] = OLD(BloomBareHash)(&i, sizeof i);
+  assert_true(hashes[0] == BloomBareHash(&(size_t){0}, sizeof(size_t)));
+  FOR_EACH(size_t, count, kCounts) FOR_EACH(double, rate, kRates) {
+    const size_t size = OLD(BloomBareSize)(*count, *rate);
+    assert_int_equal(BloomBareSize(*count, *rate), size);
+    uint8_t *bytes = NEW_ARRAY(uint8_t, size);
+    assert_ok(OLD(BloomBareBuild)(bytes, size, hashes, *count));
+    for (size_t i = 0; i < kProbes; ++i) {
+      assert_int_equal(BloomBareIsExist(bytes, size, hashes[i]),
+                       i < *count || OLD(BloomBareIsExist)(bytes, size, hashes[i]));
+    }
+    free(bytes);
+  }
+}
+
 /* Through files, since a sparse bitmap is saved with holes. */
 TEST(BitmapsPassBothWays) {
   enum { kCapacity = 50000003, kSet = 20 };
