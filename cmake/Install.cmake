@@ -1,5 +1,6 @@
 # Components: "runtime" and "development" here, "tools" in src/cli.
-install(TARGETS bloomkit bloomkit_static EXPORT bloomkit
+get_directory_property(libraries DIRECTORY src DEFINITION installed_libraries)
+install(TARGETS ${libraries} EXPORT bloomkit
         RUNTIME COMPONENT runtime
         LIBRARY COMPONENT runtime NAMELINK_COMPONENT development
         ARCHIVE COMPONENT development)
@@ -26,6 +27,10 @@ endforeach()
 get_directory_property(pc_private_libraries DIRECTORY src DEFINITION static_libraries)
 list(TRANSFORM pc_private_libraries PREPEND -l REGEX "^[^-]")
 list(JOIN pc_private_libraries " " pc_private_libraries)
+if(NOT bloomkit IN_LIST libraries) # every link is static, with or without --static
+  set(pc_cflags " -DBLOOM_STATIC")
+  set(pc_libraries " ${pc_private_libraries}")
+endif()
 configure_file(bloom.pc.in pkgconfig/bloom.pc.in @ONLY)
 configure_file(cmake/InstallPkgConfig.cmake.in InstallPkgConfig.cmake @ONLY)
 install(SCRIPT ${PROJECT_BINARY_DIR}/InstallPkgConfig.cmake COMPONENT development)

@@ -2,7 +2,8 @@ include(CheckCXXCompilerFlag)
 include(CheckCXXSourceCompiles)
 include(CheckCXXSymbolExists)
 
-# Header-only here, so the host's copy serves a cross build too.
+# Only its header is used, so the host's copy serves a cross build whose own root has none.
+find_file(XXHASH_HEADER xxhash.h)
 find_file(XXHASH_HEADER xxhash.h NO_CMAKE_FIND_ROOT_PATH HINTS /usr/include)
 if(NOT XXHASH_HEADER)
   message(FATAL_ERROR "xxhash.h was not found: install xxHash 0.8 (libxxhash-dev on Debian), "
@@ -91,7 +92,21 @@ endfunction()
 add_library(bloomkit_core OBJECT ${core_sources})
 add_library(bloomkit SHARED ${api_sources} $<TARGET_OBJECTS:bloomkit_core>)
 add_library(bloomkit_static STATIC ${api_sources} $<TARGET_OBJECTS:bloomkit_core>)
-add_library(bloomkit::bloomkit ALIAS bloomkit)
+
+# BUILD_SHARED_LIBS chooses which of them is installed. The other is then built only on demand.
+set(installed_libraries bloomkit bloomkit_static)
+if(DEFINED BUILD_SHARED_LIBS)
+  if(BUILD_SHARED_LIBS)
+    list(POP_BACK installed_libraries other_library)
+  else()
+    list(POP_FRONT installed_libraries other_library)
+  endif()
+  if(NOT (PROJECT_IS_TOP_LEVEL AND BUILD_TESTING))
+    set_target_properties(${other_library} PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
+endif()
+list(GET installed_libraries 0 default_library)
+add_library(bloomkit::bloomkit ALIAS ${default_library})
 add_library(bloomkit::static ALIAS bloomkit_static)
 
 foreach(target bloomkit_core bloomkit bloomkit_static)

@@ -4,7 +4,10 @@
 //   leveldb::Options options;
 //   options.filter_policy = &policy;
 //
-//   c++ -std=c++20 program.cpp $(pkg-config --cflags --libs bloom) -lleveldb
+// LevelDB's own build leaves out type information, so a file that derives from its classes links
+// only if it is compiled without that too:
+//
+//   c++ -std=c++20 -fno-rtti program.cpp $(pkg-config --cflags --libs bloom) -lleveldb
 #pragma once
 
 #include <bloomkit/bloom.h>
