@@ -22,6 +22,8 @@ make_rpm() {
   rpm2cpio "$out"/*.rpm | cpio --quiet -i --to-stdout '*/bloom.pc' | grep -x prefix=/usr >/dev/null ||
     fail "the RPM's bloom.pc has the wrong prefix"
   rpm -qpl "$out"/*.rpm | grep '/NOTICE$' >/dev/null || fail "the RPM lacks NOTICE"
+  [[ $(rpm -qp --queryformat '%{LICENSE}' "$out"/*.rpm) == *Unicode* ]] ||
+    fail "the RPM does not name the licence of Unicode's data"
 }
 
 # From the tarball, which shows that it is complete. Set DEB_BUILD_OPTIONS= to run the suite too.
@@ -70,6 +72,8 @@ try_debs() (
   cc tests/abi/consumer/main.c -include bloom.h $(pkg-config --cflags --libs bloom) -lbloom \
     -o "$work/consumer"
   "$work/consumer"
+  dpkg-deb --fsys-tarfile "$out"/libbloomkit1_*.deb | tar -xO --wildcards '*/copyright' |
+    grep '^License: Unicode' >/dev/null || fail "the copyright file omits Unicode's licence"
   /usr/bin/bloomkit --version
 )
 
