@@ -115,4 +115,6 @@ class CommandTest(unittest.TestCase):
         self.assertEqual(process.stdout.read(4096), expected)
 
     def assert_ends(self, process, status=0):
-        self.assertEqual((process.wait(PATIENCE), process.stderr.read()), (status, b""))
+        """It may have waited for its turn, but has no other complaint."""
+        self.assertEqual(process.wait(PATIENCE), status)
+        self.assertRegex(process.stderr.read(), rb"\A(bloomkit: waiting for another .*\n)?\Z")

@@ -49,9 +49,20 @@ class BadRecords(CommandTest):
             long_line = b"x" * (LIMIT + extra) + b"\n"
             self.assert_sorts("dedupe", [(1, b"a\n"), (0, long_line), (1, b"b\n")])
 
-    def test_an_open_quote_costs_one_row_in_a_long_file(self):
-        rows = lines(b"%d,%s" % (number, b"x" * 1000) for number in range(17_000))
-        self.assert_sorts("dedupe --csv -f k", [(1, b"k,v\n"), (0, b'a,"b\n'), (1, rows)])
+    def test_the_lines_of_a_long_cell_never_become_rows(self):
+        inner = lines(b"%d,%s" % (number, b"x" * 1000) for number in range(20_000))
+        for row in (b'a,"\n' + inner + b'"\n', b"x" * len(inner) + b',"\n1,2\n"\n'):
+            result = self.call("dedupe --csv -f k --bad-records bad", b"k,v\n" + row + b"b,c\n")
+            self.assertEqual((result.returncode, result.stdout), (2, b"k,v\n"))
+            self.assertRegex(result.stderr, b"line 2: .*longer than the limit")
+
+    def test_it_is_an_error_if_no_record_is_readable(self):
+        for options, text in (("--csv -f 1", b"Users\nid,email\n1,a\n"), ("--ints", b"a\nb\n")):
+            result = self.call(f"build -o f {options} --bad-records bad", text)
+            self.assertEqual(result.returncode, 2)
+            self.assertIn(b"no record has a readable key", result.stderr)
+            self.assertFalse(os.path.exists("f"))
+        self.ok("build -o f --bad-records bad")
 
     def test_the_file_is_appended_to_once(self):
         write("bad", b"earlier\n")

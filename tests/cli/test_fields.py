@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import random
+from decimal import Decimal
 
 from support import BOM, CommandTest, lines, write
 
@@ -46,6 +47,22 @@ class Delimited(CommandTest):
         for options, text in ((["-d", " "], b'1 "GET /a" 200\n'), ([], b'1\t"Hi," I said\t2\n')):
             self.assertEqual(self.ok(["dedupe", "-f", "3", *options], text), text)
         self.assertEqual(self.ok("dedupe -d , -f 2 --binary", quoted), b'1,"Lee, Ann",x\n')
+
+    def test_runs_of_blanks(self):
+        for text, field, found in [
+            (b"0.0.0.0  a.example\n0.0.0.0\tb.example\n", "2", b"a.example\nb.example\n"),
+            (b"Jan  2 10:00 one\nJan 12 10:00 two \r\n \t\n", "4", b"one\ntwo\n"),
+            (b'   7 "a b"\n', "1", b"7\n"),
+        ]:
+            self.refused(["build", "-o", "g", "-d", " ", "-f", field], "line 1", "-w", text=text)
+            self.ok(f"build -o f --rate 1e-9 -w -f {field}", text)
+            self.assert_holds("f", found)
+            self.assertEqual(self.info("f")["estimated_keys"], found.count(b"\n"))
+        text = b"a  b\nc  d\n"
+        self.assertEqual(self.ok(["dedupe", "-d", " ", "-f", "3", "--binary"], text), text)
+        self.refused("dedupe -w -f 3", "no field 3: split at blanks, it has 2", text=text)
+        for options in ("", "-f 1 -d ,", "-f 1 --csv", "-f 1 --jsonl"):
+            self.refused(f"dedupe -w {options}", "--whitespace")
 
 
 class Csv(CommandTest):
@@ -133,6 +150,23 @@ class Csv(CommandTest):
         self.ok("build --csv -f k one swapped -o f --rate 1e-9")
         self.assertEqual(self.ok("query f", lines("akvc4")), b"a\nc\n")
 
+    def test_joined_files_are_read_as_separate_ones(self):
+        swapped = b"id,m\n1,a\nm,id\nb,2\nc,2\n"
+        self.refused("dedupe --csv -f m", "line 3", "'m', 'id'", text=swapped)
+        self.ok("build --csv -f m -o f --rate 1e-9", swapped)
+        self.assertEqual(self.ok("query f", lines([*"abc12m", "id"])), b"a\nb\nc\n")
+        same = b"id,m\n1,a\n" + BOM + b'"id","m"\r\n2,b\nid,m\n3,a\nid,id\n'
+        self.assertEqual(self.ok("dedupe --csv -f m", same), b"id,m\n1,a\n2,b\nid,id\n")
+
+    def test_a_row_that_may_be_data_is_never_taken_for_a_header(self):
+        for text in (b"word\na\nword\n", b"0,1\n1,0\n0,1\n"):
+            self.assertEqual(self.ok("dedupe --csv", text), text)
+        self.assertEqual(self.ok("dedupe --csv --no-header", b"a,b\nb,a\n"), b"a,b\nb,a\n")
+
+    def test_empty_rows_are_skipped_however_they_are_quoted(self):
+        text = b'"",""\na,b\n,\n"",""\n , \n" "," "\n"""",\n",",\n'
+        self.assertEqual(self.ok("dedupe --csv", text), b'a,b\n"""",\n",",\n')
+
     def test_faults(self):
         for text, phrase in {
             b"a,c\n": "no column 'b': the columns found are 'a', 'c'",
@@ -178,11 +212,26 @@ class JsonLines(CommandTest):
     def test_a_number_has_one_text(self):
         source = random.Random(5)
         doubles = [source.uniform(-1, 1) * 10.0 ** source.randint(-30, 14) for _ in range(2000)]
-        numbers = {f"{number:.20e}": repr(number).removesuffix(".0") for number in doubles}
+        numbers = {
+            format(Decimal(repr(number)), form): repr(number).removesuffix(".0")
+            for number in doubles
+            for form in (".25e", "f")
+        }
         numbers |= {"1e19": 10**19, "-0.015E25": -15 * 10**22, "-0": 0, "-0.0": 0, "1.50": 1.5}
         numbers |= {"9007199254740993.0": 2**53 + 1, str(2**128): 2**128, "1000e+20": 10**23}
         self.ok("build --jsonl -f n -o f --rate 1e-12", lines(f'{{"n": {n} }}' for n in numbers))
         self.assert_holds("f", lines(numbers.values()))
+
+    def test_a_number_never_passes_through_a_double(self):
+        exact = ["0.18446744073709551616", "0", "1712345678.123456701", "1712345678.123456789",
+                 "0.1", "0.10000000000000001", "12345678901234567890.5", "1e-400", "-1e-400",
+                 "1.00000000000000000001", "1", "9" * 500]  # fmt: skip
+        text = lines(f'{{"k": {number}}}' for number in exact)
+        self.assertEqual(self.ok("dedupe --jsonl -f k", text), text)
+        self.ok("build --jsonl -f k -o f --rate 1e-12", text)
+        self.assert_holds("f", lines(exact))
+        same = lines(f'{{"k": {n}}}' for n in ("0.5", "0.50000000000000000000", "500E-0003"))
+        self.assertEqual(self.ok("dedupe --jsonl -f k", same), b'{"k": 0.5}\n')
 
     def test_a_dotted_name_gets_its_pointer(self):
         text = b'{"metadata": {"id": 1}}\n'
@@ -197,7 +246,8 @@ class JsonLines(CommandTest):
         for line, phrase in {
             '{"id": [1]}': "starts '['",
             '{"id": 01}': "starts '01'",
-            '{"id": 12345678901234567890.5}': "whole or under 2^53",
+            '{"id": 1e999999999}': "under 1e400",
+            **{f'{{"id": {n}}}': f"starts '{n}'" for n in ("1.", "-", "1e", "1e+-2", "1.5x")},
             r'{"id": "\ud83d"}': "a valid string",
             '{"id": 1, "x": {"y": 2}': "one JSON value",
             '{"id": 1, "x": 2': "one JSON value",

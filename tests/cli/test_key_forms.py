@@ -8,10 +8,51 @@ from support import CommandTest, lines, make_untyped, read
 
 class Forms(CommandTest):
     def test_case_is_folded(self):
-        first = ["Straße", "ÉCOLE", "ΣΟΦΟΣ", "ΐ" * 50, "abc[", "abc{", "ecole", b"\xffA\xe9"]
-        again = ["STRASSE", "école", "σοφος", "\u03b9\u0308\u0301" * 50, "ABC[", b"\xffa\xe9"]
+        first = ["Straße", "ÉCOLE", "ΣΟΦΟΣ", "ΐ" * 50, "abc[", "abc{", "ecole"]
+        again = ["STRASSE", "école", "σοφος", "\u03b9\u0308\u0301" * 50, "ABC["]
         for options in ("", "--state s"):
             self.assertEqual(self.ok(f"dedupe -i {options}", lines(first + again)), lines(first))
+
+    def test_folding_needs_utf8(self):
+        letters = "アヂ".encode("shift_jis")  # 83 41 and 83 61
+        text = lines([letters[:2], letters[2:]])
+        self.ok("build -i -o f")
+        for arguments in ("dedupe -i", "dedupe -i -f 1", "add f", "query f"):
+            self.refused(arguments, "line 1", "not UTF-8", "iconv", "--binary", text=text)
+        converted = text.decode("shift_jis").encode()
+        self.assertEqual(self.ok("dedupe -i", converted), converted)
+        self.assertEqual(self.ok("dedupe -i --binary", b"\xffA\xe9\n\xffa\xe9\n"), b"\xffA\xe9\n")
+        table = b"a,b,c\nX,Y,\xe9\nx,y,\xff\n"
+        self.assertEqual(self.ok("dedupe -i --csv -f a -f b", table), b"a,b,c\nX,Y,\xe9\n")
+        self.refused("dedupe -i --csv", "line 2", "not UTF-8", text=table)
+
+    def test_comments_in_lists_of_hex_and_numbers(self):
+        for options, (one, two, three) in {
+            "--type ipv4": ("1.0.0.1", "1.0.0.2", "1.0.0.3"),
+            "--type hex": ("ab", "cd", "ef"),
+            "--type u64": ("-1", "2", "3"),
+            "--ints": ("1", "2", "3"),
+        }.items():
+            notes = ["\ufeff# Last updated: 1 May", "; a, b", "  #", f"#{one}"]
+            rows = [f"{one} ; SBL1", f"{two}# seen", f"{three}\t; # x\r", f"{one} #"]
+            text = lines([*notes, *rows, *notes])
+            for split in ("", "-w -f 1", "-d : -f 1"):
+                self.assertEqual(self.ok(f"dedupe {options} {split}", text), lines(rows[:3]))
+            self.ok(f"build -o f {options}", text)
+            self.assert_holds("f", lines([one, two, three]))
+        self.assertEqual(self.ok("dedupe --ints -w -f 2", b"# 5 rows\na 5\n"), b"a 5\n")
+        self.assertEqual(self.ok("dedupe --ints -f 2", b"# a title\n#1\t5\n"), b"#1\t5\n")
+        self.assertEqual(self.ok("dedupe", b"#a\na #\na\n"), b"#a\na #\na\n")
+
+    def test_what_only_looks_like_a_comment_is_refused(self):
+        self.refused("dedupe --ints", "'1;2'", text=b"1;2\n")
+        self.refused("dedupe --ints -d , -f 2", "'#N/A'", text=b"a,#N/A\n")
+        self.refused("dedupe --ints -d ; -f 2", "'x'", text=b";x\n")
+        self.refused("dedupe --ints --csv", "'#N/A'", text=b"a\n#N/A\n")
+
+    def test_a_range_of_addresses_is_named(self):
+        for text in ("10.0.0.0/8", "10.0.0.0/8 ; SBL1", "10.0.0.1-10.0.0.9", "1.0.0.1 - 1.0.0.9"):
+            self.refused("dedupe --type ipv4", "is a range", "single addresses", text=lines([text]))
 
     def test_types_make_the_keys_of_a_programs_bytes_and_integers(self):
         """A program's integer key is its eight little-endian bytes."""

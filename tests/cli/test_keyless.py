@@ -22,6 +22,16 @@ class Keyless(CommandTest):
             printed = self.ok(f"dedupe --jsonl -f k --empty-is-key {options}", lines(JSON))
             self.assertEqual(printed, lines(JSON[:2]))
 
+    def test_that_holds_for_hex_and_numbers_too(self):
+        text = lines(JSON + ["{}"] * 20_000).replace(b"1", b"10")
+        first = b'{"k": 10}\n{"k": null}\n'
+        for options in ("--type u64", "--type hex", "--ints", "--ints --state s"):
+            dedupe = f"dedupe --jsonl -f k --empty-is-key {options}"
+            self.assertEqual(self.ok(dedupe, text), first)
+            repeated = self.ok(dedupe.replace("state s", "state t") + " --repeated", text)
+            self.assertTrue(repeated == text.removeprefix(first))
+        self.refused("dedupe --empty-is-key --window 1h --type u64", "leave out --type")
+
     def test_they_keep_their_places_across_batches(self):
         source = random.Random(6)
         rows = [(n, source.choice(("", source.randrange(20_000)))) for n in range(150_000)]
@@ -44,6 +54,8 @@ class Keyless(CommandTest):
         cause = "no record has the field 'id'; the first has 'ID', 'x'"
         self.refused("build -o f --jsonl -f id", cause, text=text)
         self.assertEqual(self.call("dedupe --jsonl -f id --empty-is-key", text).returncode, 2)
+        for verb in ("dedupe", "build -o f"):
+            self.refused(f"{verb} --jsonl -f ID -f id", cause, text=text)
         result = self.call("dedupe --jsonl -f id", text)
         self.assertEqual((result.returncode, result.stdout), (0, text))
         self.assertIn(cause, result.stderr.decode())

@@ -163,6 +163,21 @@ class Packed(CommandTest):
         run("zstd -q --maxdict=1000 -o words --train " + " ".join(map(str, Path().iterdir())))
         self.refused("dedupe", "uses a dictionary", text=through("zstd", "-D", "words")(keys(9)))
 
+    def test_zips_that_libarchive_stumbles_on(self):
+        with zipfile.ZipFile("empty.zip", "w", zipfile.ZIP_LZMA) as writer:
+            for name, content in (("a", b"a\n"), ("none", b""), ("b", b"b\n")):
+                writer.writestr(name, content)
+        self.assertEqual(self.ok("dedupe empty.zip"), b"a\nb\n")
+        for size in (16_000, 20_000, 65_535):
+            with zipfile.ZipFile("long.zip", "w") as writer:
+                writer.writestr("a", keys(1000))
+                writer.comment = b"x" * size
+            result = self.call("dedupe long.zip")  # a later libarchive may read them all
+            if size == 16_000 or result.returncode == 0:
+                self.assertTrue(result.stdout == keys(1000))
+            else:
+                self.refused("dedupe long.zip", "a comment of over 16,000 bytes; unpack it first")
+
     @needs("7zz", "zip")
     def test_members_that_were_packed_from_a_pipe(self):
         run("7zz a -silist.txt x.7z", b"a\nb\n")

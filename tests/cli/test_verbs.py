@@ -191,12 +191,12 @@ class Filters(CommandTest):
         assert_merged()
 
     def test_add_keeps_the_rate_where_merging_each_day_does_not(self):
-        for day in range(6):
+        for day in range(10):
             write("keys", keys(1000 * day, 1000 * (day + 1)))
             self.ok(f"build keys -o {day}")
-        self.refused("merge 0 1 2 3 4 5 -o f", "'bloomkit add'", "--keys")
-        for day in range(1, 365):
-            self.ok("add 0", keys(1000 * day, 1000 * (day + 1)))
+        self.refused("merge 0 1 2 3 4 5 6 7 8 9 -o f", "'bloomkit add'", "--keys")
+        for week in range(52):
+            self.ok("add 0", keys(1000 + 7000 * week, 8000 + 7000 * week))
         self.assert_holds("0", keys(365_000))
         self.assertLess(int(self.ok("query -c 0", keys(10**6, 11 * 10**5))), 1000)
 

@@ -18,6 +18,18 @@ bool IsPartOfDocument(std::string_view path) {
   return path == "[Content_Types].xml" || path == "_rels/.rels" || path == "mimetype";
 }
 
+// A zip ends with a record of 22 bytes and then a comment. libarchive looks for that record only in
+// the last 16 KiB.
+bool EndsInLongComment(const Descriptor &file) {
+  constexpr size_t kRecordBytes = 22;
+  const off_t size = StatusOf(file.number()).st_size;
+  std::string tail(static_cast<size_t>(std::min<off_t>(size, kRecordBytes + UINT16_MAX)), '\0');
+  if (pread(file.number(), tail.data(), tail.size(), size - static_cast<off_t>(tail.size())) < 0)
+    return false;
+  const size_t record = tail.rfind("PK\5\6");
+  return record != tail.npos && tail.size() - record > kRecordBytes + 16'000;
+}
+
 class ArchiveStream final : public Stream {
  public:
   ArchiveStream(Descriptor file, std::string name, const Signature &signature)
@@ -32,7 +44,9 @@ class ArchiveStream final : public Stream {
     // does not know a zip with no members.
     if (expects_entry_) archive_read_support_format_zip_seekable(reader);
     if (signature.magic == "PK\5\6") archive_read_support_format_zip_streamable(reader);
-    if (archive_read_open_fd(reader, file_.number(), kReadBytes) != ARCHIVE_OK) Fail();
+    if (archive_read_open_fd(reader, file_.number(), kReadBytes) == ARCHIVE_OK) return;
+    if (EndsInLongComment(file_)) throw UnsupportedError(name_, "a comment of over 16,000 bytes");
+    Fail();
   }
 
   std::optional<std::string> NextFile() override {
@@ -51,6 +65,8 @@ class ArchiveStream final : public Stream {
       if (archive_entry_is_encrypted(entry) != 0) throw UnsupportedError(name_, "encryption");
       // A member that was packed from a pipe or a terminal has that type, and holds data too.
       const auto type = archive_entry_filetype(entry);
+      // libarchive cannot read an empty member that was packed with LZMA.
+      if (archive_entry_size_is_set(entry) != 0 && archive_entry_size(entry) == 0) continue;
       if (type != AE_IFDIR && type != AE_IFLNK && !IsFinderData(path)) return name_ + ": " + path;
     }
     // libarchive takes a zip whose directory starts with damage for an empty one.

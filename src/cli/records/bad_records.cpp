@@ -18,6 +18,7 @@ BadRecords::~BadRecords() {
 }
 
 void BadRecords::Take(Batch &batch) {
+  has_met_good_ = has_met_good_ || batch.count > 0 || !batch.keyless.empty();
   if (batch.bad.empty()) return;
   if (example_.empty()) example_ = batch.fault;
   std::sort(batch.bad.begin(), batch.bad.end());
@@ -30,6 +31,10 @@ void BadRecords::Take(Batch &batch) {
   WriteAll(file_.number(), path_, records);
   count_ += count;
   lines_ += static_cast<uint64_t>(std::count(records.begin(), records.end(), batch.terminator));
+}
+
+void BadRecords::RequireSomeReadable() const {
+  if (count_ > 0 && !has_met_good_) throw Error("no record has a readable key");
 }
 
 }  // namespace bloomkit::cli

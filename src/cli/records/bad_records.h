@@ -16,6 +16,9 @@ class BadRecords {
   ~BadRecords();  // says how many there were, however the run ends
 
   void Take(Batch &batch);
+  // If every record was bad, the fault is in the options or the file's form, and not in the
+  // records.
+  void RequireSomeReadable() const;
 
  private:
   std::string path_;
@@ -23,6 +26,7 @@ class BadRecords {
   uint64_t count_ = 0;
   uint64_t lines_ = 0;  // a quote that is left open can make one record of many rows
   std::string example_;
+  bool has_met_good_ = false;
 };
 
 }  // namespace bloomkit::cli

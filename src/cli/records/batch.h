@@ -16,6 +16,7 @@
 namespace bloomkit::cli {
 
 inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+inline constexpr std::string_view kBeforeComment = " \t\xEF\xBB\xBF";
 
 struct Batch {
   static constexpr size_t kMaxKeys = 8192;
@@ -58,16 +59,22 @@ struct Batch {
     return ErrorAt(Record(i).data(), cause);
   }
 
-  // For a record with no readable key, which the caller then drops. Throws, unless such records are
-  // set aside. Returns false.
+  bool IsComment(size_t i) const {
+    const size_t start = has_comments ? Record(i).find_first_not_of(kBeforeComment) : text.npos;
+    return start != text.npos && (Record(i)[start] == '#' || Record(i)[start] == ';');
+  }
+
+  // For a record with no readable key, which the caller then drops. Throws, unless it is a comment
+  // or such records are set aside. Returns false.
   bool Reject(size_t i, const std::string &cause) {
+    if (IsComment(i)) return false;
     if (!sets_aside) throw ErrorIn(i, cause);
     if (bad.empty()) fault = ErrorIn(i, cause).what();
     bad.push_back(records[i]);
     return false;
   }
 
-  // Once a set has answered, puts the `keyless` records back in their places, as absent.
+  // Once a set has answered, puts the `keyless` records back in their places.
   void RestoreKeyless() {
     size_t from = count;
     count += keyless.size();
@@ -80,7 +87,7 @@ struct Batch {
         records[to] = keyless.back();
         keyless.pop_back();
         keys[to] = {nullptr, 0};
-        answers[to] = 0;
+        answers[to] = keyless.size() < absent_keyless ? 0 : 1;
       }
     }
   }
@@ -100,7 +107,9 @@ struct Batch {
   std::array<uint8_t, kMaxKeys> answers;  // 0 or 1 for each key, from a KeySet
   uint64_t input_bytes = 0;               // read so far, for the progress bar
 
-  std::vector<Span> keyless;  // records whose key is empty, where that is no key
+  std::vector<Span> keyless;         // records whose key is empty, where that is no key
+  size_t absent_keyless = SIZE_MAX;  // how many of the first of those test absent
+  bool has_comments = false;
   bool sets_aside = false;
   std::vector<Span> bad;
   std::string fault;  // of the first of those

@@ -18,6 +18,19 @@ std::string Simplified(std::string_view name) {
   return simple;
 }
 
+Columns CellsOf(const CsvRow &row, Buffer &room) {
+  Columns cells;
+  for (size_t column = 0; column < row.size(); ++column) cells.emplace_back(row.Cell(column, room));
+  return cells;
+}
+
+// A list under "word" may well hold "word", and a table under "0,1" the row "1,0".
+bool CouldBeData(const Columns &names) {
+  return names.size() == 1 || std::all_of(names.begin(), names.end(), [](const std::string &name) {
+           return name.find_first_not_of("0123456789") == name.npos;
+         });
+}
+
 // A spreadsheet pads a title with empty cells, to the width of its table.
 bool IsPaddedTitle(const Columns &columns) {
   return columns.size() > 1 && std::all_of(columns.begin() + 1, columns.end(),
@@ -55,9 +68,9 @@ class CsvPicker final : public FieldPicker {
 
  private:
   bool FindFields(Batch &batch, size_t i) override {
-    if (IsBlank(batch.Key(i))) return false;
     const CsvRow row = csv_.Row(batch, i);
-    if (columns_.empty()) [[unlikely]] {
+    if (IsBlank(row, batch.field_bytes)) return false;
+    if (columns_.empty() || RepeatsHeader(row, batch)) [[unlikely]] {
       ReadFirstRow(row, batch, i);
       if (!format_.no_header) return false;
     }
@@ -70,11 +83,22 @@ class CsvPicker final : public FieldPicker {
     return true;
   }
 
-  // A spreadsheet writes an empty row as its delimiters alone.
-  bool IsBlank(std::string_view record) const {
-    return std::all_of(record.begin(), record.end(), [delimiter = format_.separator()](char byte) {
-      return byte == delimiter || byte == ' ' || byte == '\t';
-    });
+  // A spreadsheet writes an empty row as its delimiters alone, or with quotes between them.
+  static bool IsBlank(const CsvRow &row, Buffer &room) {
+    for (size_t column = 0; column < row.size() && !row.has_misplaced_quote; ++column) {
+      if (row.Cell(column, room).find_first_not_of(" \t") != std::string_view::npos) return false;
+    }
+    return !row.has_misplaced_quote;
+  }
+
+  // Where files were joined, as by cat, the header's names come again, perhaps in another order.
+  bool RepeatsHeader(const CsvRow &row, Batch &batch) const {
+    if (row.size() != sorted_names_.size() || row.has_misplaced_quote) return false;
+    const std::string_view first = row.Cell(0, batch.field_bytes);
+    if (!std::binary_search(sorted_names_.begin(), sorted_names_.end(), first)) return false;
+    Columns cells = CellsOf(row, batch.field_bytes);
+    std::sort(cells.begin(), cells.end());
+    return cells == sorted_names_;
   }
 
   std::string Misfit(size_t cells) const {
@@ -98,17 +122,17 @@ class CsvPicker final : public FieldPicker {
     }
     if (row.size() > kMaxColumns)
       throw Error("more columns than the limit of " + CountText(kMaxColumns));
-    for (size_t column = 0; column < row.size(); ++column) {
-      columns_.emplace_back(row.Cell(column, batch.field_bytes));
-    }
+    columns_ = CellsOf(row, batch.field_bytes);
     ChooseColumns();
     if (format_.no_header) return;
+    sorted_names_ = CouldBeData(columns_) ? Columns() : columns_;
+    std::sort(sorted_names_.begin(), sorted_names_.end());
     if (first_columns_.empty()) {
       first_columns_ = columns_;
       batch.header = batch.Record(i);
     } else if (prints_records_ && columns_ != first_columns_) {
       throw Error("its columns are " + QuotedList(columns_) +
-                  ", so its rows cannot go under the first file's " + QuotedList(first_columns_));
+                  ", so its rows cannot go under the first header's " + QuotedList(first_columns_));
     }
   } catch (const Error &error) {
     throw batch.ErrorIn(i, error.what());
@@ -192,6 +216,7 @@ class CsvPicker final : public FieldPicker {
   bool prints_records_;
   Columns first_columns_;
   Columns columns_;             // of this file; empty before its first row
+  Columns sorted_names_;        // the same, unless a row of data could have them too
   char other_delimiter_ = 0;    // in that row, unless -d was given
   std::vector<size_t> chosen_;  // the key's columns
   size_t last_ = 0;             // the greatest of them

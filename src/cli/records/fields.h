@@ -35,6 +35,8 @@ class FieldPicker {
 
  private:
   std::string_view Join(Buffer &room) const;
+
+  bool has_met_keyless_ = false;
 };
 
 // Null if the key is the whole record. Where records are printed, CSV files must agree in their

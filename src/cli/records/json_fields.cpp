@@ -1,11 +1,9 @@
-// The key as members of each line's JSON value. The only file that includes simdjson, whose
-// on-demand parser reads no other string or number, so those may hold what it would refuse.
+// The key as members of each line's JSON value. simdjson's on-demand parser reads no other string
+// or number, so those may hold what it would refuse.
 #include <simdjson.h>
 
-#include <charconv>
-#include <cmath>
-
 #include "records/fields.h"
+#include "records/json_number.h"
 #include "system/text.h"
 
 namespace bloomkit::cli {
@@ -40,38 +38,6 @@ std::string PointerForDots(std::string name) {
   return name.starts_with('/') ? name : '/' + name;
 }
 
-// The digits of a number such as 1.5e19, which a double would round. Empty if it is not whole.
-std::string WholeDigits(std::string_view number) {
-  const size_t mark = std::min(number.find_first_of("eE"), number.size());
-  std::string digits(number.substr(0, mark));
-  long size = static_cast<long>(std::min(digits.find('.'), digits.size()));
-  std::erase(digits, '.');
-  if (mark < number.size()) size += std::strtol(&number[mark + 1], nullptr, 10);
-  if (digits.find_first_not_of('0', static_cast<size_t>(size)) != digits.npos) return {};
-  digits.resize(static_cast<size_t>(size), '0');
-  const size_t sign = digits[0] == '-' ? 1 : 0;
-  return digits.erase(sign, digits.find_first_not_of('0', sign) - sign);
-}
-
-// One text for each number, however it is spelled: its digits if it is whole, and otherwise the
-// fewest that give the same double, as Python writes them. Empty if there is none.
-std::string_view NumberKey(std::string_view token, json::value value, Buffer &room) {
-  const std::string_view digits = token.substr(token[0] == '-' ? 1 : 0);
-  const auto is_digit = [](char byte) { return byte >= '0' && byte <= '9'; };
-  if (!digits.empty() && digits[0] != '0' && std::all_of(digits.begin(), digits.end(), is_digit))
-    return token;
-  double number = 0;
-  if (value.get_double().get(number) != simdjson::SUCCESS) return {};
-  if (number == 0) return "0";
-  if (std::abs(number) >= 0x1p53) return room.Copy(WholeDigits(token));
-  constexpr size_t kMaxBytes = 32;
-  const auto form =
-      std::abs(number) < 1e-4 ? std::chars_format::scientific : std::chars_format::fixed;
-  char *const start = room.Reserve(kMaxBytes);
-  return room.Take(
-      static_cast<size_t>(std::to_chars(start, start + kMaxBytes, number, form).ptr - start));
-}
-
 struct Member {
   bool is_there = false;
   bool is_key = true;
@@ -90,7 +56,7 @@ Member Read(json::value value, Buffer &room) {
   } else if (token == "null" || token == "NaN") {  // Python writes the second for a missing float
     return {true, true, {}};
   } else if (!token.empty()) {
-    text = token == "true" || token == "false" ? token : NumberKey(token, value, room);
+    text = token == "true" || token == "false" ? token : NumberKey(token, room);
   }
   return {true, !text.empty(), text.empty() ? token : text};
 }
@@ -150,16 +116,16 @@ class JsonPicker final : public FieldPicker {
     fields_.resize(parts_.size());
   }
 
-  // A field that no record has is most likely misspelled. If no record had any part of its key,
-  // that is an error, unless they were all just printed.
+  // A field that no record has is most likely misspelled. That is an error, unless it did no harm:
+  // no record had any part of its key, and so dedupe printed them all.
   void Finish(const KeyRules &rules) const override {
     const auto was_seen = [](const Part &part) { return part.was_seen; };
     const auto unseen = std::find_if_not(parts_.begin(), parts_.end(), was_seen);
     if (unseen == parts_.end() || first_names_.empty()) return;
     const std::string cause =
         "no record has the field " + Quoted(unseen->field) + "; the first has " + first_names_;
-    const bool prints_keyless = rules.is_for_dedupe && !rules.empty_is_key;
-    if (!prints_keyless && std::none_of(parts_.begin(), parts_.end(), was_seen)) throw Error(cause);
+    if (rules.empty != EmptyKey::kAlwaysNew || std::any_of(parts_.begin(), parts_.end(), was_seen))
+      throw Error(cause);
     Complain(cause);
   }
 
@@ -188,10 +154,9 @@ class JsonPicker final : public FieldPicker {
         return batch.Reject(i, Quoted(line) + " is not one JSON value: more follows it");
       }
       if (!member.is_key) {
-        return batch.Reject(i, "the field " + Quoted(part.field) + " starts " +
-                                   Quoted(member.text) +
-                                   ", but a key is a valid string, true, false, null, or a number "
-                                   "that is whole or under 2^53");
+        return batch.Reject(
+            i, "the field " + Quoted(part.field) + " starts " + Quoted(member.text) +
+                   ", but a key is a valid string, true, false, null, or a number under 1e400");
       }
       if (!member.is_there && !part.was_seen) NoteMissing(part, record, batch, i);
       part.was_seen = part.was_seen || member.is_there;

@@ -8,8 +8,24 @@
 namespace bloomkit::cli {
 namespace {
 
+bool Parses(std::string_view text, const KeyRules &rules) {
+  const BloomSlice slice{text.data(), text.size()};
+  size_t parsed = 0;
+  return BloomParseKeys(rules.type, &slice, 1, nullptr, &parsed) == BLOOM_OK;
+}
+
+// A semicolon needs a blank before it, since "1;2" is more likely a row of two fields.
+std::string_view BeforeComment(std::string_view text) {
+  return text.substr(0, std::min({text.find('#'), text.find(" ;"), text.find("\t;")}));
+}
+
 std::string Fault(std::string_view text, const KeyRules &rules) {
   const std::string start = Quoted(text) + " is not ";
+  if (rules.type == BLOOM_KEYS_IPV4 && !Parses(text, rules) &&
+      Parses(text.substr(0, text.find_first_of("/-")), rules)) {
+    return Quoted(text) +
+           " is a range, and bloomkit holds single addresses; for ranges, use grepcidr";
+  }
   if (rules.type == BLOOM_KEYS_HEX) return start + "pairs of hexadecimal digits";
   if (rules.type == BLOOM_KEYS_IPV4) {
     return start + (rules.largest < UINT32_MAX ? "an IPv4 address within the bitmap's range"
@@ -24,6 +40,25 @@ bool AreSurelyInRange(const Batch &batch, const KeyRules &rules) {
   const uint64_t *const numbers = batch.numbers.data();
   return rules.largest == UINT64_MAX || std::accumulate(numbers, numbers + batch.count, uint64_t{0},
                                                         std::bit_or()) <= rules.largest;
+}
+
+// Folding text in another encoding could make two keys one: a byte of a Shift_JIS letter may look
+// like a capital.
+void RejectOtherEncodings(Batch &batch, const RecordFormat &format) {
+  const bool are_joined = format.has_fields() && format.fields.size() != 1;
+  size_t kept = 0;
+  for (size_t i = 0; i < batch.count; ++i) {
+    std::string text(batch.Key(i));
+    if (are_joined) std::replace(text.begin(), text.end(), '\xFF', ' ');  // BloomJoinFields's mark
+    if (IsUtf8(text) ||
+        batch.Reject(
+            i, Quoted(text) + " is not UTF-8, which -i needs; convert the file with iconv" +
+                   (format.csv ? ""
+                               : ", or if each letter is one byte, use --binary to fold A to Z"))) {
+      batch.Keep(i, kept++, batch.Key(i));
+    }
+  }
+  batch.count = kept;
 }
 
 // A filter decodes only if its label says hex, so for any other it is done here.
@@ -56,11 +91,13 @@ void SpellIntegers(Batch &batch) {
 
 }  // namespace
 
-void ParseKeys(Batch &batch, const KeyRules &rules, bool keys_are_fields) {
+void ParseKeys(Batch &batch, const KeyRules &rules, const RecordFormat &format) {
   batch.is_numeric = IsNumeric(rules.type);
+  if (rules.type == BLOOM_KEYS_CASEFOLD && !format.binary && !IsUtf8(batch.text))
+    RejectOtherEncodings(batch, format);
   if (!IsParsed(rules.type)) return;
   size_t kept = 0;
-  for (size_t i = 0; i < batch.count; ++i) {
+  for (size_t i = 0; i < batch.count;) {
     size_t parsed = 0;
     BloomParseKeys(rules.type, &batch.keys[i], batch.count - i, &batch.numbers[i], &parsed);
     if (parsed == batch.count && AreSurelyInRange(batch, rules)) {
@@ -74,8 +111,14 @@ void ParseKeys(Batch &batch, const KeyRules &rules, bool keys_are_fields) {
       }
     }
     if (i == batch.count) break;
-    const bool is_blank = batch.Key(i).find_first_not_of(" \t\r") == std::string_view::npos;
-    if (!is_blank || keys_are_fields) batch.Reject(i, Fault(batch.Key(i), rules));
+    const std::string_view text = batch.Key(i);
+    if (batch.has_comments && Parses(BeforeComment(text), rules)) {
+      batch.Keep(i, i, BeforeComment(text));  // to be parsed again
+      continue;
+    }
+    const bool is_blank = text.find_first_not_of(" \t\r") == text.npos;
+    if (!is_blank || format.has_fields()) batch.Reject(i, Fault(text, rules));
+    ++i;
   }
   batch.count = kept;
   if (rules.type == BLOOM_KEYS_HEX && rules.set_type != rules.type) DecodeHex(batch);

@@ -8,6 +8,7 @@ KeyReader::KeyReader(const Inputs &inputs, const RecordFormat &format, KeyRules 
       end_(inputs.end()),
       records_(format),
       fields_(MakeFieldPicker(format, records_.csv(), purpose == Purpose::kPrintRecords)),
+      format_(format),
       rules_(rules),
       purpose_(purpose),
       progress_(TotalSize(inputs)) {
@@ -25,6 +26,7 @@ Batch *KeyReader::Next() {
   Batch *const batch = ahead_ ? ahead_->Next() : only_batch_.get();
   if (batch == nullptr || (!ahead_ && !Fill(*batch))) {
     if (fields_ && purpose_ != Purpose::kPreview) fields_->Finish(rules_);
+    if (bad_records_) bad_records_->RequireSomeReadable();
     return nullptr;
   }
   if (bad_records_) bad_records_->Take(*batch);
@@ -33,12 +35,14 @@ Batch *KeyReader::Next() {
 }
 
 bool KeyReader::Fill(Batch &batch) {
+  batch.has_comments = IsParsed(rules_.type) && !format_.csv && !format_.json &&
+                       format_.delimiter != ';' && format_.delimiter != '#';
   while (!records_.Next(batch)) {
     if (!StartNextFile()) return false;
   }
   batch.input_bytes = earlier_bytes_ + stream_->position();
   if (fields_) fields_->Pick(batch, rules_);
-  ParseKeys(batch, rules_, fields_ != nullptr);
+  ParseKeys(batch, rules_, format_);
   return true;
 }
 

@@ -30,6 +30,7 @@ class KeyReader {
   std::unique_ptr<Stream> stream_;
   RecordReader records_;
   std::unique_ptr<FieldPicker> fields_;
+  const RecordFormat &format_;
   KeyRules rules_;
   uint64_t earlier_bytes_ = 0;  // of the inputs before this one
 

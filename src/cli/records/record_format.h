@@ -15,11 +15,14 @@ struct RecordFormat {
   // Only text has byte-order marks and CRLF, and only in text is a NUL an error.
   bool is_text() const { return !zero_terminated && !binary; }
 
+  bool has_fields() const { return csv || !fields.empty(); }
+
   bool zero_terminated = false;
   bool binary = false;
   bool csv = false;
   bool no_header = false;
   bool json = false;
+  bool splits_at_blanks = false;
   std::vector<std::string> fields;  // numbers, names or JSON pointers; none for the whole record
   std::optional<char> delimiter;
   std::string bad_records;  // the file for those that have no readable key; else they are errors

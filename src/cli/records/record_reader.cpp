@@ -174,8 +174,8 @@ void RecordReader::RejectUnfinished(Batch &batch) {
   csv_.Restart();
   batch.count = 0;
   batch.records[0] = {0, static_cast<uint32_t>(batch.text.size())};
-  if (format_.csv && lines_ == 0)
-    throw batch.ErrorIn(0, cause);  // there is no header to go on with
+  // CSV cannot go on without its header, nor within a long row, whose lines might pass for rows.
+  if (format_.csv && (lines_ == 0 || !ended_)) throw batch.ErrorIn(0, cause);
   batch.Reject(0, cause);
   lines_ += is_within_bad_line_ ? 0 : 1;
 }

@@ -101,7 +101,7 @@ KeyRules KeySet::RulesFor(Use use) const {
   const uint32_t type = Interpret(asked_type_ == BLOOM_KEYS_UNTYPED ? type_ : asked_type_);
   return {.type = type,
           .set_type = type_,
-          .empty_is_key = !IsParsed(type),
+          .empty = IsParsed(type) ? EmptyKey::kAbsent : EmptyKey::kText,
           .largest = use == Use::kInsert ? LargestNumber() : UINT64_MAX};
 }
 

@@ -54,6 +54,7 @@ void Outbox::SendRepeats(Batch &batch) {
   seen_.TestAndInsert(batch);
   changed_ =
       changed_ || std::count(batch.answers.data(), batch.answers.data() + batch.count, 0) > 0;
+  batch.RestoreKeyless();
   WriteRecords(batch, 1);
 }
 

@@ -13,10 +13,14 @@ uint64_t OutputPipe::UnreadBytes() const {
   // At the writing end only fstat tells, and it says 0 once the reader has gone.
   const auto unread = static_cast<uint64_t>(StatusOf(STDOUT_FILENO).st_size);
   return HasReader() ? unread : UINT64_MAX;
-#else
+#elif defined(__linux__)
   int unread = 0;
   if (ioctl(STDOUT_FILENO, FIONREAD, &unread) != 0) ThrowErrno("standard output");
   return static_cast<uint64_t>(unread);
+#else
+  // On FreeBSD, for one, FIONREAD says 0 at the writing end, so unread lines would be remembered.
+  throw Error("standard output",
+              "on this system --state cannot tell what a pipe's reader has read; print to a file");
 #endif
 }
 

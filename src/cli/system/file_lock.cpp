@@ -2,8 +2,6 @@
 
 #include <sys/file.h>
 
-#include <cstdio>
-
 #include "system/text.h"
 
 namespace bloomkit::cli {
@@ -66,10 +64,8 @@ bool FileLock::TryToLock() {
   Descriptor file = OpenToLock(path_);
   if (!file.is_open() && errno == ENOENT) return false;
   if (!file.is_open()) ThrowErrno(path_);
-  if (WouldWait(file, LOCK_EX) && isatty(STDERR_FILENO) != 0 &&
-      !std::exchange(has_said_waiting_, true)) {
-    std::fprintf(stderr, "bloomkit: waiting for another command to finish with %s\n",
-                 Printable(path_).c_str());
+  if (WouldWait(file, LOCK_EX) && !std::exchange(has_said_waiting_, true)) {
+    Complain("waiting for another command to finish with " + path_);
   }
   Lock(file, LOCK_EX, path_);
   if (!IsStillAt(file, path_)) return false;

@@ -1,5 +1,7 @@
 #include "system/text.h"
 
+#include <simdjson.h>
+
 #include <array>
 #include <bit>
 #include <cstdio>
@@ -24,21 +26,15 @@ struct Character {
   std::string_view bytes;
 };
 
-// Decodes UTF-8 whatever the locale, which the C library cannot. A bad byte is kReplacement.
+// A byte that is not UTF-8 is kReplacement.
 Character FirstCharacter(std::string_view text) {
-  constexpr std::array<char32_t, 5> kLeastCode{0, 0, 0x80, 0x800, 0x10000};
   const auto lead = static_cast<uint8_t>(text[0]);
-  const auto size = static_cast<size_t>(std::countl_one(lead));
-  if (size == 0) return {lead, text.substr(0, 1)};
-  bool valid = size >= 2 && size <= 4 && size <= text.size();
-  char32_t code = lead & (0x7FU >> size);
-  for (size_t i = 1; valid && i < size; ++i) {
-    const auto next = static_cast<uint8_t>(text[i]);
-    valid = next >> 6 == 2;
-    code = code << 6 | (next & 0x3FU);
-  }
-  valid = valid && code >= kLeastCode[size] && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF);
-  return {valid ? code : kReplacement, text.substr(0, valid ? size : 1)};
+  const auto ones = static_cast<size_t>(std::countl_one(lead));
+  const std::string_view bytes = text.substr(0, std::max<size_t>(ones, 1));
+  if (!IsUtf8(bytes)) return {kReplacement, text.substr(0, 1)};
+  char32_t code = lead & (0x7FU >> ones);
+  for (const char byte : bytes.substr(1)) code = code << 6 | (static_cast<uint8_t>(byte) & 0x3FU);
+  return {code, bytes};
 }
 
 // Controls, the no-break space, zero-width characters and changes of direction.
@@ -87,6 +83,8 @@ std::string DurationText(uint64_t milliseconds) {
 }
 
 std::string NumberText(double number, int digits) { return Format("%.*g", digits, number); }
+
+bool IsUtf8(std::string_view text) { return simdjson::validate_utf8(text.data(), text.size()); }
 
 std::string Quoted(std::string_view text) {
   constexpr size_t kMostBytes = 60;

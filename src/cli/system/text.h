@@ -24,6 +24,8 @@ std::optional<Integer> ParseInteger(std::string_view text) {
   return value;
 }
 
+bool IsUtf8(std::string_view text);
+
 // Printable, in quotes, and cut short if it is long.
 std::string Quoted(std::string_view text);
 

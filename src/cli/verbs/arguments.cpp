@@ -123,14 +123,18 @@ void AddInput(App &app, Options &options) {
       ->take_all();
   AddValue(app, "-d,--delimiter", "C", "What separates fields (default: tab; in CSV, comma)",
            set_delimiter);
+  app.add_flag("-w,--whitespace", format.splits_at_blanks,
+               "Runs of spaces and tabs separate fields")
+      ->needs("-f")
+      ->excludes("-d");
   app.add_flag("-z,--zero-terminated", format.zero_terminated, "Records end in NUL");
   app.add_flag("--binary", format.binary, "Take a line's bytes as they are, NULs and CRs too");
   app.add_flag("--csv", format.csv, "Read CSV, with a header; without -f, a row is the key")
-      ->excludes("-e", "-z", "--binary");
+      ->excludes("-e", "-w", "-z", "--binary");
   app.add_flag("--no-header", format.no_header, "CSV's first row has a key too")->needs("--csv");
   app.add_flag("--jsonl", format.json, "Read one JSON value a line")
       ->needs("-f")
-      ->excludes("--csv", "-d");
+      ->excludes("--csv", "-d", "-w");
   app.add_flag("-i,--ignore-case", options.ignore_case, "Fold the keys' case");
   AddType(app, options, "text (default), casefold, hex, u64 or ipv4");
   AddValue(app, "--bad-records", "FILE", "Append records with no readable key here, and go on",

@@ -42,8 +42,12 @@ void RequireFit(const KeySet &seen, const Options &options) {
 
 KeyReader ReaderFor(const KeySet &seen, const Options &options, const Inputs &inputs) {
   KeyRules rules = seen.RulesFor(Use::kInsert);
-  rules.empty_is_key = options.empty_is_key;
-  rules.is_for_dedupe = true;
+  if (!options.empty_is_key) rules.empty = EmptyKey::kAlwaysNew;
+  if (rules.empty == EmptyKey::kAbsent) rules.empty = EmptyKey::kNewOnce;
+  if (rules.empty == EmptyKey::kNewOnce && dynamic_cast<const WindowSet *>(&seen) != nullptr) {
+    throw Error("--empty-is-key",
+                "a window holds the empty key only among keys of text; leave out --type");
+  }
   return {inputs, options.format, rules, Purpose::kPrintRecords};
 }
 
