@@ -1,7 +1,7 @@
 /* usage: keys write FILE TYPE KEY...
  *        keys read FILE KEY...
- * C's part in tests/python/test_matrix.py. Reading prints a 0 or a 1 for each key. A KEY is text,
- * fields with tabs between them, or '#' and a number for the calls that take an integer. */
+ * C's part in tests/python/test_matrix.py and ./dev languages. Reading prints a 0 or a 1 for each
+ * key. A KEY is text, fields with tabs between them, or '#' and an integer. */
 #include <bloomkit/bloom.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -29,6 +29,7 @@ static BloomSlice Join(const char *key) {
 }
 
 static BloomStatus Insert(BloomFilter *bf, const char *key) {
+  if (strncmp(key, "#-", 2) == 0) return BloomFilterInsertI64(bf, strtoll(key + 1, NULL, 10));
   if (key[0] == '#') return BloomFilterInsertU64(bf, strtoull(key + 1, NULL, 10));
   if (strchr(key, '\t') == NULL) return BloomFilterInsert(bf, key);
   const BloomSlice joined = Join(key);
@@ -36,6 +37,7 @@ static BloomStatus Insert(BloomFilter *bf, const char *key) {
 }
 
 static int IsExist(const BloomFilter *bf, const char *key) {
+  if (strncmp(key, "#-", 2) == 0) return BloomFilterIsExistI64(bf, strtoll(key + 1, NULL, 10));
   if (key[0] == '#') return BloomFilterIsExistU64(bf, strtoull(key + 1, NULL, 10));
   if (strchr(key, '\t') == NULL) return BloomFilterIsExist(bf, key);
   const BloomSlice joined = Join(key);

@@ -1,6 +1,6 @@
 """Each key type and kind of value, written through C, Python or the command, and read by the rest.
 
-BLOOMKIT_PROGRAM names the command. The Java example reads too if BLOOMKIT_JAVA has its class path.
+BLOOMKIT_PROGRAM names the command.
 """
 
 import csv
@@ -159,14 +159,6 @@ class CommandOnJson(CommandOnCsv):
         return {json.loads(line)["row"] for line in printed.splitlines()}
 
 
-class Java:
-    def read(self, path, keys):
-        texts = [key.text for key in keys]
-        printed = run("java", "-cp", os.environ["BLOOMKIT_JAVA"], "Query", path, *texts)
-        answers = [line.rpartition(": ")[2] for line in printed.splitlines()]
-        return [answer == "present" for answer in answers if answer in ("present", "absent")]
-
-
 @pytest.fixture(scope="module")
 def writers(compile_c):
     c = C(compile_c("tests/languages/keys.c"))
@@ -178,13 +170,12 @@ def test_a_key_is_the_same_everywhere(key_type, kind, writers, tmp_path):
     keys = CASES[key_type, kind]
     width, text = len(keys[0].fields), ABSENT.get(key_type, "99")
     absent = Key(text if width == 1 else (text,) * width, "\t".join([text] * width))
-    readers = [*writers, Java()] if "BLOOMKIT_JAVA" in os.environ else writers
     for writer in writers:
         if not key_type and isinstance(writer, CommandOnCsv):
             continue  # the command always records a type
         path = tmp_path / type(writer).__name__
         writer.write(path, key_type, keys)
-        for reader in readers:
+        for reader in writers:
             found = reader.read(path, [*keys, absent])
             assert found == [True] * len(keys) + [False], (writer, reader)
 

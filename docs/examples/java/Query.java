@@ -1,93 +1,67 @@
-// usage: java -cp /usr/share/java/jna.jar Query.java FILE WORD...
-// Looks the words up in a saved filter, and then the IDs below 10,000. A word with tabs in it is a
-// key of several fields.
+// usage: java --enable-native-access=ALL-UNNAMED Query.java FILE KEY...   (Java 22 or later)
+// Looks the keys up in a saved filter, and then the IDs from -5,000 to 4,999.
 
-import com.sun.jna.IntegerType;
-import com.sun.jna.Library;
-import com.sun.jna.Memory;
-import com.sun.jna.Native;
-import com.sun.jna.Structure;
-import com.sun.jna.ptr.PointerByReference;
+import static java.lang.foreign.FunctionDescriptor.*;
+import static java.lang.foreign.Linker.Option.*;
+import static java.lang.foreign.MemoryLayout.PathElement.groupElement;
+import static java.lang.foreign.MemorySegment.ofArray;
+import static java.lang.foreign.ValueLayout.*;
+
+import java.io.IOException;
+import java.lang.foreign.*;
+import java.lang.invoke.MethodHandle;
 import java.nio.charset.StandardCharsets;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 public class Query {
-  public static class SizeT extends IntegerType {
-    private static final long serialVersionUID = 1;
+  static final int BLOOM_IO_ERROR = 17;
+  static final Linker LINKER = Linker.nativeLinker();
+  static final SymbolLookup LIBRARY =
+      SymbolLookup.libraryLookup("libbloomkit.so.1", Arena.global()).or(LINKER.defaultLookup());
 
-    public SizeT() {
-      this(0);
+  static MethodHandle bind(String name, FunctionDescriptor type, Linker.Option... options) {
+    return LINKER.downcallHandle(LIBRARY.find(name).orElseThrow(), type, options);
+  }
+
+  // Only static final handles are compiled to direct calls. A critical call takes Java's own arrays.
+  static final MethodHandle
+      STRERROR = bind("strerror", of(ADDRESS, JAVA_INT)),
+      MESSAGE = bind("BloomStatusMessage", of(ADDRESS, JAVA_INT)),
+      LOAD = bind("BloomFilterLoad", of(JAVA_INT, ADDRESS, ADDRESS), captureCallState("errno")),
+      DESTROY = bind("BloomFilterDestroy", ofVoid(ADDRESS)),
+      HAS_TEXT =
+          bind("BloomFilterIsExistText", of(JAVA_INT, ADDRESS, ADDRESS, JAVA_LONG), critical(true)),
+      HAS_IDS =
+          bind("BloomFilterIsExistManyI64", of(JAVA_INT, ADDRESS, ADDRESS, JAVA_LONG, ADDRESS),
+              critical(true));
+
+  static void check(int status, int errno) throws Throwable {
+    if (status == 0) return;
+    Object text = status == BLOOM_IO_ERROR ? STRERROR.invoke(errno) : MESSAGE.invoke(status);
+    throw new IOException(((MemorySegment) text).reinterpret(Integer.MAX_VALUE).getString(0));
+  }
+
+  static boolean contains(MemorySegment filter, String key) throws Throwable {
+    byte[] text = key.getBytes(StandardCharsets.UTF_8);
+    return (int) HAS_TEXT.invokeExact(filter, ofArray(text), (long) text.length) != 0;
+  }
+
+  public static void main(String[] arguments) throws Throwable {
+    Arena arena = Arena.ofAuto();
+    MemorySegment filter = arena.allocate(ADDRESS), state = arena.allocate(captureStateLayout());
+    int status = (int) LOAD.invokeExact(state, filter, arena.allocateFrom(arguments[0]));
+    check(status, state.get(JAVA_INT, captureStateLayout().byteOffset(groupElement("errno"))));
+
+    for (int i = 1; i < arguments.length; i++) {
+      System.out.println(arguments[i] + (contains(filter, arguments[i]) ? ": present" : ": absent"));
     }
 
-    public SizeT(long value) {
-      super(Native.SIZE_T_SIZE, value, true);
-    }
-  }
-
-  @Structure.FieldOrder({"data", "size"})
-  public static class Slice extends Structure {
-    public String data;
-    public SizeT size = new SizeT();
-  }
-
-  // A BloomFilter is a struct of one pointer, so a PointerByReference serves as its address.
-  public interface Bloomkit extends Library {
-    String BloomStatusMessage(int status);
-
-    int BloomFilterLoad(PointerByReference bf, String path);
-
-    void BloomFilterDestroy(PointerByReference bf);
-
-    int BloomJoinFields(Slice[] fields, SizeT count, byte[] key, SizeT room, Memory size);
-
-    int BloomFilterIsExist(PointerByReference bf, String text);
-
-    int BloomFilterIsExistBytes(PointerByReference bf, byte[] key, SizeT size);
-
-    int BloomFilterIsExistManyU64(PointerByReference bf, long[] keys, SizeT count, byte[] results);
-  }
-
-  static {
-    System.setProperty("jna.encoding", "UTF-8"); // whatever the locale
-  }
-
-  static final Bloomkit LIB = Native.load("bloomkit", Bloomkit.class);
-
-  static void check(int status) {
-    if (status != 0) throw new IllegalStateException(LIB.BloomStatusMessage(status));
-  }
-
-  static boolean contains(PointerByReference filter, String... texts) {
-    if (texts.length == 1) return LIB.BloomFilterIsExist(filter, texts[0]) != 0;
-    Slice[] fields = (Slice[]) new Slice().toArray(texts.length);
-    int size = texts.length - 1; // one byte goes between each two
-    for (int i = 0; i < texts.length; i++) {
-      fields[i].data = texts[i];
-      fields[i].size = new SizeT(texts[i].getBytes(StandardCharsets.UTF_8).length);
-      size += fields[i].size.intValue();
-    }
-    byte[] key = new byte[size];
-    SizeT count = new SizeT(fields.length);
-    check(LIB.BloomJoinFields(fields, count, key, new SizeT(size), new Memory(Native.SIZE_T_SIZE)));
-    return LIB.BloomFilterIsExistBytes(filter, key, new SizeT(size)) != 0;
-  }
-
-  public static void main(String[] arguments) {
-    PointerByReference filter = new PointerByReference();
-    check(LIB.BloomFilterLoad(filter, arguments[0]));
-    try {
-      for (int i = 1; i < arguments.length; i++) {
-        boolean found = contains(filter, arguments[i].split("\t", -1));
-        System.out.println(arguments[i] + (found ? ": present" : ": absent"));
-      }
-
-      long[] ids = LongStream.range(0, 10_000).toArray();
-      byte[] found = new byte[ids.length];
-      check(LIB.BloomFilterIsExistManyU64(filter, ids, new SizeT(ids.length), found));
-      System.out.println("IDs present: " + IntStream.range(0, ids.length).map(i -> found[i]).sum());
-    } finally {
-      LIB.BloomFilterDestroy(filter);
-    }
+    long[] ids = LongStream.range(-5000, 5000).toArray();
+    byte[] found = new byte[ids.length];
+    check((int) HAS_IDS.invokeExact(filter, ofArray(ids), (long) ids.length, ofArray(found)), 0);
+    int present = 0;
+    for (byte answer : found) present += answer;
+    System.out.println("IDs present: " + present);
+    DESTROY.invokeExact(filter);
   }
 }

@@ -1,20 +1,18 @@
-"""usage: python query.py FILE WORD...
+"""usage: python query.py FILE KEY...
 
-Looks the words up in a saved filter, and then the IDs below 10,000.
+Looks the keys up in a saved filter, and then the IDs from -5,000 to 4,999.
 """
 
 import sys
 
 import numpy as np
-import pyarrow as pa
 
 from bloomkit import BloomFilter
 
-path, *words = sys.argv[1:]
-bloom = BloomFilter.load(path)
+path, *keys = sys.argv[1:]
+bloom = BloomFilter.load(path)  # raises OSError or BloomError
 
-for word, found in zip(words, bloom.contains(pa.array(words))):
-    print(f"{word}: {'present' if found else 'absent'}")
+for key in keys:
+    print(f"{key}: {'present' if key in bloom else 'absent'}")
 
-ids = np.arange(10_000, dtype=np.uint64)
-print(f"IDs present: {bloom.contains(ids).sum()}")
+print(f"IDs present: {bloom.contains(np.arange(-5000, 5000)).sum()}")

@@ -1,11 +1,13 @@
-//! usage: query FILE WORD...
-//! Looks the words up in a saved filter, and then the IDs below 10,000.
+//! usage: query FILE KEY...
+//! Looks the keys up in a saved filter, and then the IDs from -5,000 to 4,999.
 //!
 //! rustc --edition 2024 query.rs $(pkg-config --libs-only-L bloom)
 
 use std::error::Error;
 use std::ffi::{c_void, CStr, CString};
 use std::os::raw::{c_char, c_int};
+
+const BLOOM_IO_ERROR: i32 = 17;
 
 #[repr(C)]
 struct BloomFilter(*mut c_void);
@@ -15,10 +17,10 @@ unsafe extern "C" {
     fn BloomStatusMessage(status: i32) -> *const c_char;
     fn BloomFilterLoad(bf: &mut BloomFilter, path: *const c_char) -> i32;
     fn BloomFilterDestroy(bf: &mut BloomFilter);
-    fn BloomFilterIsExist(bf: &BloomFilter, text: *const c_char) -> c_int;
-    fn BloomFilterIsExistManyU64(
+    fn BloomFilterIsExistText(bf: &BloomFilter, text: *const u8, size: usize) -> c_int;
+    fn BloomFilterIsExistManyI64(
         bf: &BloomFilter,
-        keys: *const u64,
+        keys: *const i64,
         count: usize,
         results: *mut u8,
     ) -> i32;
@@ -27,6 +29,7 @@ unsafe extern "C" {
 fn check(status: i32) -> Result<(), Box<dyn Error>> {
     match status {
         0 => Ok(()),
+        BLOOM_IO_ERROR => Err(std::io::Error::last_os_error().into()),
         // The message is static, and never null.
         _ => Err(unsafe { CStr::from_ptr(BloomStatusMessage(status)) }
             .to_string_lossy()
@@ -42,14 +45,14 @@ impl BloomFilter {
         Ok(filter)
     }
 
-    fn contains(&self, text: &CStr) -> bool {
-        unsafe { BloomFilterIsExist(self, text.as_ptr()) != 0 }
+    fn contains(&self, text: &str) -> bool {
+        unsafe { BloomFilterIsExistText(self, text.as_ptr(), text.len()) != 0 }
     }
 
-    fn contains_many(&self, keys: &[u64]) -> Result<Vec<bool>, Box<dyn Error>> {
+    fn contains_many(&self, keys: &[i64]) -> Result<Vec<bool>, Box<dyn Error>> {
         let mut found = vec![false; keys.len()];
         let results = found.as_mut_ptr().cast(); // each gets 0 or 1, which is a valid bool
-        check(unsafe { BloomFilterIsExistManyU64(self, keys.as_ptr(), keys.len(), results) })?;
+        check(unsafe { BloomFilterIsExistManyI64(self, keys.as_ptr(), keys.len(), results) })?;
         Ok(found)
     }
 }
@@ -62,14 +65,14 @@ impl Drop for BloomFilter {
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut arguments = std::env::args().skip(1);
-    let filter = BloomFilter::load(&arguments.next().ok_or("usage: query FILE WORD...")?)?;
+    let filter = BloomFilter::load(&arguments.next().ok_or("usage: query FILE KEY...")?)?;
 
-    for word in arguments {
-        let found = filter.contains(&CString::new(word.as_str())?);
-        println!("{word}: {}", if found { "present" } else { "absent" });
+    for key in arguments {
+        let found = filter.contains(&key);
+        println!("{key}: {}", if found { "present" } else { "absent" });
     }
 
-    let ids: Vec<u64> = (0..10_000).collect();
+    let ids: Vec<i64> = (-5000..5000).collect();
     let found = filter.contains_many(&ids)?;
     println!("IDs present: {}", found.iter().filter(|&&is| is).count());
     Ok(())
