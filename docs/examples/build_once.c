@@ -19,11 +19,11 @@ int main(void) {
   static uint8_t found[kIds];
   for (uint64_t i = 0; i < kIds; ++i) ids[i] = 7 * i;
 
-  BloomFilterOptions options = {.struct_size = sizeof options, .max_bytes = 64 << 20, .rate = 0.01};
-  BloomFilterPlan plan = {.struct_size = sizeof plan};
-  Check(BloomFilterGetPlan(&options, &plan));
-  printf("64 MiB hold %" PRIu64 " keys\n", plan.keys);
-
+  /* The key type tells whoever opens the file that its keys are integers. */
+  const BloomFilterOptions options = {.struct_size = sizeof options,
+                                      .max_bytes = 64 << 20,
+                                      .rate = 0.01,
+                                      .key_type = BLOOM_KEYS_U64};
   BloomFilter filter;
   Check(BloomFilterInitWithOptions(&filter, &options));
   Check(BloomFilterInsertManyU64(&filter, ids, kIds));

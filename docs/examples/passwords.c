@@ -64,10 +64,15 @@ static char *NextLine(Lines *lines) {
   return NULL;
 }
 
-/* The keys are the hashes' 20 bytes, so the case of the hex digits does not matter. */
+/* The keys are the hashes' 20 bytes. The file records the key type `hex`, so that other programs
+ * can ask it with hex digits: bloomkit query breached.bloom -d : -f 1 hashes.txt */
 static void Build(const char *list_path, const char *filter_path) {
+  const BloomFilterOptions options = {.struct_size = sizeof options,
+                                      .kind = BLOOM_KIND_STATIC,
+                                      .rate = kRate,
+                                      .key_type = BLOOM_KEYS_HEX};
   BloomFilter filter;
-  Check(BloomFilterInitStatic(&filter, kRate), filter_path);
+  Check(BloomFilterInitWithOptions(&filter, &options), filter_path);
   Lines lines = OpenLines(list_path);
   for (char *line; (line = NextLine(&lines)) != NULL;) {
     line[strcspn(line, ":")] = '\0';

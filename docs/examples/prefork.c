@@ -3,8 +3,10 @@
  *
  *   cc prefork.c $(pkg-config --cflags --libs bloom) -o prefork */
 #include <bloomkit/bloom.h>
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,7 +15,8 @@ enum { kWorkers = 4, kRequests = 100000 };
 static const char kPath[] = "requests.live";
 
 static int Fail(BloomStatus status) {
-  (void)fprintf(stderr, "%s: %s\n", kPath, BloomStatusMessage(status));
+  const char *reason = status == BLOOM_IO_ERROR ? strerror(errno) : BloomStatusMessage(status);
+  (void)fprintf(stderr, "%s: %s\n", kPath, reason);
   return EXIT_FAILURE;
 }
 
@@ -30,7 +33,7 @@ int main(void) {
   /* The file is made on the first run, and still holds its keys on the next. The workers inherit
    * this handle; a program that is started apart would open the same path. */
   const BloomFilterOptions options = {
-      .struct_size = sizeof options, .keys = kRequests, .rate = 1e-6};
+      .struct_size = sizeof options, .keys = kRequests, .rate = 1e-6, .key_type = BLOOM_KEYS_U64};
   BloomFilter seen;
   BloomStatus status = BloomFilterOpenShared(&seen, kPath, &options);
   if (status != BLOOM_OK) return Fail(status);

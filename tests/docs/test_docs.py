@@ -7,7 +7,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = {path: path.read_text("utf-8") for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]}
 SOURCES = {
-    "c": "docs/examples/*.c",
+    "c": "docs/examples/*.[ch]",
     "cpp": "docs/examples/cpp/*.cpp",
     "python": "docs/examples/*/*.py",
     "cmake": "tests/abi/consumer/CMakeLists.txt",
@@ -33,6 +33,19 @@ class Docs(unittest.TestCase):
     def test_links_lead_somewhere(self):
         for page, target in find_all(r"\]\((?!https:|#)([^)#]+)"):
             self.assertTrue((page.parent / target).exists(), (page.name, target))
+
+    def test_links_lead_to_headings(self):
+        for page, (target, anchor) in find_all(r"\]\(([\w./]*)#([^)]+)\)"):
+            text = PAGES[(page.parent / target).resolve() if target else page]
+            headings = re.findall(r"^#+ (.*)", text.lower(), re.M)
+            anchors = [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+            self.assertIn(anchor, anchors, (page.name, target))
+
+    def test_the_guide_lists_every_call_on_filters(self):
+        table = PAGES[ROOT / "docs/c.md"].split("## The calls, by job")[1]
+        listed = "|".join(re.findall(r"`(\w+`…?)", table)).replace("`…", r"\w*").replace("`", "")
+        for name in re.findall(r"BloomFilter\w+", (ROOT / "src/bloomkit.map").read_text("utf-8")):
+            self.assertTrue(re.fullmatch(listed, name), name)
 
     def test_verbs_exist(self):
         for page, verb in find_all(r"\./dev (?!help)([a-z]+)"):

@@ -15,11 +15,27 @@ function(check_example name)
   set_tests_properties(${test} PROPERTIES LABELS "examples;${check_LABELS}")
 endfunction()
 
+# check_saved_file(TEST PRINTS regex ARGUMENTS ...): `bloomkit query` finds the keys in a file that
+# the test example_TEST left, with no remark about their type.
+function(check_saved_file test)
+  cmake_parse_arguments(PARSE_ARGV 1 check "" PRINTS ARGUMENTS)
+  if(TARGET bloomkit_command)
+    add_test(NAME example_${test}_file COMMAND bloomkit_command query --count ${check_ARGUMENTS})
+    set_property(TEST example_${test} APPEND PROPERTY FIXTURES_SETUP ${test}_file)
+    set_tests_properties(example_${test}_file PROPERTIES
+      LABELS examples FIXTURES_REQUIRED ${test}_file PASS_REGULAR_EXPRESSION "${check_PRINTS}")
+  endif()
+endfunction()
+
 add_example(hello)
 check_example(hello PRINTS "^1\n0\n$")
 
+add_example(guide)
+check_example(guide PRINTS "^1\n1\nWelcome, Bob.\n1 0 1\n1\n64 MiB hold 5[0-9]+ keys\n1 0\n$")
+
 add_example(build_once)
-check_example(build_once PRINTS "^64 MiB hold 5[0-9]+ keys\n100000 found in 128 KiB\n$")
+check_example(build_once PRINTS "^100000 found in 128 KiB\n$")
+check_saved_file(build_once PRINTS "^1\n$" ARGUMENTS ids.bloom -e 693)
 
 add_example(spell_check)
 string(ASCII 239 187 191 byte_order_mark)
@@ -47,6 +63,7 @@ if(OpenSSL_FOUND AND NOT CMAKE_CROSSCOMPILING AND NOT WIN32)
                 PRINTS "^line 1: not on the list\nline 3: breached\nline 6: not on the list\n$")
   set_tests_properties(example_passwords_build PROPERTIES FIXTURES_SETUP breached)
   set_tests_properties(example_passwords_check PROPERTIES FIXTURES_REQUIRED breached)
+  check_saved_file(passwords_build PRINTS "^2\n$" ARGUMENTS breached.bloom -d : -f 1 hashes.txt)
   check_example(passwords CASE _not_hashes FAILS ARGUMENTS build untidy.txt unused.bloom
                 PRINTS "^untidy.txt: line 1 does not start with a SHA-1")
 endif()
@@ -67,6 +84,15 @@ if(NOT WIN32)
   check_example(prefork PRINTS "^4 workers took 100000 requests, and their parent knows 100000\n$")
   set_tests_properties(example_prefork_reset PROPERTIES FIXTURES_SETUP no_requests)
   set_tests_properties(example_prefork PROPERTIES FIXTURES_REQUIRED no_requests)
+  check_saved_file(prefork PRINTS "^1\n$" ARGUMENTS requests.live -e 99999)
+
+  add_example(blocklist Threads::Threads)
+  if(TARGET bloomkit_command AND Python3_FOUND)
+    add_test(NAME example_blocklist
+             COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_blocklist.py
+                     $<TARGET_FILE:example_blocklist> $<TARGET_FILE:bloomkit_command>)
+    set_tests_properties(example_blocklist PROPERTIES LABELS examples)
+  endif()
 endif()
 
 find_path(SODIUM_INCLUDE_DIR sodium.h)
