@@ -11,6 +11,9 @@ option(BLOOMKIT_WERROR "Treat compiler warnings as errors" OFF)
 option(BLOOMKIT_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 if(PROJECT_IS_TOP_LEVEL)
   set(BLOOMKIT_COMMAND AUTO CACHE STRING "Build the command: ON, OFF, or AUTO (if it can be)")
+  include(CMakeDependentOption)
+  cmake_dependent_option(BLOOMKIT_VALKEY "Build the module for Valkey and Redis" ON
+                         "CMAKE_SYSTEM_NAME STREQUAL Linux;NOT BLOOMKIT_SANITIZED" OFF)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -143,6 +143,9 @@ endif()
 if(BLOOMKIT_COMMAND)
   add_subdirectory(cli)
 endif()
+if(BLOOMKIT_VALKEY)
+  add_subdirectory(valkey)
+endif()
 
 # Much of a file's compile time goes on its headers, so these builds compile a folder as one unit.
 # Kernels stay apart, as each sets its own instruction set. The fuzzers tell files apart by name.
