@@ -1,4 +1,13 @@
 /* bloomkit: bitmaps and Bloom filters. This header includes the whole C API.
+ * If you are new to it, start with the guide, docs/c.md. These headers are the reference:
+ *
+ *   bloom_filter.h  make, inspect and merge filters    bitmap.h   exact sets of integers
+ *   keys.h          insert, look up and remove keys    ranks.h    rank and select in a bitmap
+ *   key_types.h     what text and integers mean        roaring.h  Roaring's format
+ *   file.h          save and open                      parquet.h  Parquet's filters
+ *   shared.h        share between processes            bare.h     small filters in your own files
+ *   status.h        errors                             hashes.h   hash functions of your own
+ *   library.h       version, allocator and kernels
  *
  * Conventions, for every call:
  * - A handle (Bitmap, BloomFilter) is a struct that you declare. A constructor (Init, Copy, Load,
