@@ -78,7 +78,7 @@ template <class RowOf>
 Keys GatherKeys(const Array &array, RowOf row_of, size_t count, Run &run, BloomStatus &status) {
   const auto slices = [&](auto read) {
     GatherItems(array, row_of, count, run.slices.data(), read);
-    return run.Gathered(Keys::kSlices, count);
+    return run.Gathered(array.meaning == Array::kText ? Keys::kTexts : Keys::kSlices, count);
   };
   switch (array.layout) {
     case Array::kNulls: break;
@@ -90,7 +90,7 @@ Keys GatherKeys(const Array &array, RowOf row_of, size_t count, Run &run, BloomS
     case Array::kSigned:
     case Array::kUnsigned:
       GatherIntegers(array, row_of, count, run.integers.data());
-      return run.Gathered(Keys::kIntegers, count);
+      return run.Gathered(Keys::kIntegers, count, array.layout == Array::kSigned);
     case Array::kFixed:
       return slices([width = array.width](const uint8_t *item) { return BloomSlice{item, width}; });
     case Array::kOffsets32: return slices(OffsetReader<uint32_t>(array));
@@ -118,7 +118,7 @@ template <class Take>
 BloomStatus ForEachKey(const Column &column, size_t first, size_t count, const Array &table,
                        Run &run, Take take) {
   Keys gathered{};
-  BloomStatus status = column.Gather(first, count, table, Reading::kUntyped, run, gathered);
+  BloomStatus status = column.Gather(first, count, table, run, gathered);
   // A loop for each meaning, where make(i, room) gives the key of gathered item i.
   const auto each = [&, size = gathered.count](auto make) {
     char *room = run.text;
@@ -158,7 +158,7 @@ BloomStatus ForEachKey(const Column &column, size_t first, size_t count, const A
     case Array::kText:
     case Array::kItself: break;
   }
-  if (gathered.form == Keys::kSlices) {
+  if (gathered.form != Keys::kIntegers) {
     const Key::Kind kind = array.meaning == Array::kText ? Key::kText : Key::kBytes;
     return each([&](size_t i, char *) {
       // An empty string needs an address too, to tell it from a null or an integer.
@@ -167,20 +167,9 @@ BloomStatus ForEachKey(const Column &column, size_t first, size_t count, const A
     });
   }
   return each([&](size_t i, char *) {
-    const bool is_negative = array.layout == Array::kSigned && numbers[i] >> 63 != 0;
+    const bool is_negative = gathered.is_signed && numbers[i] >> 63 != 0;
     return Key{.kind = Key::kInteger, .is_negative = is_negative, .integer = numbers[i]};
   });
-}
-
-// The bytes that the library would make of it.
-BloomSlice BytesOfInteger(uint64_t integer, Reading reading, char *room) {
-  if (reading == Reading::kSpelling) return WriteDigits(integer, false, room);
-  for (size_t i = 0; i < sizeof integer; ++i) room[i] = static_cast<char>(integer >> 8 * i);
-  return {room, sizeof integer};
-}
-
-bool IsParsed(const Array &array, Reading reading) {
-  return array.meaning == Array::kText && reading == Reading::kParsing;
 }
 
 }  // namespace
@@ -188,21 +177,23 @@ bool IsParsed(const Array &array, Reading reading) {
 std::optional<Keys> Column::InPlace(size_t first, size_t count, Reading reading) const {
   const size_t width = values.width;
   if (indexes || values.validity != nullptr || values.stride != static_cast<ptrdiff_t>(width) ||
-      IsParsed(values, reading)) {
+      (values.meaning == Array::kText && reading == Reading::kParsing)) {
     return {};
   }
   const uint8_t *const items = values.items + first * width;
-  if (values.layout == Array::kFixed) return Keys{Keys::kFixed, count, items, nullptr, width};
+  if (values.layout == Array::kFixed)
+    return Keys{.form = Keys::kFixed, .count = count, .data = items, .width = width};
   if (width == 0 || reinterpret_cast<uintptr_t>(items) % width != 0) return {};
   if (values.layout == Array::kOffsets32 || values.layout == Array::kOffsets64) {
-    return Keys{width == 4 ? Keys::kOffsets32 : Keys::kOffsets64, count, values.heaps[0], items};
+    const Keys::Form form = width == 4 ? Keys::kOffsets32 : Keys::kOffsets64;
+    return Keys{.form = form, .count = count, .data = values.heaps[0], .offsets = items};
   }
-  if (width == sizeof(uint64_t)) return Keys{Keys::kIntegers, count, items};
-  return {};
+  if (width != sizeof(uint64_t)) return {};
+  return Keys{Keys::kIntegers, count, items, values.layout == Array::kSigned};
 }
 
-BloomStatus Column::Gather(size_t first, size_t count, const Array &table, Reading reading,
-                           Run &run, Keys &gathered) const {
+BloomStatus Column::Gather(size_t first, size_t count, const Array &table, Run &run,
+                           Keys &gathered) const {
   BloomStatus status = BLOOM_OK;
   if (!indexes && values.validity == nullptr && table.validity == nullptr) {
     const auto consecutive = [first](size_t i) { return first + i; };
@@ -219,7 +210,6 @@ BloomStatus Column::Gather(size_t first, size_t count, const Array &table, Readi
     }
     gathered = GatherKeys(values, listed, DropNulls(values, count, run), run, status);
   }
-  if (IsParsed(values, reading)) gathered.form = Keys::kTexts;
   return status;
 }
 
@@ -228,7 +218,8 @@ BloomStatus Column::GatherValues(size_t first, size_t count, const Array &table,
   Keys::Form form = Keys::kIntegers;
   size_t kept = 0;
   const auto keep = [&](size_t row, Key &key, char *room) {
-    const BloomStatus status = key.Fit(reading, room);
+    const BloomStatus status = key.Check(reading);
+    if (reading == Reading::kSpelling) key.ToText(room);
     if (key.kind != Key::kInteger) form = FormOf(key.kind);
     run.integers[kept] = key.integer;
     run.slices[kept] = {key.bytes.data, key.bytes.size};  // with no address, for an integer
@@ -237,11 +228,11 @@ BloomStatus Column::GatherValues(size_t first, size_t count, const Array &table,
   };
   const BloomStatus status = ForEachKey(*this, first, count, table, run, keep);
 
-  // Floats and decimals may give both integers and text. Then all go as bytes.
+  // Floats and decimals may give both integers and text. Then all go as bytes, in one call.
   for (size_t i = 0; form != Keys::kIntegers && i < kept; ++i) {
     if (run.slices[i].data != nullptr) continue;
-    run.slices[i] = BytesOfInteger(run.integers[i], reading, run.text);
-    run.text += run.slices[i].size;
+    run.slices[i] = WriteLittleEndian<uint64_t>(run.integers[i], run.text);
+    run.text += sizeof(uint64_t);
   }
   gathered = run.Gathered(form, kept);
   return status;
@@ -257,7 +248,7 @@ BloomStatus Column::FirstKey(const Array &table, Run &run, Key &first) const {
 BloomStatus Column::ReadFields(size_t first, size_t count, const Array &table, Run &run,
                                BloomSlice *fields, size_t width) const {
   return ForEachKey(*this, first, count, table, run, [=](size_t row, Key &key, char *room) {
-    fields[row * width] = key.AsField(room);
+    fields[row * width] = key.ToText(room);
     return BLOOM_OK;
   });
 }

@@ -33,7 +33,7 @@ struct Column {
   std::optional<Keys> InPlace(size_t first, size_t count, Reading reading) const;
 
   // Its integers or bytes, gathered in the run.
-  BloomStatus Gather(size_t first, size_t count, const Array &table, Reading reading, Run &run,
+  BloomStatus Gather(size_t first, size_t count, const Array &table, Run &run,
                      Keys &gathered) const;
 
   // The keys that its values stand for, likewise.

@@ -1,6 +1,4 @@
 // The base of bloomkit.BloomFilter.
-#include <cstring>
-
 #include "batch.h"
 #include "methods.h"
 #include "object_key.h"
@@ -73,90 +71,64 @@ bool ParquetHolds(const BloomFilter *handle, uint64_t value) {
   if (static_cast<int64_t>(value) < INT32_MIN || static_cast<int64_t>(value) > UINT32_MAX) {
     return false;
   }
-  std::array<uint8_t, 4> bytes{};
-  for (size_t i = 0; i < bytes.size(); ++i) bytes[i] = static_cast<uint8_t>(value >> 8 * i);
-  return BloomFilterIsExistBytes(handle, bytes.data(), bytes.size()) != 0;
+  std::array<char, 4> room;
+  const BloomSlice bytes = WriteLittleEndian<uint32_t>(value, room.data());
+  return BloomFilterIsExistBytes(handle, bytes.data, bytes.size) != 0;
 }
 
-// A str's UTF-8 ends in a NUL. With another inside it, it parses no more than "" does.
-const char *CString(const Key &key) {
-  const auto *const text = static_cast<const char *>(key.bytes.data);
-  return std::strlen(text) == key.bytes.size ? text : "";
-}
-
-// 1, 0, or -1 with an exception set.
-inline int Holds(const Filter &filter, Key key, char *room) {
-  if (const BloomStatus status = key.Fit(filter.reading, room); Failed(status)) {
-    Raise(status);
-    return -1;
+// Gives `call` whichever of four functions takes the key, and then the key's arguments.
+template <auto kU64, auto kI64, auto kText, auto kBytes, class Call>
+auto ByKind(const Key &key, Reading reading, Call call) {
+  if (key.kind == Key::kInteger) {
+    // Only digits show the sign, and a branch on random signs would take longer than the call.
+    const bool is_signed = reading == Reading::kSpelling && key.is_negative;
+    return is_signed ? call(kI64, static_cast<int64_t>(key.integer)) : call(kU64, key.integer);
   }
-  const BloomFilter *const handle = &filter.handle;
-  if (key.kind == Key::kBytes)
-    return BloomFilterIsExistBytes(handle, key.bytes.data, key.bytes.size);
-  if (key.kind != Key::kInteger)
-    return key.kind == Key::kNull ? 0 : BloomFilterIsExist(handle, CString(key));
-  if (filter.reading == Reading::kParquet) return ParquetHolds(handle, key.integer) ? 1 : 0;
-  return BloomFilterIsExistU64(handle, key.integer);
+  const auto *const data = static_cast<const char *>(key.bytes.data);
+  return key.kind == Key::kText ? call(kText, data, key.bytes.size)
+                                : call(kBytes, data, key.bytes.size);
 }
 
-// Nearly every call is this case. It has a path of its own, on which the key stays in registers.
-bool ReadUsualKey(const Filter &filter, PyObject *object, ObjectKey &key) {
-  return filter.reading == Reading::kUntyped && Turn::IsAllIdle() && key.ReadUsual(object);
-}
-
-[[gnu::noinline]] int ContainsAny(PyObject *self, PyObject *object) {
-  ObjectKey key;
-  std::array<char, kLongestText> room;
-  if (!key.Read(object, room.data()) || !Turn::Await(self, Access::kRead)) return -1;
-  return Holds(As<Filter>(self), key, room.data());
-}
+#define BLOOMKIT_EACH_KIND(call) call##U64, call##I64, call##Text, call##Bytes
 
 int Contains(PyObject *self, PyObject *object) {
   const Filter &filter = As<Filter>(self);
   ObjectKey key;
-  if (!ReadUsualKey(filter, object, key)) return ContainsAny(self, object);
-  return key.kind == Key::kInteger
-             ? BloomFilterIsExistU64(&filter.handle, key.integer)
-             : BloomFilterIsExistBytes(&filter.handle, key.bytes.data, key.bytes.size);
+  std::array<char, kLongestText> room;
+  if (!key.Read(object, room.data()) || !Turn::Await(self, Access::kRead) ||
+      !Report(key.Check(filter.reading)))
+    return -1;
+  if (key.kind == Key::kNull) return 0;
+  if (filter.reading == Reading::kParquet && key.kind == Key::kInteger) {
+    return ParquetHolds(&filter.handle, key.integer) ? 1 : 0;
+  }
+  return ByKind<BLOOMKIT_EACH_KIND(BloomFilterIsExist)>(
+      key, filter.reading,
+      [&](auto function, auto... given) { return function(&filter.handle, given...); });
 }
 
-// Calls whichever of three functions takes the key.
-template <auto kOnInteger, auto kOnBytes, auto kOnText, class... Outputs>
-[[gnu::noinline]] BloomStatus WithKey(PyObject *self, PyObject *object, Access access,
-                                      Outputs... outputs) {
+// For the calls that return a status.
+template <auto... kFunctions, class... Outputs>
+BloomStatus WithKey(PyObject *self, PyObject *object, Access access, Outputs... outputs) {
+  Filter &filter = As<Filter>(self);
   ObjectKey key;
   std::array<char, kLongestText> room;
-  if (!key.Read(object, room.data()) || !Turn::Await(self, access)) return kRaised;
-  Filter &filter = As<Filter>(self);
-  if (const BloomStatus status = key.Fit(filter.reading, room.data()); Failed(status))
-    return status;
-  if (key.kind == Key::kBytes) {
-    return kOnBytes(&filter.handle, key.bytes.data, key.bytes.size, outputs...);
-  }
-  if (key.kind == Key::kInteger) {
-    if (filter.reading == Reading::kParquet) return kIntegerIntoParquet;
-    return kOnInteger(&filter.handle, key.integer, outputs...);
-  }
+  if (!key.Read(object, room.data()) || !Turn::Await(self, access) ||
+      !Report(key.Check(filter.reading)))
+    return kRaised;
   if (key.kind == Key::kNull) return kNullRefused;
-  const BloomStatus status = kOnText(&filter.handle, CString(key), outputs...);
+  if (filter.reading == Reading::kParquet && key.kind == Key::kInteger) return kIntegerIntoParquet;
+  const BloomStatus status = ByKind<kFunctions...>(
+      key, filter.reading,
+      [&](auto function, auto... given) { return function(&filter.handle, given..., outputs...); });
   return status == BLOOM_INVALID_KEY ? CheckTexts(filter, &key.bytes, 1) : status;
 }
 
-#define BLOOMKIT_EACH_KIND(call) call##U64, call##Bytes, call
-
-PyObject *Add(PyObject *self, PyObject *object) {
-  Filter &filter = As<Filter>(self);
+PyObject *Add(PyObject *self, PyObject *key) {
   int is_new = 0;
-  BloomStatus status = BLOOM_OK;
-  if (ObjectKey key; !ReadUsualKey(filter, object, key)) {
-    status =
-        WithKey<BLOOMKIT_EACH_KIND(BloomFilterInsertIsNew)>(self, object, Access::kWrite, &is_new);
-  } else if (key.kind == Key::kInteger) {
-    status = BloomFilterInsertIsNewU64(&filter.handle, key.integer, &is_new);
-  } else {
-    status = BloomFilterInsertIsNewBytes(&filter.handle, key.bytes.data, key.bytes.size, &is_new);
-  }
-  return status == BLOOM_OK || Report(status) ? ToPython(is_new != 0) : nullptr;
+  const BloomStatus status =
+      WithKey<BLOOMKIT_EACH_KIND(BloomFilterInsertIsNew)>(self, key, Access::kWrite, &is_new);
+  return Report(status) ? ToPython(is_new != 0) : nullptr;
 }
 
 PyObject *Discard(PyObject *self, PyObject *key) {
@@ -176,15 +148,16 @@ PyObject *Occurrences(PyObject *self, PyObject *key) {
 
 // ---- Batches ----
 
-// Calls whichever of six functions takes the keys.
-template <auto kU64, auto kSlices, auto kTexts, auto kBytes32, auto kBytes, auto kFixed,
+// Calls whichever of seven functions takes the keys.
+template <auto kU64, auto kI64, auto kSlices, auto kTexts, auto kBytes32, auto kBytes, auto kFixed,
           class... Answers>
 BloomStatus WithKeys(Filter &filter, const Keys &keys, Answers... answers) {
   BloomFilter *const handle = &filter.handle;
   switch (keys.form) {
     case Keys::kIntegers:
       if (filter.reading == Reading::kParquet && keys.count > 0) return kIntegerIntoParquet;
-      return kU64(handle, keys.integers(), keys.count, answers...);
+      if (!keys.is_signed) return kU64(handle, keys.integers(), keys.count, answers...);
+      return kI64(handle, static_cast<const int64_t *>(keys.data), keys.count, answers...);
     case Keys::kSlices: return kSlices(handle, keys.slices(), keys.count, answers...);
     case Keys::kTexts: {
       const BloomStatus status = kTexts(handle, keys.slices(), keys.count, answers...);
@@ -202,7 +175,7 @@ BloomStatus WithKeys(Filter &filter, const Keys &keys, Answers... answers) {
 }
 
 #define BLOOMKIT_EACH_FORM(call) \
-  call##U64, call##Slices, call##Texts, call##Bytes32, call##Bytes, call##Fixed
+  call##U64, call##I64, call##Slices, call##Texts, call##Bytes32, call##Bytes, call##Fixed
 
 BloomStatus InsertKeys(PyObject *self, const Keys &keys, uint8_t * /*no_answers*/) {
   return WithKeys<BLOOMKIT_EACH_FORM(BloomFilterInsertMany)>(As<Filter>(self), keys);
@@ -238,18 +211,6 @@ template <auto kFunction, size_t kAnswerSize, Access kAccess, bool kAllOrNothing
 PyObject *OnBatch(PyObject *self, PyObject *arguments) {
   const BatchCall call{self, As<Filter>(self).reading, kFunction, kAnswerSize};
   return RunBatch({call, kAccess, kAllOrNothing, kCheck}, arguments);
-}
-
-// ---- One key in many filters ----
-
-// As an untyped filter reads the key. The library converts the usual keys for the other types too.
-BloomStatus LookUpInEach(const BloomFilter *handles, size_t count, const Key &key, bool is_usual,
-                         uint8_t *found) {
-  if (key.kind == Key::kInteger)
-    return BloomFilterIsExistInEachU64(handles, count, key.integer, found);
-  if (key.kind == Key::kText && is_usual)
-    return BloomFilterIsExistInEach(handles, count, CString(key), found);
-  return BloomFilterIsExistInEachBytes(handles, count, key.bytes.data, key.bytes.size, found);
 }
 
 // ---- Making and inspecting ----
@@ -350,21 +311,24 @@ PyObject *InEach(PyObject * /*module*/, PyObject *arguments) {
   for (size_t i = 0; i < count; ++i) {
     if (Py_TYPE(items[i]) != checked && !IsA<Filter>(items[i])) return nullptr;
     checked = Py_TYPE(items[i]);
-    handles[i] = As<Filter>(items[i]).handle;
+    const Filter &filter = As<Filter>(items[i]);
+    if (!Report(key.Check(filter.reading))) return nullptr;
+    handles[i] = filter.handle;
   }
 
   auto *const found = static_cast<uint8_t *>(answers.buf);
-  const bool is_usual =
-      !key.is_made && !key.is_negative && (key.kind != Key::kText || *CString(key) != 0);
-  if (!Report(LookUpInEach(handles.get(), count, key, is_usual, found))) return nullptr;
-  for (size_t i = 0; i < count; ++i) {
-    const Filter &filter = As<Filter>(items[i]);
-    const bool is_answered =
-        filter.reading == Reading::kUntyped || (is_usual && filter.reading != Reading::kParquet);
-    if (is_answered && key.kind != Key::kNull && key.kind != Key::kHugeInteger) continue;
-    const int holds = Holds(filter, key, room.data());
-    if (holds < 0) return nullptr;
-    found[i] = static_cast<uint8_t>(holds);
+  const auto ask = [&](auto function, auto... given) {
+    return function(handles.get(), count, given..., found);
+  };
+  if (key.kind == Key::kNull) {
+    std::fill_n(found, count, 0);
+  } else if (!Report(ByKind<BLOOMKIT_EACH_KIND(BloomFilterIsExistInEach)>(key, Reading::kSpelling,
+                                                                          ask))) {
+    return nullptr;
+  }
+  for (size_t i = 0; key.kind == Key::kInteger && i < count; ++i) {
+    if (As<Filter>(items[i]).reading == Reading::kParquet)
+      found[i] = ParquetHolds(&handles[i], key.integer);
   }
   return Py_NewRef(Py_None);
 }

@@ -88,12 +88,9 @@ PyObject *Raise(BloomStatus status, PyObject *path) {
                          : PyErr_Format(type, "%S: %s", path, message);
 }
 
-bool Report(BloomStatus status) {
-  if (status == BLOOM_OVERFULL) {
-    return PyErr_WarnEx(support.overfull_warning, BloomStatusMessage(status), 1) == 0;
-  }
-  if (Failed(status)) Raise(status);
-  return !Failed(status);
+bool ReportProblem(BloomStatus status) {
+  if (Failed(status)) return Raise(status) != nullptr;
+  return PyErr_WarnEx(support.overfull_warning, BloomStatusMessage(status), 1) == 0;
 }
 
 bool FromPython(PyObject *object, uint64_t &value) {

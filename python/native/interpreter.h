@@ -93,7 +93,8 @@ inline thread_local BadText bad_text;
 PyObject *Raise(BloomStatus status, PyObject *path = nullptr);
 
 // Raises, or warns of an overfull filter. False if there is now an exception.
-bool Report(BloomStatus status);
+bool ReportProblem(BloomStatus status);
+inline bool Report(BloomStatus status) { return status == BLOOM_OK || ReportProblem(status); }
 
 inline PyObject *ToPython(bool value) { return Py_NewRef(value ? Py_True : Py_False); }
 inline PyObject *ToPython(uint64_t value) { return PyLong_FromUnsignedLongLong(value); }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <charconv>
 #include <chrono>
 #include <cmath>
 #include <cstring>
@@ -163,13 +162,6 @@ BloomStatus ShortestKey(Float value, char *room, Key &key) {
 }
 
 }  // namespace
-
-BloomSlice WriteDigits(uint64_t integer, bool is_negative, char *room) {
-  *room = '-';
-  char *const digits = room + (is_negative ? 1 : 0);
-  char *const end = std::to_chars(digits, digits + 20, is_negative ? 0 - integer : integer).ptr;
-  return {room, static_cast<size_t>(end - room)};
-}
 
 Key BooleanKey(bool value) { return Made(value ? "true" : "false"); }
 

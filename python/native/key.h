@@ -1,6 +1,8 @@
 // One key on its way from a value to the C API. docs/format.md gives the text of each value.
 #pragma once
 
+#include <charconv>
+
 #include "interpreter.h"
 
 namespace bloomkit::python {
@@ -16,34 +18,31 @@ enum class Reading {
 // A function that makes text writes it to `room`, which has this many bytes.
 constexpr size_t kLongestText = 128;
 
-BloomSlice WriteDigits(uint64_t integer, bool is_negative, char *room);
+template <class Integer>
+BloomSlice WriteLittleEndian(uint64_t integer, char *room) {
+  for (size_t i = 0; i < sizeof(Integer); ++i) room[i] = static_cast<char>(integer >> 8 * i);
+  return {room, sizeof(Integer)};
+}
 
 struct Key {
   enum Kind : uint8_t { kNull, kInteger, kBytes, kText, kHugeInteger };
 
-  // Leaves it null, or an integer, bytes or text that the library takes as it is meant.
-  BloomStatus Fit(Reading reading, char *room) {
-    if (is_made && (reading == Reading::kParquet ||
-                    (reading == Reading::kParsing && kind == kBytes))) [[unlikely]] {
-      return reading == Reading::kParquet ? kValueIntoParquet : kValueNotParsed;
-    }
-    if (kind == kHugeInteger && reading != Reading::kSpelling) return kIntegerTooLarge;
-    // The library's integers are unsigned.
-    if (reading == Reading::kSpelling && kind == kInteger && is_negative) Spell(room);
-    if (kind == kHugeInteger || (kind == kText && reading != Reading::kParsing)) kind = kBytes;
-    return BLOOM_OK;
+  // Fails if a filter that reads keys this way cannot take it.
+  BloomStatus Check(Reading reading) const {
+    if (is_made && reading == Reading::kParquet) return kValueIntoParquet;
+    if (is_made && reading == Reading::kParsing && kind == kBytes) return kValueNotParsed;
+    return kind == kHugeInteger && reading != Reading::kSpelling ? kIntegerTooLarge
+                                                                 : BloomStatus{BLOOM_OK};
   }
 
-  // Turns an integer into its digits.
-  void Spell(char *room) {
+  // Turns an integer into its text, as in a field of a compound key, and gives the key's bytes.
+  BloomSlice ToText(char *room) {
+    if (kind != kInteger) return {bytes.data, bytes.size};
+    char *const limit = room + kLongestText;
+    char *const end = is_negative ? std::to_chars(room, limit, static_cast<int64_t>(integer)).ptr
+                                  : std::to_chars(room, limit, integer).ptr;
     kind = kBytes;
-    bytes = WriteDigits(integer, is_negative, room);
-  }
-
-  // As a field of a compound key.
-  BloomSlice AsField(char *room) {
-    if (kind == kInteger) Spell(room);
-    return kind == kNull ? BloomSlice{} : BloomSlice{bytes.data, bytes.size};
+    return bytes = {room, static_cast<size_t>(end - room)};
   }
 
   // What is left of a room in which its bytes may have been written.

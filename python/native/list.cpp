@@ -5,7 +5,17 @@
 namespace bloomkit::python {
 namespace {
 
-// Gathers one run: rows whose keys are all integers, all bytes or all text. It holds a reference
+constexpr unsigned kUint64 = 1, kInt64 = 2;
+
+// Keeps those of the two C types that can hold the key too. False, with no change, if neither can.
+bool Narrow(unsigned &types, const Key &key) {
+  const auto has_top_bit = static_cast<unsigned>(key.integer >> 63);
+  const unsigned left = types & ~(has_top_bit * (key.is_negative ? kUint64 : kInt64));
+  if (left != 0) types = left;
+  return left != 0;
+}
+
+// Gathers one run: rows whose keys all suit one call of the C API. It holds a reference
 // to each string, as converting a later key runs Python code, which may empty the list.
 class RunReader {
  public:
@@ -31,10 +41,10 @@ class RunReader {
       if (rows_ == most_) break;
 
       ObjectKey key;
-      char *const room = RoomFor(count_);
-      if (!key.ReadAny(items()[rows_], room) || !Report(key.Fit(reading_, room))) return false;
+      char *const room = &run_.texts[count_ * kLongestText];
+      if (!key.ReadAny(items()[rows_], room) || !Report(key.Check(reading_))) return false;
       if (key.kind != Key::kNull) {
-        if (count_ > 0 && key.kind != kind_) break;
+        if ((count_ > 0 && key.kind != kind_) || !Narrow(types_, key)) break;
         kind_ = key.kind;
         Store(key, key.owner.get(), count_++, rows_);
       }
@@ -44,12 +54,10 @@ class RunReader {
   }
 
   size_t rows() const { return rows_; }
-  Keys keys() const { return run_.Gathered(FormOf(kind_), count_); }
+  Keys keys() const { return run_.Gathered(FormOf(kind_), count_, types_ == kInt64); }
 
  private:
   PyObject **items() const { return PySequence_Fast_ITEMS(list_) + first_; }
-
-  char *RoomFor(size_t index) const { return &run_.texts[index * kLongestText]; }
 
   // The hot loop. No Python code runs in it, so the list cannot change.
   template <Key::Kind kKind>
@@ -59,11 +67,10 @@ class RunReader {
     const size_t most = most_;
     size_t row = rows_;
     size_t count = count_;
-    const Reading reading = reading_;
+    unsigned types = types_;
     for (; row < most; ++row) {
       ObjectKey key;
-      if (!key.ReadUsual(objects[row]) || Failed(key.Fit(reading, RoomFor(count)))) break;
-      if (key.kind != kKind) break;
+      if (!key.ReadUsual(objects[row]) || key.kind != kKind || !Narrow(types, key)) break;
 #ifdef __GNUC__
       if (row + kLookahead < most) {
         const auto *const ahead = reinterpret_cast<const char *>(objects[row + kLookahead]);
@@ -75,6 +82,7 @@ class RunReader {
     }
     rows_ = row;
     count_ = count;
+    types_ = types;
   }
 
   void Store(const Key &key, PyObject *owner, size_t index, size_t row) {
@@ -93,6 +101,7 @@ class RunReader {
   const Reading reading_;
   Run &run_;
   Key::Kind kind_ = Key::kNull;
+  unsigned types_ = kUint64 | kInt64;
   size_t rows_ = 0;
   size_t count_ = 0;
 };

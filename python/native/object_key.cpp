@@ -123,7 +123,7 @@ bool ObjectKey::ReadFields(PyObject *tuple) {
     PyObject *const item = PySequence_Fast_ITEMS(tuple)[i];
     if (!key.ReadUsual(item) && !key.ReadOneValue(item, room.data())) return false;
     is_all_null = is_all_null && key.kind == kNull;
-    texts[i] = key.AsField(room.data());
+    texts[i] = key.ToText(room.data());
   }
   kind = kNull;
   if (is_all_null) return true;
@@ -164,7 +164,7 @@ PyObject *AsField(PyObject * /*module*/, PyObject *object) {
   std::array<char, kLongestText> room;
   if (PyErr_CheckSignals() != 0 || !key.ReadOneValue(object, room.data())) return nullptr;
   if (key.kind == Key::kNull) return Py_NewRef(Py_None);
-  return ToPython(Key{.kind = Key::kBytes, .bytes = key.AsField(room.data())});
+  return ToPython(Key{.kind = Key::kBytes, .bytes = key.ToText(room.data())});
 }
 
 PyObject *Immutable(PyObject * /*module*/, PyObject *object) {

@@ -17,13 +17,14 @@ struct Keys {
   Form form;
   size_t count;
   const void *data;
+  bool is_signed = false;  // for integers
   const void *offsets = nullptr;
   size_t width = 0;
 };
 
-// For keys that Key::Fit has left of this kind.
 inline Keys::Form FormOf(Key::Kind kind) {
-  return kind == Key::kBytes ? Keys::kSlices : kind == Key::kText ? Keys::kTexts : Keys::kIntegers;
+  if (kind == Key::kNull || kind == Key::kInteger) return Keys::kIntegers;
+  return kind == Key::kText ? Keys::kTexts : Keys::kSlices;
 }
 
 // One of the C API's batch calls, on the filter or bitmap `object`.
@@ -46,8 +47,8 @@ struct Run {
 
   Run() {}  // so that the arrays are not zeroed
 
-  Keys Gathered(Keys::Form form, size_t count) const {
-    if (form == Keys::kIntegers) return {form, count, integers.data()};
+  Keys Gathered(Keys::Form form, size_t count, bool is_signed = false) const {
+    if (form == Keys::kIntegers) return {form, count, integers.data(), is_signed};
     return {form, count, slices.data()};
   }
 

@@ -4,11 +4,9 @@ namespace bloomkit::python {
 namespace {
 
 // Whether the library can take its one column's integers or bytes as they are.
-bool IsPlain(const Table &table, Reading reading) {
-  if (table.width != 1 || table.rows.validity != nullptr) return false;
-  const Array &values = table.columns[0].values;
-  return (values.meaning == Array::kItself || values.meaning == Array::kText) &&
-         !(reading == Reading::kSpelling && values.layout == Array::kSigned);
+bool IsPlain(const Table &table) {
+  const Array::Meaning meaning = table.columns[0].values.meaning;
+  return table.width == 1 && (meaning == Array::kItself || meaning == Array::kText);
 }
 
 constexpr Key kCompound{.kind = Key::kBytes, .is_made = true};
@@ -43,7 +41,7 @@ BloomStatus GatherRows(const Table &table, size_t first, size_t count, Reading r
     room -= size;
   }
   gathered = run.Gathered(Keys::kSlices, kept);
-  return kept == 0 ? BLOOM_OK : Key(kCompound).Fit(reading, run.text);
+  return kept == 0 ? BLOOM_OK : kCompound.Check(reading);
 }
 
 }  // namespace
@@ -63,7 +61,8 @@ bool Table::MayFailLate() const {
 }
 
 std::optional<Keys> Table::InPlace(size_t first, size_t count, Reading reading) const {
-  return IsPlain(*this, reading) ? columns[0].InPlace(first, count, reading) : std::nullopt;
+  if (!IsPlain(*this) || rows.validity != nullptr) return {};
+  return columns[0].InPlace(first, count, reading);
 }
 
 BloomStatus Table::FirstKey(Run &run, Key &key) const {
@@ -81,7 +80,7 @@ BloomStatus Table::Send(size_t first, size_t count, const BatchCall &call, Run &
   const Reading reading = call.reading;
   if (const std::optional<Keys> keys = InPlace(first, count, reading)) return call(*keys, answers);
   const auto gather = [&](size_t from, size_t size, Keys &keys) {
-    if (IsPlain(*this, reading)) return columns[0].Gather(from, size, rows, reading, run, keys);
+    if (IsPlain(*this)) return columns[0].Gather(from, size, rows, run, keys);
     run.text = run.texts.data();
     if (width == 1) return columns[0].GatherValues(from, size, rows, reading, run, keys);
     return GatherRows(*this, from, size, reading, run, keys);

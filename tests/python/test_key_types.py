@@ -1,6 +1,8 @@
 import contextlib
 import pickle
+import random
 from datetime import date
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -43,6 +45,23 @@ def test_each_spelling_is_the_same_key(key_type, spellings, stored):
             assert bytes(bloom) == bytes(reference) and reference.contains(batch)[0]
             assert bloom.remove_many(batch)[0] and bloom.insert_new(batch)[0]
             assert bloom.discard(key) and bloom.add(key) and bytes(bloom) == bytes(reference)
+
+
+@pytest.mark.parametrize("key_type", ["text", "casefold"])
+def test_signed_and_unsigned_integers_keep_their_digits_in_one_batch(key_type):
+    def saved(batch):
+        bloom = BloomFilter(1000, 1e-9, key_type=key_type)
+        bloom.insert(batch)
+        return bytes(bloom)
+
+    rng, edges = random.Random(1), [0, 5, -5, 2**63 - 1, 2**63, -(2**63), 2**64 - 5, 2**64]
+    for _ in range(200):
+        numbers = rng.choices(edges, k=4)
+        expected = saved(list(map(str, numbers)))
+        assert saved(numbers) == saved(pa.array(map(Decimal, numbers))) == expected
+    signed = np.arange(-50, 50)
+    for batch in signed, signed[::-1], signed.astype("i1"), signed / 1, pa.array([*signed, None]):
+        assert saved(batch) == saved(list(map(str, signed)))
 
 
 def test_every_way_to_make_a_filter_takes_a_type(tmp_path):
