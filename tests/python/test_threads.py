@@ -1,3 +1,4 @@
+import functools
 import itertools
 import os
 import pickle
@@ -72,27 +73,27 @@ def test_no_key_is_lost(make, switch_interval):
 
 def test_one_thread_is_told_that_a_key_is_new(switch_interval):
     switch_interval(1e-5)
-    bloom, parts = BloomFilter(1e6, 1e-12), np.arange(600_000).reshape(30, -1)
-    barrier = threading.Barrier(3, timeout=200)
+    keys, barrier = np.arange(100_000), threading.Barrier(3)
+    listed = keys.tolist()
 
-    def racer(insert_new):
-        def race():
-            masks = []
-            for part in parts:
-                barrier.wait()
-                masks.append(insert_new(part))
-            return masks
+    def race(insert_new, bloom):
+        barrier.wait()
+        return insert_new(bloom)
 
-        return race
-
-    masks = run_together(
-        racer(lambda part: bloom.insert_new(part[::-1])[::-1]),
-        racer(lambda part: bloom.insert_new(part.tolist())),
-        racer(lambda part: [bloom.add(key) for key in part.tolist()]),
-    )
-    assert (np.sum(masks, axis=0) == 1).all()
-    winners = np.any(masks, axis=2).sum(axis=0)
-    assert winners.max() > 1  # some part's keys were shared out, so the threads did overlap
+    ways = [
+        lambda bloom: bloom.insert_new(keys[::-1])[::-1],
+        lambda bloom: bloom.insert_new(listed),
+        lambda bloom: [bloom.add(key) for key in listed],
+    ]
+    overlaps = 0
+    for _ in range(1000):
+        bloom = BloomFilter(1e5, 1e-12)
+        masks = run_together(*(functools.partial(race, way, bloom) for way in ways))
+        assert (np.sum(masks, axis=0) == 1).all()
+        overlaps += 0 < sum(masks[2]) < len(keys)  # a batch came amid the single calls
+        if overlaps == 5:
+            break
+    assert overlaps == 5
 
 
 @pytest.mark.parametrize("form", [list, set, iter, np.array, lambda keys: pa.chunked_array([keys])])
