@@ -213,7 +213,15 @@ PyObject *OnBatch(PyObject *self, PyObject *arguments) {
   return RunBatch({call, kAccess, kAllOrNothing, kCheck}, arguments);
 }
 
-// ---- Making and inspecting ----
+// ---- Making, combining and inspecting ----
+
+template <auto kMergeOrIntersect>
+BloomStatus Combine(BloomFilter *into, const BloomFilter *from) {
+  const BloomStatus status = kMergeOrIntersect(into, from);
+  const bool is_one_typed = (BloomFilterGetKeyType(into) == BLOOM_KEYS_UNTYPED) !=
+                            (BloomFilterGetKeyType(from) == BLOOM_KEYS_UNTYPED);
+  return status == BLOOM_INCOMPATIBLE && is_one_typed ? kOnlyOneTyped : status;
+}
 
 BloomStatus FromParquet(BloomFilter *made, Bytes bytes) {
   return BloomFilterFromParquet(made, bytes.data(), bytes.size());
@@ -280,8 +288,8 @@ PyMethodDef methods[] = {
     Forwarded<Filter, BloomFilterSync>("_sync"),
     Forwarded<Filter, BloomFilterSetRate>("_set_rate"),
     Forwarded<Filter, BloomFilterShrink>("_shrink"),
-    Forwarded<Filter, BloomFilterMerge>("_merge"),
-    Forwarded<Filter, BloomFilterIntersect>("_intersect"),
+    Forwarded<Filter, Combine<BloomFilterMerge>>("_merge"),
+    Forwarded<Filter, Combine<BloomFilterIntersect>>("_intersect"),
     Forwarded<Filter, BloomFilterEstimateUnion>("_estimate_union"),
     Forwarded<Filter, BloomFilterEstimateIntersection>("_estimate_intersection"),
     {}};

@@ -40,6 +40,11 @@ Exception ExceptionFor(BloomStatus status) {
       return {PyExc_ValueError,
               "the Arrow array is malformed: it refers past the end of a field, a dictionary or a "
               "buffer; for a slice of a Polars struct, pass series.struct.unnest()"};
+    case kOnlyOneTyped:
+      return {support.error,
+              "the two filters need the same options, but only one has a key_type: build the other "
+              "with it too; or, if the other holds only str and bytes, set its label to "
+              "'keys=text', or if only integers, to 'keys=u64' or 'keys=ipv4'"};
     case kRanksOfShared:
       return {support.error,
               "other processes may change a shared bitmap: ask rank and select of its copy()"};

@@ -73,6 +73,7 @@ enum : BloomStatus {
   kFloatTooLarge,
   kAmbiguousFloat,
   kMalformedArrow,
+  kOnlyOneTyped,
   kRanksOfShared,
   kRankPastTheLast,
   kSaveOntoLiveFile,

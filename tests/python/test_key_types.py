@@ -1,4 +1,5 @@
 import contextlib
+import operator
 import pickle
 import random
 from datetime import date
@@ -93,13 +94,60 @@ def test_a_label_keeps_the_type():
     assert bloom.label == "keys=ipv4 blocked" and "1.2.3.4" in bloom
 
 
-def test_a_merge_that_drops_the_type_is_followed():
-    texts, untyped = BloomFilter(100, 1e-9, key_type="text"), BloomFilter(100, 1e-9)
-    untyped.add(-5)
-    texts |= untyped
-    assert texts.key_type is None and -5 in texts
-    with pytest.raises(BloomError):
-        BloomFilter(key_type="hex").merge(BloomFilter(key_type="u64"))
+def filled(keys, key_type=None):
+    bloom = BloomFilter(100, 1e-9, key_type=key_type)
+    bloom.update(keys)
+    return bloom
+
+
+def updated(bloom, other):
+    bloom.update(other)
+    return bloom
+
+
+@pytest.mark.parametrize("combine", [operator.or_, operator.ior, operator.iand, updated])
+@pytest.mark.parametrize(
+    "key_type, typed_keys, untyped_keys, takes_a_label",
+    [
+        ("text", [7, "both"], ["Bob", b"\xff", "both"], True),
+        ("u64", ["7", "9"], [-5, 9], True),
+        ("ipv4", ["1.2.3.4", "0.0.0.9"], [258, 9], True),
+        ("text", ["Alice", 9], [-5, 9], False),
+        ("casefold", ["Alice", "both"], ["Bob", "Both"], False),
+        ("hex", ["AB12", "cd"], ["EF", "CD"], False),
+    ],
+)
+def test_a_typed_and_an_untyped_filter_combine_as_the_refusal_advises(
+    combine, key_type, typed_keys, untyped_keys, takes_a_label
+):
+    typed, untyped = filled(typed_keys, key_type), filled(untyped_keys)
+    before = bytes(typed), bytes(untyped)
+    for pair in (typed, untyped), (untyped, typed):
+        refusal = pytest.raises(BloomError, combine, *pair)
+        refusal.match("build the other with it")
+    assert (bytes(typed), bytes(untyped)) == before
+
+    mended = [filled(untyped_keys, key_type)]
+    if takes_a_label:
+        refusal.match(f"'keys={key_type}'")
+        untyped.label = f"keys={key_type}"
+        mended.append(untyped)
+    kept = (
+        [typed_keys[-1], untyped_keys[-1]]
+        if combine is operator.iand
+        else typed_keys + untyped_keys
+    )
+    for other in mended:
+        assert combine(other, typed).contains(kept).all()
+
+
+def test_an_empty_untyped_filter_takes_the_others_type(tmp_path):
+    typed = filled(["Alice", -5], "casefold")
+    for merged in filled([]) | typed, typed | filled([]):
+        assert merged.key_type == "casefold" and merged.contains(["ALICE", "-5", -5]).all()
+    live = BloomFilter.shared(tmp_path / "live", 100, 1e-9)
+    pytest.raises(BloomError, live.merge, typed).match("only one has a key_type")
+    pytest.raises(BloomError, typed.merge, filled([], "hex")).match("key type")
 
 
 @pytest.mark.parametrize("bad", ["1.2.3", "", "1.2.3.4\0", "é"])
