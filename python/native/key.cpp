@@ -6,7 +6,6 @@
 #include <chrono>
 #include <cmath>
 #include <cstring>
-#include <limits>
 #include <string_view>
 
 namespace bloomkit::python {
@@ -143,22 +142,10 @@ Key WholeDecimalKey(bool is_negative, std::string_view digits, size_t zeros, cha
 }
 
 template <class Float>
-BloomStatus ShortestKey(Float value, char *room, Key &key) {
-  constexpr auto kExactBelow =
-      static_cast<Float>(uint64_t{1} << std::numeric_limits<Float>::digits);
-  const Float magnitude = std::abs(value);
-  if (std::isnan(value)) {
-    key = {};
-  } else if (magnitude >= kExactBelow) {
-    return kFloatTooLarge;
-  } else if (const auto whole = static_cast<int64_t>(magnitude);
-             static_cast<Float>(whole) == magnitude) {
-    key = MadeInteger(value < 0, static_cast<uint64_t>(whole));
-  } else {
-    const auto format = magnitude < 1e-4 ? std::chars_format::scientific : std::chars_format::fixed;
-    key = Made({room, std::to_chars(room, room + kLongestText, value, format).ptr});
-  }
-  return BLOOM_OK;
+std::string_view ShortestText(Float value, char *room) {
+  const auto format =
+      std::abs(value) < 1e-4 ? std::chars_format::scientific : std::chars_format::fixed;
+  return {room, std::to_chars(room, room + kLongestText, value, format).ptr};
 }
 
 }  // namespace
@@ -221,18 +208,28 @@ Key DecimalKey(BloomSlice integer, int scale, char *room) {
   return Made(text.view());
 }
 
-BloomStatus FloatKey(double value, char *room, Key &key) { return ShortestKey(value, room, key); }
+BloomStatus FloatKey(double value, char *room, Key &key) {
+  if (std::abs(value) >= 0x1p53) return kFloatTooLarge;
+  if (std::isnan(value)) {
+    key = {};
+  } else if (const auto whole = static_cast<int64_t>(value); static_cast<double>(whole) == value) {
+    key = MadeInteger(whole < 0, static_cast<uint64_t>(std::abs(whole)));
+  } else {
+    key = Made(ShortestText(value, room));
+  }
+  return BLOOM_OK;
+}
 
 // The float nearest to 0.1 is "0.1" in a CSV file, but 0.10000000149011612 in a list. Whichever we
 // took for its key, the other would be missed.
 BloomStatus FloatKey(float value, char *room, Key &key) {
-  const BloomStatus status = ShortestKey(value, room, key);
-  if (Failed(status) || key.kind != Key::kBytes) return status;
-  std::array<char, kLongestText> wide_room;
-  Key wide;
-  ShortestKey(double{value}, wide_room.data(), wide);
+  if (std::abs(value) >= 0x1p24F) return kFloatTooLarge;
+  FloatKey(double{value}, room, key);
+  // A float keeps any six digits, so a short text needs no second look. That halves the time.
+  if (key.bytes.size <= 7) return BLOOM_OK;
+  std::array<char, kLongestText> own_room;
   const bool is_same =
-      std::string_view(wide_room.data(), wide.bytes.size) == std::string_view(room, key.bytes.size);
+      ShortestText(value, own_room.data()) == std::string_view(room, key.bytes.size);
   return is_same ? BloomStatus{BLOOM_OK} : kAmbiguousFloat;
 }
 

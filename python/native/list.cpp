@@ -8,7 +8,8 @@ namespace {
 constexpr unsigned kUint64 = 1, kInt64 = 2;
 
 // Keeps those of the two C types that can hold the key too. False, with no change, if neither can.
-bool Narrow(unsigned &types, const Key &key) {
+bool Narrow(unsigned &types, const Key &key, Reading reading) {
+  if (reading != Reading::kSpelling) return true;  // only digits show the sign
   const auto has_top_bit = static_cast<unsigned>(key.integer >> 63);
   const unsigned left = types & ~(has_top_bit * (key.is_negative ? kUint64 : kInt64));
   if (left != 0) types = left;
@@ -44,7 +45,7 @@ class RunReader {
       char *const room = &run_.texts[count_ * kLongestText];
       if (!key.ReadAny(items()[rows_], room) || !Report(key.Check(reading_))) return false;
       if (key.kind != Key::kNull) {
-        if ((count_ > 0 && key.kind != kind_) || !Narrow(types_, key)) break;
+        if ((count_ > 0 && key.kind != kind_) || !Narrow(types_, key, reading_)) break;
         kind_ = key.kind;
         Store(key, key.owner.get(), count_++, rows_);
       }
@@ -68,9 +69,10 @@ class RunReader {
     size_t row = rows_;
     size_t count = count_;
     unsigned types = types_;
+    const Reading reading = reading_;
     for (; row < most; ++row) {
       ObjectKey key;
-      if (!key.ReadUsual(objects[row]) || key.kind != kKind || !Narrow(types, key)) break;
+      if (!key.ReadUsual(objects[row]) || key.kind != kKind || !Narrow(types, key, reading)) break;
 #ifdef __GNUC__
       if (row + kLookahead < most) {
         const auto *const ahead = reinterpret_cast<const char *>(objects[row + kLookahead]);
