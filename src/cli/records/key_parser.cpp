@@ -1,6 +1,5 @@
 #include "records/key_parser.h"
 
-#include <charconv>
 #include <numeric>
 
 #include "system/text.h"
@@ -73,22 +72,6 @@ void DecodeHex(Batch &batch) {
   }
 }
 
-// A filter of text holds an integer as its digits, with any sign.
-void SpellIntegers(Batch &batch) {
-  constexpr size_t kMaxDigits = 20;
-  batch.is_numeric = false;
-  batch.parsed_bytes.Clear();
-  for (size_t i = 0; i < batch.count; ++i) {
-    const uint64_t number = batch.numbers[i];
-    char *const start = batch.parsed_bytes.Reserve(kMaxDigits);
-    const auto [end, error] =
-        batch.Key(i).find('-') == std::string_view::npos
-            ? std::to_chars(start, start + kMaxDigits, number)
-            : std::to_chars(start, start + kMaxDigits, static_cast<int64_t>(number));
-    batch.Keep(i, i, batch.parsed_bytes.Take(static_cast<size_t>(end - start)));
-  }
-}
-
 }  // namespace
 
 void ParseKeys(Batch &batch, const KeyRules &rules, const RecordFormat &format) {
@@ -122,9 +105,6 @@ void ParseKeys(Batch &batch, const KeyRules &rules, const RecordFormat &format) 
   }
   batch.count = kept;
   if (rules.type == BLOOM_KEYS_HEX && rules.set_type != rules.type) DecodeHex(batch);
-  if (rules.set_type == BLOOM_KEYS_TEXT || rules.set_type == BLOOM_KEYS_CASEFOLD) {
-    SpellIntegers(batch);
-  }
 }
 
 }  // namespace bloomkit::cli

@@ -35,12 +35,27 @@ double RoundedUp(double rate) {
   return (std::floor(rate / step * (1 + 1e-9)) + 1) * step;
 }
 
-// Makes whichever of the two batch calls suits the keys.
-template <class OfTexts, class OfNumbers, class... Results>
-BloomStatus OnKeys(OfTexts of_texts, OfNumbers of_numbers, BloomFilter &filter, const Batch &batch,
-                   Results... results) {
-  return batch.is_numeric ? of_numbers(&filter, batch.numbers.data(), batch.count, results...)
-                          : of_texts(&filter, batch.keys.data(), batch.count, results...);
+// Makes whichever batch call suits the keys, and returns the first failure. Only a filter of text
+// tells -1 from 2^64 - 1, so there each run of numbers with one sign gets a call of its own.
+template <auto OfTexts, auto OfUnsigned, auto OfSigned, class... Results>
+BloomStatus OnKeys(BloomFilter &filter, const Batch &batch, Results... results) {
+  if (!batch.is_numeric) return OfTexts(&filter, batch.keys.data(), batch.count, results...);
+  if (IsParsed(BloomFilterGetKeyType(&filter)))
+    return OfUnsigned(&filter, batch.numbers.data(), batch.count, results...);
+  const auto is_negative = [&batch](size_t i) {
+    return batch.numbers[i] > INT64_MAX && batch.Key(i).find('-') != std::string_view::npos;
+  };
+  BloomStatus status = BLOOM_OK;
+  for (size_t first = 0, end = 0; first < batch.count; first = end) {
+    while (end < batch.count && is_negative(end) == is_negative(first)) ++end;
+    const uint64_t *const run = &batch.numbers[first];
+    const BloomStatus of_run = is_negative(first)
+                                   ? OfSigned(&filter, reinterpret_cast<const int64_t *>(run),
+                                              end - first, results + first...)
+                                   : OfUnsigned(&filter, run, end - first, results + first...);
+    if (status == BLOOM_OK) status = of_run;
+  }
+  return status;
 }
 
 }  // namespace
@@ -117,7 +132,9 @@ SpelledIntegers FilterSet::IntegersAmong(const Batch &batch) {
 }
 
 void FilterSet::Insert(Batch &batch) {
-  CheckInserted(OnKeys(BloomFilterInsertManyTexts, BloomFilterInsertManyU64, filter_, batch));
+  CheckInserted(
+      OnKeys<BloomFilterInsertManyTexts, BloomFilterInsertManyU64, BloomFilterInsertManyI64>(
+          filter_, batch));
   const SpelledIntegers integers = IntegersAmong(batch);
   if (integers.size() == 0) return;
   CheckInserted(BloomFilterInsertManyU64(&filter_, integers.values.data(), integers.size()));
@@ -131,8 +148,9 @@ void FilterSet::Remove(Batch &batch) {
                 "it has no key type, so a key such as 7 could be text or an integer; say which it "
                 "holds with --type text or --type u64");
   }
-  const BloomStatus status = OnKeys(BloomFilterRemoveManyTexts, BloomFilterRemoveManyU64, filter_,
-                                    batch, batch.answers.data());
+  const BloomStatus status =
+      OnKeys<BloomFilterRemoveManyTexts, BloomFilterRemoveManyU64, BloomFilterRemoveManyI64>(
+          filter_, batch, batch.answers.data());
   if (status != BLOOM_NOT_FOUND) return Check(status, name());
   size_t absent = 0;
   while (batch.answers[absent] != 0) ++absent;
@@ -144,8 +162,8 @@ void FilterSet::Remove(Batch &batch) {
 }
 
 void FilterSet::Test(Batch &batch) {
-  Check(OnKeys(BloomFilterIsExistManyTexts, BloomFilterIsExistManyU64, filter_, batch,
-               batch.answers.data()),
+  Check(OnKeys<BloomFilterIsExistManyTexts, BloomFilterIsExistManyU64, BloomFilterIsExistManyI64>(
+            filter_, batch, batch.answers.data()),
         name());
   SpelledIntegers integers = IntegersAmong(batch);
   if (integers.size() == 0) return;
@@ -156,8 +174,8 @@ void FilterSet::Test(Batch &batch) {
 }
 
 void FilterSet::TestAndInsert(Batch &batch) {
-  CheckInserted(OnKeys(BloomFilterInsertIsNewManyTexts, BloomFilterInsertIsNewManyU64, filter_,
-                       batch, batch.answers.data()));
+  CheckInserted(OnKeys<BloomFilterInsertIsNewManyTexts, BloomFilterInsertIsNewManyU64,
+                       BloomFilterInsertIsNewManyI64>(filter_, batch, batch.answers.data()));
   for (uint8_t &answer : std::span(batch.answers).first(batch.count)) answer ^= 1;
   SpelledIntegers integers = IntegersAmong(batch);
   if (integers.size() == 0) return;
