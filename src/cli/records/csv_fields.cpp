@@ -84,16 +84,25 @@ class CsvPicker final : public FieldPicker {
   }
 
   // A spreadsheet writes an empty row as its delimiters alone, or with quotes between them.
-  static bool IsBlank(const CsvRow &row, Buffer &room) {
-    for (size_t column = 0; column < row.size() && !row.has_misplaced_quote; ++column) {
+  bool IsBlank(const CsvRow &row, Buffer &room) const {
+    const auto is_filler = [delimiter = format_.separator()](char byte) {
+      return byte == delimiter || byte == '"' || byte == ' ' || byte == '\t';
+    };
+    if (!std::all_of(row.text.begin(), row.text.end(), is_filler) || row.has_misplaced_quote)
+      return false;
+    for (size_t column = 0; column < row.size(); ++column) {
       if (row.Cell(column, room).find_first_not_of(" \t") != std::string_view::npos) return false;
     }
-    return !row.has_misplaced_quote;
+    return true;
   }
 
   // Where files were joined, as by cat, the header's names come again, perhaps in another order.
   bool RepeatsHeader(const CsvRow &row, Batch &batch) const {
-    if (row.size() != sorted_names_.size() || row.has_misplaced_quote) return false;
+    // Quotes may make it longer or shorter. Most rows are ruled out by their length alone.
+    const size_t quotes = 2 * sorted_names_.size();
+    if (row.text.size() > header_bytes_ + quotes || row.text.size() + quotes < header_bytes_ ||
+        row.has_misplaced_quote)
+      return false;
     const std::string_view first = row.Cell(0, batch.field_bytes);
     if (!std::binary_search(sorted_names_.begin(), sorted_names_.end(), first)) return false;
     Columns cells = CellsOf(row, batch.field_bytes);
@@ -125,6 +134,7 @@ class CsvPicker final : public FieldPicker {
     columns_ = CellsOf(row, batch.field_bytes);
     ChooseColumns();
     if (format_.no_header) return;
+    header_bytes_ = row.text.size();
     sorted_names_ = CouldBeData(columns_) ? Columns() : columns_;
     std::sort(sorted_names_.begin(), sorted_names_.end());
     if (first_columns_.empty()) {
@@ -215,8 +225,9 @@ class CsvPicker final : public FieldPicker {
   CsvTokeniser &csv_;
   bool prints_records_;
   Columns first_columns_;
-  Columns columns_;             // of this file; empty before its first row
-  Columns sorted_names_;        // the same, unless a row of data could have them too
+  Columns columns_;       // of this file; empty before its first row
+  Columns sorted_names_;  // the same, unless a row of data could have them too
+  size_t header_bytes_ = 0;
   char other_delimiter_ = 0;    // in that row, unless -d was given
   std::vector<size_t> chosen_;  // the key's columns
   size_t last_ = 0;             // the greatest of them

@@ -43,7 +43,10 @@ std::string_view NumberKey(std::string_view token, Buffer &room) {
   const bool has_point = Take(rest, ".");
   const std::string_view fraction = TakeDigits(rest);
   if (has_point && fraction.empty()) return {};
-  if (rest.empty() && whole != "0" && !fraction.ends_with('0')) return token;
+  // Most numbers come in the form of their key.
+  if (rest.empty() && !fraction.ends_with('0') &&
+      (whole != "0" || (has_point && !fraction.starts_with("0000"))))
+    return token;
 
   auto point = static_cast<int64_t>(whole.size());
   if (Take(rest, "eE")) {
