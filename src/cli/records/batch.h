@@ -104,8 +104,8 @@ struct Batch {
   std::array<Span, kMaxKeys> records;
   std::array<BloomSlice, kMaxKeys> keys;
   std::array<uint64_t, kMaxKeys> numbers;
-  std::array<uint8_t, kMaxKeys> answers;  // 0 or 1 for each key, from a KeySet
-  uint64_t input_bytes = 0;               // read so far, for the progress bar
+  std::array<uint8_t, kMaxKeys> answers{};  // 0 or 1 for each key, from a KeySet
+  uint64_t input_bytes = 0;                 // read so far, for the progress bar
 
   std::vector<Span> keyless;         // records whose key is empty, where that is no key
   size_t absent_keyless = SIZE_MAX;  // how many of the first of those test absent

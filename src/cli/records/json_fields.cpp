@@ -61,18 +61,6 @@ Member Read(json::value value, Buffer &room) {
   return {true, !text.empty(), text.empty() ? token : text};
 }
 
-// Most names differ before any escape, and so need no unescaping.
-template <class Field>
-bool HasName(Field &member, std::string_view name) {
-  const char *const raw = member.key().value().raw();
-  size_t same = 0;
-  while (same < name.size() && raw[same] == name[same] && raw[same] != '"' && raw[same] != '\\')
-    ++same;
-  if (raw[same] != '\\') return same == name.size() && raw[same] == '"';
-  std::string_view unescaped;
-  return member.unescaped_key().get(unescaped) == simdjson::SUCCESS && unescaped == name;
-}
-
 // Goes through the whole of `node`, since of members with one name the last counts, as in jq.
 // NOLINTBEGIN(misc-no-recursion): only as deep as the path
 template <class Node>
@@ -85,7 +73,9 @@ Member Find(Node &node, std::span<const std::string> path, Buffer &room) {
   if (node.type().get(type) != simdjson::SUCCESS) return found;
   if (type == json::json_type::object) {
     for (auto member : node.get_object()) {
-      if (HasName(member, path[0])) enter(member.value());
+      std::string_view name;
+      if (member.unescaped_key().get(name) == simdjson::SUCCESS && name == path[0])
+        enter(member.value());
     }
   } else if (type == json::json_type::array) {
     const std::optional<size_t> wanted = ParseInteger<size_t>(path[0]);

@@ -106,11 +106,7 @@ char *RecordReader::MakeRoom() {
 
 void RecordReader::Split(const RecordEnds &ends, size_t count, Batch &batch) const {
   const char *const text = batch.text.data();
-  // Among short lines, one search for a mark or a CR is quicker than a look at each line.
-  constexpr size_t kShortLineBytes = 16;
-  const auto has = [&batch](char byte) { return batch.text.find(byte) != std::string_view::npos; };
-  const bool trims = format_.is_text() && (batch.text.size() > kShortLineBytes * count ||
-                                           has('\r') || has(kByteOrderMark[0]));
+  const bool trims = format_.is_text();
   size_t kept = 0;
   uint32_t start = 0;
   // A later file's mark is not printed, since it would land in the middle of the output.

@@ -29,6 +29,17 @@ const char *MergeAdvice(uint32_t kind, uint32_t other_kind) {
              : "build both as one kind, with the same --keys and --rate";
 }
 
+constexpr const char *kTypeAdvice = "; say which it holds with --type text or --type u64";
+
+// As a program prints one: 7 or -7, but not 007.
+bool SpellsInteger(std::string_view text, uint64_t &value) {
+  const std::string_view digits = text.substr(text.starts_with('-') ? 1 : 0);
+  const std::optional<uint64_t> magnitude = ParseInteger<uint64_t>(digits);
+  if (!magnitude || (digits[0] == '0' && text != "0")) return false;
+  value = digits == text ? *magnitude : 0 - *magnitude;
+  return digits == text || value > INT64_MAX;
+}
+
 // To two digits, and always upwards, so that the printed rate is one that can be promised.
 double RoundedUp(double rate) {
   const double step = std::pow(10, std::floor(std::log10(rate)) - 1);
@@ -118,35 +129,49 @@ void FilterSet::CheckInserted(BloomStatus status) {
   gained_keys_ = true;
 }
 
-// The integers that must be tried as well as the batch's texts.
-SpelledIntegers FilterSet::IntegersAmong(const Batch &batch) {
-  if (!HoldsEitherForm()) return {};
-  SpelledIntegers integers(batch);
-  if (integers.size() > 0 && !std::exchange(has_warned_of_integers_, true)) {
+// A program may have given an untyped filter 7 or "7", and the shell cannot tell them apart. This
+// selects the keys that could be either, and returns how many there are.
+size_t FilterSet::FindIntegers(const Batch &batch) {
+  if (type_ != BLOOM_KEYS_UNTYPED || asked_type_ != BLOOM_KEYS_UNTYPED || batch.is_numeric)
+    return 0;
+  Selection &integers = *integers_;
+  integers.is_numeric = true;
+  integers.count = 0;
+  for (size_t i = 0; i < batch.count; ++i) {
+    integers.places[integers.count] = static_cast<uint16_t>(i);
+    integers.keys[integers.count] = batch.keys[i];
+    if (SpellsInteger(batch.Key(i), integers.numbers[integers.count])) ++integers.count;
+  }
+  return integers.count;
+}
+
+// A key is then present if its text or its integer is.
+void FilterSet::RepeatOnIntegers(void (FilterSet::*operation)(Batch &), Batch &batch) {
+  if (FindIntegers(batch) == 0) return;
+  if (!std::exchange(has_warned_of_integers_, true)) {
     Complain(name() +
              ": it has no key type, so a key such as 7 is taken both as text and as an integer, "
-             "which can double the rate or the space; say which it holds with --type text or "
-             "--type u64");
+             "which can double the rate or the space" +
+             kTypeAdvice);
   }
-  return integers;
+  Selection &integers = *integers_;
+  (this->*operation)(integers);
+  for (size_t i = 0; i < integers.count; ++i)
+    batch.answers[integers.places[i]] |= integers.answers[i];
 }
 
 void FilterSet::Insert(Batch &batch) {
   CheckInserted(
       OnKeys<BloomFilterInsertManyTexts, BloomFilterInsertManyU64, BloomFilterInsertManyI64>(
           filter_, batch));
-  const SpelledIntegers integers = IntegersAmong(batch);
-  if (integers.size() == 0) return;
-  CheckInserted(BloomFilterInsertManyU64(&filter_, integers.values.data(), integers.size()));
+  RepeatOnIntegers(&FilterSet::Insert, batch);
 }
 
 // If one key is absent, the list was not all added, so remove nothing: another key of it could be a
 // false positive, and removing that would lose real keys.
 void FilterSet::Remove(Batch &batch) {
-  if (HoldsEitherForm() && SpelledIntegers(batch).size() > 0) {
-    throw Error(name(),
-                "it has no key type, so a key such as 7 could be text or an integer; say which it "
-                "holds with --type text or --type u64");
+  if (FindIntegers(batch) > 0) {
+    throw Error(name() + ": it has no key type, so 7 could be text or an integer" + kTypeAdvice);
   }
   const BloomStatus status =
       OnKeys<BloomFilterRemoveManyTexts, BloomFilterRemoveManyU64, BloomFilterRemoveManyI64>(
@@ -165,39 +190,29 @@ void FilterSet::Test(Batch &batch) {
   Check(OnKeys<BloomFilterIsExistManyTexts, BloomFilterIsExistManyU64, BloomFilterIsExistManyI64>(
             filter_, batch, batch.answers.data()),
         name());
-  SpelledIntegers integers = IntegersAmong(batch);
-  if (integers.size() == 0) return;
-  Check(BloomFilterIsExistManyU64(&filter_, integers.values.data(), integers.size(),
-                                  integers.answers.data()),
-        name());
-  integers.MarkPresent(batch, 1);
+  RepeatOnIntegers(&FilterSet::Test, batch);
 }
 
 void FilterSet::TestAndInsert(Batch &batch) {
   CheckInserted(OnKeys<BloomFilterInsertIsNewManyTexts, BloomFilterInsertIsNewManyU64,
                        BloomFilterInsertIsNewManyI64>(filter_, batch, batch.answers.data()));
   for (uint8_t &answer : std::span(batch.answers).first(batch.count)) answer ^= 1;
-  SpelledIntegers integers = IntegersAmong(batch);
-  if (integers.size() == 0) return;
-  CheckInserted(BloomFilterInsertIsNewManyU64(&filter_, integers.values.data(), integers.size(),
-                                              integers.answers.data()));
-  integers.MarkPresent(batch, 0);
+  RepeatOnIntegers(&FilterSet::TestAndInsert, batch);
 }
 
 void FilterSet::TestAndInsertAbsent(Batch &batch) {
-  Batch &absent = *absent_;
+  Selection &absent = *absent_;
   absent.is_numeric = batch.is_numeric;
-  std::array<uint16_t, Batch::kMaxKeys> places;
   size_t count = 0;
   for (size_t i = 0, end = batch.count; i < end; ++i) {
-    places[count] = static_cast<uint16_t>(i);
+    absent.places[count] = static_cast<uint16_t>(i);
     absent.keys[count] = batch.keys[i];
     if (batch.is_numeric) absent.numbers[count] = batch.numbers[i];
     count += batch.answers[i] ^ 1U;
   }
   absent.count = count;
   FilterSet::TestAndInsert(absent);  // which finds the repeats among them
-  for (size_t i = 0; i < count; ++i) batch.answers[places[i]] = absent.answers[i];
+  for (size_t i = 0; i < count; ++i) batch.answers[absent.places[i]] = absent.answers[i];
 }
 
 void FilterSet::Clear() { Check(BloomFilterClear(&filter_), name()); }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "sets/key_set.h"
-#include "sets/spelled_integers.h"
 
 namespace bloomkit::cli {
 
@@ -39,24 +38,27 @@ class FilterSet : public KeySet {
   BloomFilter filter_{};
 
  private:
+  // Some of a batch's keys, and the place in it of each.
+  struct Selection : Batch {
+    std::array<uint16_t, kMaxKeys> places;
+  };
+
   explicit FilterSet(const std::string &name) : KeySet(name) {}
 
   uint32_t Interpret(uint32_t type) const override {
     return type == BLOOM_KEYS_UNTYPED ? uint32_t{BLOOM_KEYS_TEXT} : type;
   }
   BloomStatus RecordType(uint32_t type) override;
-  // A program may have given an untyped filter 7 or "7", and the shell cannot tell them apart.
-  bool HoldsEitherForm() const {
-    return type_ == BLOOM_KEYS_UNTYPED && asked_type_ == BLOOM_KEYS_UNTYPED;
-  }
   bool TakesAnyType() const { return type_ == BLOOM_KEYS_UNTYPED && Stats().fill == 0; }
-  SpelledIntegers IntegersAmong(const Batch &batch);
+  size_t FindIntegers(const Batch &batch);
+  void RepeatOnIntegers(void (FilterSet::*operation)(Batch &), Batch &batch);
   void CheckInserted(BloomStatus status);
   Error OverfullError(const std::string &path) const;
 
   bool gained_keys_ = false;
   bool has_warned_of_integers_ = false;
-  std::unique_ptr<Batch> absent_{new Batch};
+  std::unique_ptr<Selection> absent_{new Selection};
+  std::unique_ptr<Selection> integers_{new Selection};
 };
 
 }  // namespace bloomkit::cli

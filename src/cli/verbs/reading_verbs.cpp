@@ -20,9 +20,6 @@ std::unique_ptr<KeySet> OpenToRead(const Options &options, Access access) {
 constexpr size_t kMaxLineBytes = 21;
 
 char *SpellInteger(uint64_t value, char *to) {
-  // Dividing is quicker in 32 bits.
-  if (value <= UINT32_MAX)
-    return std::to_chars(to, to + kMaxLineBytes - 1, static_cast<uint32_t>(value)).ptr;
   return std::to_chars(to, to + kMaxLineBytes - 1, value).ptr;
 }
 
