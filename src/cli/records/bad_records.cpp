@@ -17,14 +17,14 @@ BadRecords::~BadRecords() {
            example_);
 }
 
-void BadRecords::Take(Batch &batch) {
+void BadRecords::Take(RecordBatch &batch) {
   has_met_good_ = has_met_good_ || batch.count > 0 || !batch.keyless.empty();
   if (batch.bad.empty()) return;
   if (example_.empty()) example_ = batch.fault;
   std::sort(batch.bad.begin(), batch.bad.end());
   std::string records;
   uint64_t count = 0;
-  for (const Batch::Span record : batch.bad) {
+  for (const RecordBatch::Span record : batch.bad) {
     records += batch.text.substr(record.start, record.size);
     count += records.back() == batch.terminator ? 1U : 0U;  // a long one comes in pieces
   }

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "records/batch.h"
+#include "records/record_batch.h"
 #include "system/descriptor.h"
 
 namespace bloomkit::cli {
@@ -15,7 +15,7 @@ class BadRecords {
   BadRecords &operator=(const BadRecords &) = delete;
   ~BadRecords();  // says how many there were, however the run ends
 
-  void Take(Batch &batch);
+  void Take(RecordBatch &batch);
   // If every record was bad, the fault is in the options or the file's form, and not in the
   // records.
   void RequireSomeReadable() const;

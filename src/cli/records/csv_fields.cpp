@@ -67,7 +67,7 @@ class CsvPicker final : public FieldPicker {
   void StartFile() override { columns_.clear(); }
 
  private:
-  bool FindFields(Batch &batch, size_t i) override {
+  bool FindFields(RecordBatch &batch, size_t i) override {
     const CsvRow row = csv_.Row(batch, i);
     if (IsBlank(row, batch.field_bytes)) return false;
     if (columns_.empty() || RepeatsHeader(row, batch)) [[unlikely]] {
@@ -97,7 +97,7 @@ class CsvPicker final : public FieldPicker {
   }
 
   // Where files were joined, as by cat, the header's names come again, perhaps in another order.
-  bool RepeatsHeader(const CsvRow &row, Batch &batch) const {
+  bool RepeatsHeader(const CsvRow &row, RecordBatch &batch) const {
     // Quotes may make it longer or shorter. Most rows are ruled out by their length alone.
     const size_t quotes = 2 * sorted_names_.size();
     if (row.text.size() > header_bytes_ + quotes || row.text.size() + quotes < header_bytes_ ||
@@ -121,7 +121,7 @@ class CsvPicker final : public FieldPicker {
            ", and if a field holds a delimiter, quote it";
   }
 
-  void ReadFirstRow(const CsvRow &row, Batch &batch, size_t i) try {
+  void ReadFirstRow(const CsvRow &row, RecordBatch &batch, size_t i) try {
     constexpr size_t kMaxColumns = size_t{1} << 20;
     other_delimiter_ = format_.delimiter ? '\0' : OtherDelimiterIn(row.text);
     if (row.has_misplaced_quote) {

@@ -79,7 +79,7 @@ size_t CsvTokeniser::FindRowEnds(std::string_view text, RecordEnds &ends) {
   return count;
 }
 
-CsvRow CsvTokeniser::Row(const Batch &batch, size_t i) {
+CsvRow CsvTokeniser::Row(const RecordBatch &batch, size_t i) {
   const std::string_view text = batch.Key(i);
   const auto start = static_cast<size_t>(text.data() - batch.text.data());
   const auto skip_to = [this](size_t offset) {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "records/batch.h"
+#include "records/record_batch.h"
 #include "records/record_ends.h"
 
 namespace bloomkit::cli {
@@ -31,7 +31,7 @@ class CsvTokeniser {
   size_t FindRowEnds(std::string_view text, RecordEnds &ends);
 
   // Record `i` of the batch that those ends made. Rows must be asked for in order.
-  CsvRow Row(const Batch &batch, size_t i);
+  CsvRow Row(const RecordBatch &batch, size_t i);
 
   void Restart() { scan_ = {}; }  // for text that starts with another row
 

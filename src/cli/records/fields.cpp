@@ -25,7 +25,7 @@ class DelimitedPicker final : public FieldPicker {
   }
 
  private:
-  bool FindFields(Batch &batch, size_t i) override {
+  bool FindFields(RecordBatch &batch, size_t i) override {
     return splits_at_blanks_ ? FindWords(batch, i) : FindDelimited(batch, i);
   }
 
@@ -37,7 +37,7 @@ class DelimitedPicker final : public FieldPicker {
     return number == last_;
   }
 
-  bool FindWords(Batch &batch, size_t i) {
+  bool FindWords(RecordBatch &batch, size_t i) {
     if (batch.IsComment(i)) return false;
     const std::string_view line = batch.Key(i);
     auto end = line.begin();
@@ -49,7 +49,7 @@ class DelimitedPicker final : public FieldPicker {
     }
   }
 
-  bool FindDelimited(Batch &batch, size_t i) {
+  bool FindDelimited(RecordBatch &batch, size_t i) {
     std::string_view rest = batch.Key(i);
     if (awaits_tab_ && !batch.IsComment(i)) {
       awaits_tab_ = false;
@@ -106,7 +106,7 @@ class DelimitedPicker final : public FieldPicker {
 
 }  // namespace
 
-void FieldPicker::Pick(Batch &batch, const KeyRules &rules) {
+void FieldPicker::Pick(RecordBatch &batch, const KeyRules &rules) {
   const auto is_empty = [](BloomSlice field) { return field.size == 0; };
   batch.field_bytes.Clear();
   size_t kept = 0;

@@ -18,13 +18,13 @@ class FieldPicker {
   virtual ~FieldPicker() = default;
 
   virtual void StartFile() {}
-  void Pick(Batch &batch, const KeyRules &rules);
+  void Pick(RecordBatch &batch, const KeyRules &rules);
   virtual void Finish(const KeyRules & /*rules*/) const {}
 
  protected:
   // Puts the key's fields in `fields_`. Returns false for a record that is blank or a header, and
   // after rejecting one.
-  virtual bool FindFields(Batch &batch, size_t i) = 0;
+  virtual bool FindFields(RecordBatch &batch, size_t i) = 0;
 
   // Never null, which marks a record with no key.
   static BloomSlice SliceOf(std::string_view text) {

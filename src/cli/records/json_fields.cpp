@@ -126,7 +126,7 @@ class JsonPicker final : public FieldPicker {
     bool was_seen = false;
   };
 
-  bool FindFields(Batch &batch, size_t i) override try {
+  bool FindFields(RecordBatch &batch, size_t i) override try {
     const std::string_view line = batch.Key(i);
     const size_t start = line.find_first_not_of(" \t\r\n");
     if (start == line.npos) return false;
@@ -164,7 +164,7 @@ class JsonPicker final : public FieldPicker {
                                     kArrayAdvice));
   }
 
-  void NoteMissing(const Part &part, json::document &record, Batch &batch, size_t i) {
+  void NoteMissing(const Part &part, json::document &record, RecordBatch &batch, size_t i) {
     if (first_names_.empty()) first_names_ = NamesIn(record);
     const std::string pointer = PointerForDots(part.field);
     if (pointer == part.field) return;

@@ -35,7 +35,7 @@ std::string Fault(std::string_view text, const KeyRules &rules) {
 }
 
 // The OR of the numbers is at least their greatest. Checking only that saves 15% of a query.
-bool AreSurelyInRange(const Batch &batch, const KeyRules &rules) {
+bool AreSurelyInRange(const RecordBatch &batch, const KeyRules &rules) {
   const uint64_t *const numbers = batch.numbers.data();
   return rules.largest == UINT64_MAX || std::accumulate(numbers, numbers + batch.count, uint64_t{0},
                                                         std::bit_or()) <= rules.largest;
@@ -43,7 +43,7 @@ bool AreSurelyInRange(const Batch &batch, const KeyRules &rules) {
 
 // Folding text in another encoding could make two keys one: a byte of a Shift_JIS letter may look
 // like a capital.
-void RejectOtherEncodings(Batch &batch, const RecordFormat &format) {
+void RejectOtherEncodings(RecordBatch &batch, const RecordFormat &format) {
   const bool are_joined = format.has_fields() && format.fields.size() != 1;
   size_t kept = 0;
   for (size_t i = 0; i < batch.count; ++i) {
@@ -61,7 +61,7 @@ void RejectOtherEncodings(Batch &batch, const RecordFormat &format) {
 }
 
 // A filter decodes only if its label says hex, so for any other it is done here.
-void DecodeHex(Batch &batch) {
+void DecodeHex(RecordBatch &batch) {
   batch.parsed_bytes.Clear();
   for (size_t i = 0; i < batch.count; ++i) {
     const BloomSlice text = batch.keys[i];
@@ -74,7 +74,7 @@ void DecodeHex(Batch &batch) {
 
 }  // namespace
 
-void ParseKeys(Batch &batch, const KeyRules &rules, const RecordFormat &format) {
+void ParseKeys(RecordBatch &batch, const KeyRules &rules, const RecordFormat &format) {
   batch.is_numeric = IsNumeric(rules.type);
   if (rules.type == BLOOM_KEYS_CASEFOLD && !format.binary && !IsUtf8(batch.text))
     RejectOtherEncodings(batch, format);

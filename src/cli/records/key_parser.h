@@ -1,7 +1,7 @@
 // Checks that the keys' text suits their type, and reads those that are integers.
 #pragma once
 
-#include "records/batch.h"
+#include "records/record_batch.h"
 #include "records/record_format.h"
 
 namespace bloomkit::cli {
@@ -26,6 +26,6 @@ struct KeyRules {
 
 // Rejects text that is not of the type. Hex and numbers may have spaces around them, so a line of
 // spaces is blank, unless the keys are fields.
-void ParseKeys(Batch &batch, const KeyRules &rules, const RecordFormat &format);
+void ParseKeys(RecordBatch &batch, const KeyRules &rules, const RecordFormat &format);
 
 }  // namespace bloomkit::cli

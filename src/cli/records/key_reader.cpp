@@ -16,14 +16,14 @@ KeyReader::KeyReader(const Inputs &inputs, const RecordFormat &format, KeyRules 
     bad_records_.emplace(format.bad_records);
   constexpr uint64_t kWorthAThread = uint64_t{1} << 20;
   if (TotalSize(inputs) > kWorthAThread) {
-    ahead_.emplace([this](Batch &batch) { return Fill(batch); });
+    ahead_.emplace([this](RecordBatch &batch) { return Fill(batch); });
   } else {
-    only_batch_.reset(new Batch);
+    only_batch_.reset(new RecordBatch);
   }
 }
 
-Batch *KeyReader::Next() {
-  Batch *const batch = ahead_ ? ahead_->Next() : only_batch_.get();
+RecordBatch *KeyReader::Next() {
+  RecordBatch *const batch = ahead_ ? ahead_->Next() : only_batch_.get();
   if (batch == nullptr || (!ahead_ && !Fill(*batch))) {
     if (fields_ && purpose_ != Purpose::kPreview) fields_->Finish(rules_);
     if (bad_records_) bad_records_->RequireSomeReadable();
@@ -34,7 +34,7 @@ Batch *KeyReader::Next() {
   return batch;
 }
 
-bool KeyReader::Fill(Batch &batch) {
+bool KeyReader::Fill(RecordBatch &batch) {
   batch.has_comments = IsParsed(rules_.type) && !format_.csv && !format_.json &&
                        format_.delimiter != ';' && format_.delimiter != '#';
   while (!records_.Next(batch)) {

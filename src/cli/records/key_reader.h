@@ -19,10 +19,10 @@ class KeyReader {
   KeyReader(const Inputs &inputs, const RecordFormat &format, KeyRules rules, Purpose purpose);
 
   // Valid until the next call, and null at the end. It never waits while it has a whole record.
-  Batch *Next();
+  RecordBatch *Next();
 
  private:
-  bool Fill(Batch &batch);
+  bool Fill(RecordBatch &batch);
   bool StartNextFile();
 
   Inputs::const_iterator next_input_;
@@ -37,8 +37,8 @@ class KeyReader {
   Purpose purpose_;
   std::optional<BadRecords> bad_records_;
   Progress progress_;
-  std::unique_ptr<Batch> only_batch_;
-  std::optional<ReadAhead<Batch>> ahead_;  // in its place, for large regular files
+  std::unique_ptr<RecordBatch> only_batch_;
+  std::optional<ReadAhead<RecordBatch>> ahead_;  // in its place, for large regular files
 };
 
 }  // namespace bloomkit::cli

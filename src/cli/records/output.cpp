@@ -26,7 +26,7 @@ size_t Output::WriteSome(std::string_view text) const {
 
 // Every record is copied, at one fixed size, and the next one overwrites whatever was not wanted.
 // That avoids branches on lengths and answers, and saves a quarter of the time on short lines.
-std::string_view Output::Gather(const Batch &batch, uint8_t wanted) {
+std::string_view Output::Gather(const RecordBatch &batch, uint8_t wanted) {
   buffer_.resize(std::max(buffer_.size(), batch.text.size() + Buffer::kPaddingBytes));
   const char *const text = batch.text.data();
   char *end = buffer_.data();
@@ -39,7 +39,7 @@ std::string_view Output::Gather(const Batch &batch, uint8_t wanted) {
   return {buffer_.data(), end};
 }
 
-void Output::WriteRecords(const Batch &batch, uint8_t wanted) {
+void Output::WriteRecords(const RecordBatch &batch, uint8_t wanted) {
   if (!std::exchange(widened_, true)) WidenPipe(STDOUT_FILENO);
   Write(batch.header);
   Write(Gather(batch, wanted));

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "records/batch.h"
+#include "records/record_batch.h"
 #include "system/descriptor.h"
 
 namespace bloomkit::cli {
@@ -22,10 +22,10 @@ class Output {
   size_t WriteSome(std::string_view text) const;
 
   // The records whose answer is `wanted`, end to end. Valid until the next call.
-  std::string_view Gather(const Batch &batch, uint8_t wanted);
+  std::string_view Gather(const RecordBatch &batch, uint8_t wanted);
 
   // Writes the batch's header, and the records whose answer is `wanted`.
-  void WriteRecords(const Batch &batch, uint8_t wanted);
+  void WriteRecords(const RecordBatch &batch, uint8_t wanted);
 
   // Returns once what was written to a file is on its disk.
   void Sync() const;

@@ -12,7 +12,7 @@
 #include <cstring>
 #include <string_view>
 
-#include "records/batch.h"
+#include "records/record_batch.h"
 
 namespace bloomkit::cli {
 

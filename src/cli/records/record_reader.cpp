@@ -25,7 +25,7 @@ void RecordReader::Start(Stream &stream, const std::string &name) {
   ended_ = has_nuls_ = false;
 }
 
-bool RecordReader::Next(Batch &batch) {
+bool RecordReader::Next(RecordBatch &batch) {
   batch.storage.reset();
   batch.source = name_;
   batch.terminator = format_.terminator();
@@ -58,7 +58,7 @@ size_t RecordReader::FindRecordEnds(RecordEnds &ends) {
 }
 
 // Makes the first unread bytes the batch's text.
-void RecordReader::Give(size_t size, Batch &batch) {
+void RecordReader::Give(size_t size, RecordBatch &batch) {
   batch.storage = buffers_[0];
   batch.text = unread_.substr(0, size);
   unread_.remove_prefix(size);
@@ -67,7 +67,7 @@ void RecordReader::Give(size_t size, Batch &batch) {
 }
 
 // Reads more after the unfinished record, or ends it if the file has ended.
-void RecordReader::Fill(Batch &batch) {
+void RecordReader::Fill(RecordBatch &batch) {
   char *const fresh = MakeRoom();
   size_t size = file_->Read(fresh, kReadBytes);
   ended_ = size == 0;
@@ -104,7 +104,7 @@ char *RecordReader::MakeRoom() {
   return start + unread_.size();
 }
 
-void RecordReader::Split(const RecordEnds &ends, size_t count, Batch &batch) const {
+void RecordReader::Split(const RecordEnds &ends, size_t count, RecordBatch &batch) const {
   const char *const text = batch.text.data();
   const bool trims = format_.is_text();
   size_t kept = 0;
@@ -137,7 +137,7 @@ void RecordReader::Split(const RecordEnds &ends, size_t count, Batch &batch) con
   }
 }
 
-void RecordReader::RejectNuls(Batch &batch) {
+void RecordReader::RejectNuls(RecordBatch &batch) {
   size_t kept = 0;
   for (size_t i = 0; i < batch.count; ++i) {
     if (batch.Key(i).find('\0') == std::string_view::npos || batch.Reject(i, "it has a NUL byte")) {
@@ -147,7 +147,7 @@ void RecordReader::RejectNuls(Batch &batch) {
   batch.count = kept;
 }
 
-void RecordReader::RequireNoLoneCarriageReturn(const Batch &batch) const {
+void RecordReader::RequireNoLoneCarriageReturn(const RecordBatch &batch) const {
   if (lines_ > 0 || !format_.is_text()) return;
   const std::string_view line = batch.text.substr(0, batch.text.find('\n'));
   if (line.substr(0, line.size() - 1).find('\r') == line.npos) return;
@@ -158,7 +158,7 @@ void RecordReader::RequireNoLoneCarriageReturn(const Batch &batch) const {
 
 // Only its first line is set aside. If a quote was left open, the lines after that may be good
 // rows.
-void RecordReader::RejectUnfinished(Batch &batch) {
+void RecordReader::RejectUnfinished(RecordBatch &batch) {
   std::string cause = "longer than the limit of " + SizeText(kMaxRecordBytes);
   if (csv_.is_within_quotes()) {
     cause = "a quote is never closed" + (ended_ ? "" : ", or the record is " + cause) +

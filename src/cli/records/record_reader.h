@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "input/decoder.h"
-#include "records/batch.h"
 #include "records/csv_tokeniser.h"
+#include "records/record_batch.h"
 #include "records/record_format.h"
 
 namespace bloomkit::cli {
@@ -22,19 +22,19 @@ class RecordReader {
   void Start(Stream &stream, const std::string &name);
 
   // Returns false at the file's end. It never waits while it has a whole record.
-  bool Next(Batch &batch);
+  bool Next(RecordBatch &batch);
 
   CsvTokeniser &csv() { return csv_; }  // it knows the cells of the latest batch
 
  private:
   size_t FindRecordEnds(RecordEnds &ends);
-  void Fill(Batch &batch);
-  void Give(size_t size, Batch &batch);
+  void Fill(RecordBatch &batch);
+  void Give(size_t size, RecordBatch &batch);
   char *MakeRoom();
-  void Split(const RecordEnds &ends, size_t count, Batch &batch) const;
-  void RequireNoLoneCarriageReturn(const Batch &batch) const;
-  static void RejectNuls(Batch &batch);
-  void RejectUnfinished(Batch &batch);
+  void Split(const RecordEnds &ends, size_t count, RecordBatch &batch) const;
+  void RequireNoLoneCarriageReturn(const RecordBatch &batch) const;
+  static void RejectNuls(RecordBatch &batch);
+  void RejectUnfinished(RecordBatch &batch);
 
   const RecordFormat &format_;
   CsvTokeniser csv_;

@@ -49,7 +49,7 @@ double RoundedUp(double rate) {
 // Makes whichever batch call suits the keys, and returns the first failure. Only a filter of text
 // tells -1 from 2^64 - 1, so there each run of numbers with one sign gets a call of its own.
 template <auto OfTexts, auto OfUnsigned, auto OfSigned, class... Results>
-BloomStatus OnKeys(BloomFilter &filter, const Batch &batch, Results... results) {
+BloomStatus OnKeys(BloomFilter &filter, const RecordBatch &batch, Results... results) {
   if (!batch.is_numeric) return OfTexts(&filter, batch.keys.data(), batch.count, results...);
   if (IsParsed(BloomFilterGetKeyType(&filter)))
     return OfUnsigned(&filter, batch.numbers.data(), batch.count, results...);
@@ -131,7 +131,7 @@ void FilterSet::CheckInserted(BloomStatus status) {
 
 // A program may have given an untyped filter 7 or "7", and the shell cannot tell them apart. This
 // selects the keys that could be either, and returns how many there are.
-size_t FilterSet::FindIntegers(const Batch &batch) {
+size_t FilterSet::FindIntegers(const RecordBatch &batch) {
   if (type_ != BLOOM_KEYS_UNTYPED || asked_type_ != BLOOM_KEYS_UNTYPED || batch.is_numeric)
     return 0;
   Selection &integers = *integers_;
@@ -146,7 +146,7 @@ size_t FilterSet::FindIntegers(const Batch &batch) {
 }
 
 // A key is then present if its text or its integer is.
-void FilterSet::RepeatOnIntegers(void (FilterSet::*operation)(Batch &), Batch &batch) {
+void FilterSet::RepeatOnIntegers(void (FilterSet::*operation)(RecordBatch &), RecordBatch &batch) {
   if (FindIntegers(batch) == 0) return;
   if (!std::exchange(has_warned_of_integers_, true)) {
     Complain(name() +
@@ -160,7 +160,7 @@ void FilterSet::RepeatOnIntegers(void (FilterSet::*operation)(Batch &), Batch &b
     batch.answers[integers.places[i]] |= integers.answers[i];
 }
 
-void FilterSet::Insert(Batch &batch) {
+void FilterSet::Insert(RecordBatch &batch) {
   CheckInserted(
       OnKeys<BloomFilterInsertManyTexts, BloomFilterInsertManyU64, BloomFilterInsertManyI64>(
           filter_, batch));
@@ -169,7 +169,7 @@ void FilterSet::Insert(Batch &batch) {
 
 // If one key is absent, the list was not all added, so remove nothing: another key of it could be a
 // false positive, and removing that would lose real keys.
-void FilterSet::Remove(Batch &batch) {
+void FilterSet::Remove(RecordBatch &batch) {
   if (FindIntegers(batch) > 0) {
     throw Error(name() + ": it has no key type, so 7 could be text or an integer" + kTypeAdvice);
   }
@@ -186,21 +186,21 @@ void FilterSet::Remove(Batch &batch) {
                                   "and no more often, or others could be lost");
 }
 
-void FilterSet::Test(Batch &batch) {
+void FilterSet::Test(RecordBatch &batch) {
   Check(OnKeys<BloomFilterIsExistManyTexts, BloomFilterIsExistManyU64, BloomFilterIsExistManyI64>(
             filter_, batch, batch.answers.data()),
         name());
   RepeatOnIntegers(&FilterSet::Test, batch);
 }
 
-void FilterSet::TestAndInsert(Batch &batch) {
+void FilterSet::TestAndInsert(RecordBatch &batch) {
   CheckInserted(OnKeys<BloomFilterInsertIsNewManyTexts, BloomFilterInsertIsNewManyU64,
                        BloomFilterInsertIsNewManyI64>(filter_, batch, batch.answers.data()));
   for (uint8_t &answer : std::span(batch.answers).first(batch.count)) answer ^= 1;
   RepeatOnIntegers(&FilterSet::TestAndInsert, batch);
 }
 
-void FilterSet::TestAndInsertAbsent(Batch &batch) {
+void FilterSet::TestAndInsertAbsent(RecordBatch &batch) {
   Selection &absent = *absent_;
   absent.is_numeric = batch.is_numeric;
   size_t count = 0;

@@ -14,10 +14,10 @@ class FilterSet : public KeySet {
   FilterSet(const std::string &name, BloomFilter adopted);
   ~FilterSet() override { BloomFilterDestroy(&filter_); }
 
-  void Insert(Batch &batch) override;
-  void Remove(Batch &batch) override;
-  void Test(Batch &batch) override;
-  void TestAndInsert(Batch &batch) override;
+  void Insert(RecordBatch &batch) override;
+  void Remove(RecordBatch &batch) override;
+  void Test(RecordBatch &batch) override;
+  void TestAndInsert(RecordBatch &batch) override;
   void RequireAble(Use use) const override;
   void RequireFitForDedupe(double rate, uint64_t window) const override;
   void Merge(KeySet &other) override;
@@ -25,7 +25,7 @@ class FilterSet : public KeySet {
   void Save(const std::string &path) override;
 
   // As TestAndInsert, for only the keys whose answer is 0.
-  void TestAndInsertAbsent(Batch &batch);
+  void TestAndInsertAbsent(RecordBatch &batch);
   void Clear();
   void Freeze();  // a static filter, once it has all its keys
   // Throws if merges have broken a growing filter's rate, unless `new_rate` is given and met.
@@ -39,7 +39,7 @@ class FilterSet : public KeySet {
 
  private:
   // Some of a batch's keys, and the place in it of each.
-  struct Selection : Batch {
+  struct Selection : RecordBatch {
     std::array<uint16_t, kMaxKeys> places;
   };
 
@@ -50,8 +50,8 @@ class FilterSet : public KeySet {
   }
   BloomStatus RecordType(uint32_t type) override;
   bool TakesAnyType() const { return type_ == BLOOM_KEYS_UNTYPED && Stats().fill == 0; }
-  size_t FindIntegers(const Batch &batch);
-  void RepeatOnIntegers(void (FilterSet::*operation)(Batch &), Batch &batch);
+  size_t FindIntegers(const RecordBatch &batch);
+  void RepeatOnIntegers(void (FilterSet::*operation)(RecordBatch &), RecordBatch &batch);
   void CheckInserted(BloomStatus status);
   Error OverfullError(const std::string &path) const;
 

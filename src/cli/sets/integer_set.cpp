@@ -49,7 +49,7 @@ void IntegerSet::Resize(uint64_t capacity) {
 
 // Growing can need address space for the old size and the new at once, so the last steps are made
 // as one. Pages that are never written cost no memory.
-void IntegerSet::MakeRoom(const Batch &batch) {
+void IntegerSet::MakeRoom(const RecordBatch &batch) {
   uint64_t bound = bound_;
   for (size_t i = 0; i < batch.count; ++i) bound = std::max(bound, batch.numbers[i] + 1);
   bound_ = bound;
@@ -57,24 +57,24 @@ void IntegerSet::MakeRoom(const Batch &batch) {
   Resize(bound > kMaxBound / 4 ? kMaxBound : std::bit_ceil(bound));
 }
 
-void IntegerSet::Insert(Batch &batch) {
+void IntegerSet::Insert(RecordBatch &batch) {
   MakeRoom(batch);
   Check(BitmapSetMany(&bitmap_, batch.numbers.data(), batch.count), name());
 }
 
 // Unlike in a filter, removing what is absent harms nothing.
-void IntegerSet::Remove(Batch &batch) {
+void IntegerSet::Remove(RecordBatch &batch) {
   Test(batch);
   for (size_t i = 0; i < batch.count; ++i) {
     if (batch.answers[i] != 0) Check(BitmapUnset(&bitmap_, batch.numbers[i]), name());
   }
 }
 
-void IntegerSet::Test(Batch &batch) {
+void IntegerSet::Test(RecordBatch &batch) {
   Check(BitmapTestMany(&bitmap_, batch.numbers.data(), batch.count, batch.answers.data()), name());
 }
 
-void IntegerSet::TestAndInsert(Batch &batch) {
+void IntegerSet::TestAndInsert(RecordBatch &batch) {
   MakeRoom(batch);
   Check(BitmapTestAndSetMany(&bitmap_, batch.numbers.data(), batch.count, batch.answers.data()),
         name());

@@ -13,10 +13,10 @@ class IntegerSet final : public KeySet {
   IntegerSet(const std::string &name, Bitmap adopted);
   ~IntegerSet() override { BitmapDestroy(&bitmap_); }
 
-  void Insert(Batch &batch) override;
-  void Remove(Batch &batch) override;
-  void Test(Batch &batch) override;
-  void TestAndInsert(Batch &batch) override;
+  void Insert(RecordBatch &batch) override;
+  void Remove(RecordBatch &batch) override;
+  void Test(RecordBatch &batch) override;
+  void TestAndInsert(RecordBatch &batch) override;
   void Merge(KeySet &other) override { Combine(other, BitmapOr); }
   void Describe(Report &report) const override;
   void Save(const std::string &path) override;
@@ -33,7 +33,7 @@ class IntegerSet final : public KeySet {
   uint32_t Interpret(uint32_t type) const override;
   uint64_t LargestNumber() const override;
   BloomStatus RecordType(uint32_t type) override;
-  void MakeRoom(const Batch &batch);
+  void MakeRoom(const RecordBatch &batch);
   void Resize(uint64_t capacity);
 
   Bitmap bitmap_{};

@@ -51,13 +51,13 @@ class KeySet {
   void RequireAskedType() const;
   virtual void RequireAble(Use /*use*/) const {}
 
-  virtual void Insert(Batch &batch) = 0;
-  virtual void Remove(Batch &batch) = 0;
-  virtual void Test(Batch &batch) = 0;           // answers 1 for a key that may be present
-  virtual void TestAndInsert(Batch &batch) = 0;  // likewise, and so for a batch's own repeats
+  virtual void Insert(RecordBatch &batch) = 0;
+  virtual void Remove(RecordBatch &batch) = 0;
+  virtual void Test(RecordBatch &batch) = 0;           // answers 1 for a key that may be present
+  virtual void TestAndInsert(RecordBatch &batch) = 0;  // likewise, and so for a batch's own repeats
 
   // As Insert, but a set that forgets counts from its latest Test, and not from now.
-  virtual void InsertAsTested(Batch &batch) { Insert(batch); }
+  virtual void InsertAsTested(RecordBatch &batch) { Insert(batch); }
 
   // Throws unless the set can take any number of keys, lose no more than `rate` of them, and forget
   // them after `window` milliseconds if that is not 0.

@@ -18,7 +18,7 @@ bool SparseIntegers::TestAndPut(uint32_t number) {
   return std::exchange(slots_[slot], number) != 0;
 }
 
-void SparseIntegers::TestAndInsert(Batch &batch) {
+void SparseIntegers::TestAndInsert(RecordBatch &batch) {
   constexpr size_t kPrefetchAhead = 16;
   if (batch.count == 0) return;
   if (!is_dense_) MakeRoom(batch);
@@ -32,7 +32,7 @@ void SparseIntegers::TestAndInsert(Batch &batch) {
   }
 }
 
-void SparseIntegers::MakeRoom(const Batch &batch) {
+void SparseIntegers::MakeRoom(const RecordBatch &batch) {
   for (size_t i = 0; i < batch.count; ++i) largest_ = std::max(largest_, batch.numbers[i]);
   const size_t needed = std::bit_ceil(2 * (count_ + batch.count));
   if (needed <= slots_.size()) return;
@@ -47,9 +47,9 @@ void SparseIntegers::MoveToBitmap() {
   is_dense_ = true;
   std::erase(slots_, 0);
   if (has_zero_) slots_.push_back(0);
-  const std::unique_ptr<Batch> batch(new Batch);
+  const std::unique_ptr<RecordBatch> batch(new RecordBatch);
   for (size_t first = 0; first < slots_.size(); first += batch->count) {
-    batch->count = std::min(slots_.size() - first, Batch::kMaxKeys);
+    batch->count = std::min(slots_.size() - first, RecordBatch::kMaxKeys);
     std::copy_n(&slots_[first], batch->count, batch->numbers.data());
     bitmap_.Insert(*batch);
   }

@@ -14,12 +14,12 @@ class SparseIntegers {
   explicit SparseIntegers(KeySet &bitmap) : bitmap_(bitmap) {}
 
   // As KeySet's, for integers of 32 bits.
-  void TestAndInsert(Batch &batch);
+  void TestAndInsert(RecordBatch &batch);
 
  private:
   size_t HomeOf(uint64_t number) const;
   bool TestAndPut(uint32_t number);
-  void MakeRoom(const Batch &batch);
+  void MakeRoom(const RecordBatch &batch);
   void MoveToBitmap();
 
   KeySet &bitmap_;

@@ -11,17 +11,17 @@ WindowSet::WindowSet(const std::string &name, BloomFilter adopted)
 
 void WindowSet::CatchUp() { Check(BloomFilterAdvance(&filter_, clock_.Now()), name()); }
 
-void WindowSet::Insert(Batch &batch) {
+void WindowSet::Insert(RecordBatch &batch) {
   CatchUp();
   FilterSet::Insert(batch);
 }
 
-void WindowSet::Test(Batch &batch) {
+void WindowSet::Test(RecordBatch &batch) {
   CatchUp();
   FilterSet::Test(batch);
 }
 
-void WindowSet::TestAndInsert(Batch &batch) {
+void WindowSet::TestAndInsert(RecordBatch &batch) {
   Test(batch);
   TestAndInsertAbsent(batch);
 }

@@ -12,11 +12,11 @@ class WindowSet final : public FilterSet {
       : FilterSet(name, options, type), clock_(0, 0) {}
   WindowSet(const std::string &name, BloomFilter adopted);
 
-  void Insert(Batch &batch) override;
-  void InsertAsTested(Batch &batch) override { FilterSet::Insert(batch); }
-  void Test(Batch &batch) override;
+  void Insert(RecordBatch &batch) override;
+  void InsertAsTested(RecordBatch &batch) override { FilterSet::Insert(batch); }
+  void Test(RecordBatch &batch) override;
   // Inserts only the absent keys, so a line that keeps coming is still printed once a window.
-  void TestAndInsert(Batch &batch) override;
+  void TestAndInsert(RecordBatch &batch) override;
   void RequireFitForDedupe(double rate, uint64_t window) const override;
   void Save(const std::string &path) override;
 

@@ -37,7 +37,7 @@ Outbox::Outbox(KeySet &seen, uint32_t key_type, char terminator) : seen_(seen), 
   if (AppendsToUnfinishedLine(terminator)) WriteWhole({&terminator, 1});
 }
 
-void Outbox::SendNew(Batch &batch) {
+void Outbox::SendNew(RecordBatch &batch) {
   if (pending_.is_full()) Drain();
   WriteHeader(batch);
   RecordTaken();
@@ -49,7 +49,7 @@ void Outbox::SendNew(Batch &batch) {
 }
 
 // The new keys are never printed, so there is nothing for them to wait for.
-void Outbox::SendRepeats(Batch &batch) {
+void Outbox::SendRepeats(RecordBatch &batch) {
   WriteHeader(batch);
   seen_.TestAndInsert(batch);
   changed_ =
@@ -90,14 +90,14 @@ void Outbox::RequireReader() const {
   if (written_ > 0 && !pipe_.HasReader() && pipe_.UnreadBytes() > 0) throw Stopped{SIGPIPE};
 }
 
-void Outbox::WriteHeader(const Batch &batch) {
+void Outbox::WriteHeader(const RecordBatch &batch) {
   if (batch.header.empty()) return;
   AwaitRoom(batch.header.size());
   WriteWhole(batch.header);
 }
 
 // Each write has as many whole records as the pipe has room for, and at least one.
-void Outbox::WriteRecords(const Batch &batch, uint8_t wanted) {
+void Outbox::WriteRecords(const RecordBatch &batch, uint8_t wanted) {
   std::string_view text = output_.Gather(batch, wanted);
   const auto size_of = [&](size_t i) {
     return batch.records[i].size * static_cast<size_t>(batch.answers[i] == wanted);

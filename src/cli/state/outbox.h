@@ -13,8 +13,8 @@ class Outbox {
   Outbox(KeySet &seen, uint32_t key_type, char terminator);
 
   // Print the batch's new records, or the others.
-  void SendNew(Batch &batch);
-  void SendRepeats(Batch &batch);
+  void SendNew(RecordBatch &batch);
+  void SendRepeats(RecordBatch &batch);
 
   // Moves the keys of the lines that the reader has taken into the set.
   void RecordTaken();
@@ -37,8 +37,8 @@ class Outbox {
   void Sync() const { output_.Sync(); }
 
  private:
-  void WriteHeader(const Batch &batch);
-  void WriteRecords(const Batch &batch, uint8_t wanted);
+  void WriteHeader(const RecordBatch &batch);
+  void WriteRecords(const RecordBatch &batch, uint8_t wanted);
   size_t AwaitRoom(size_t wanted) const;
   void WriteWhole(std::string_view lines);
 

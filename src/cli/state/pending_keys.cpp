@@ -3,7 +3,7 @@
 namespace bloomkit::cli {
 namespace {
 
-constexpr size_t kMostEntries = 4 * Batch::kMaxKeys;
+constexpr size_t kMostEntries = 4 * RecordBatch::kMaxKeys;
 constexpr size_t kMostBytes = size_t{1} << 20;
 
 }  // namespace
@@ -13,7 +13,7 @@ PendingKeys::PendingKeys(uint32_t key_type)
              FilterOptions(BLOOM_KIND_BLOCKED, kMostEntries, BLOOM_MIN_RATE, RandomSeed()),
              key_type) {}
 
-void PendingKeys::MarkRepeats(Batch &batch) {
+void PendingKeys::MarkRepeats(RecordBatch &batch) {
   if (std::exchange(is_index_stale_, false)) {
     index_.Clear();
     Record(moved_, entries_.size(), index_);
@@ -21,7 +21,7 @@ void PendingKeys::MarkRepeats(Batch &batch) {
   index_.TestAndInsertAbsent(batch);
 }
 
-void PendingKeys::AddAbsent(const Batch &batch, uint64_t written) {
+void PendingKeys::AddAbsent(const RecordBatch &batch, uint64_t written) {
   moving_->is_numeric = batch.is_numeric;
   for (size_t i = 0; i < batch.count; ++i) {
     if (batch.answers[i] != 0) continue;
@@ -53,9 +53,9 @@ bool PendingKeys::MoveTaken(uint64_t taken, KeySet &set) {
 }
 
 void PendingKeys::Record(size_t first, size_t end, KeySet &set) {
-  Batch &batch = *moving_;
+  RecordBatch &batch = *moving_;
   while (first < end) {
-    for (batch.count = 0; batch.count < Batch::kMaxKeys && first < end; ++batch.count) {
+    for (batch.count = 0; batch.count < RecordBatch::kMaxKeys && first < end; ++batch.count) {
       const Entry &entry = entries_[first++];
       batch.keys[batch.count] = {entry.text.data(), entry.text.size()};
       batch.numbers[batch.count] = entry.number;
@@ -65,7 +65,7 @@ void PendingKeys::Record(size_t first, size_t end, KeySet &set) {
 }
 
 bool PendingKeys::is_full() const {
-  return entries_.size() + Batch::kMaxKeys > kMostEntries || text_bytes_ > kMostBytes;
+  return entries_.size() + RecordBatch::kMaxKeys > kMostEntries || text_bytes_ > kMostBytes;
 }
 
 }  // namespace bloomkit::cli

@@ -14,11 +14,11 @@ class PendingKeys {
 
   // Changes an answer to 1 if its key is pending, or came earlier in the batch. AddAbsent must
   // follow.
-  void MarkRepeats(Batch &batch);
+  void MarkRepeats(RecordBatch &batch);
 
   // Queues the keys whose answer is 0. Their records are to follow the output's first `written`
   // bytes.
-  void AddAbsent(const Batch &batch, uint64_t written);
+  void AddAbsent(const RecordBatch &batch, uint64_t written);
 
   // Moves to `set` the keys of the lines within the output's first `taken` bytes. Returns whether
   // there were any.
@@ -43,7 +43,7 @@ class PendingKeys {
   // The pending keys again, in a filter because the library knows which texts are the same key.
   FilterSet index_;
   bool is_index_stale_ = false;
-  std::unique_ptr<Batch> moving_{new Batch};
+  std::unique_ptr<RecordBatch> moving_{new RecordBatch};
 };
 
 }  // namespace bloomkit::cli

@@ -55,7 +55,8 @@ void DedupeOnce(const Options &options, const Inputs &inputs) {
   const auto seen = MakeSet(options, inputs);
   SparseIntegers integers(*seen);
   Output output;
-  for (KeyReader reader = ReaderFor(*seen, options, inputs); Batch *const batch = reader.Next();) {
+  for (KeyReader reader = ReaderFor(*seen, options, inputs);
+       RecordBatch *const batch = reader.Next();) {
     options.integers ? integers.TestAndInsert(*batch) : seen->TestAndInsert(*batch);
     batch->RestoreKeyless();
     output.WriteRecords(*batch, options.repeated ? 1 : 0);
@@ -76,7 +77,7 @@ void PrintWithCheckpoints(KeyReader &reader, bool repeats, KeySet &seen, Outbox 
     }
   });
   try {
-    while (Batch *const batch = reader.Next()) {
+    while (RecordBatch *const batch = reader.Next()) {
       repeats ? outbox.SendRepeats(*batch) : outbox.SendNew(*batch);
       Heartbeat::Beat();
     }

@@ -44,7 +44,7 @@ Exit Query(const Options &options) {
   uint64_t selected = 0;
   KeyReader reader(inputs, options.format, set->RulesFor(Use::kTest),
                    prints ? Purpose::kPrintRecords : Purpose::kKeysOnly);
-  while (Batch *const batch = reader.Next()) {
+  while (RecordBatch *const batch = reader.Next()) {
     set->Test(*batch);
     batch->RestoreKeyless();
     selected += static_cast<uint64_t>(
@@ -68,7 +68,7 @@ Exit List(const Options &options) {
   if (as_addresses && BitmapNextSet(&bitmap, uint64_t{1} << 32) != BITMAP_NONE) {
     throw Error(options.file, "it has integers that are too large for IPv4 addresses");
   }
-  std::vector<uint64_t> values(Batch::kMaxKeys);
+  std::vector<uint64_t> values(RecordBatch::kMaxKeys);
   std::string text(values.size() * kMaxLineBytes, '\0');
   const Output output;
   Progress progress(BitmapCapacity(&bitmap) / 8);

@@ -16,7 +16,7 @@ namespace {
 
 void Feed(const Options &options, const Inputs &inputs, KeySet &set, Use use) {
   KeyReader reader(inputs, options.format, set.RulesFor(use), Purpose::kKeysOnly);
-  while (Batch *const batch = reader.Next()) {
+  while (RecordBatch *const batch = reader.Next()) {
     use == Use::kInsert ? set.Insert(*batch) : set.Remove(*batch);
   }
 }
@@ -25,7 +25,7 @@ void Feed(const Options &options, const Inputs &inputs, KeySet &set, Use use) {
 uint64_t CountKeys(const Options &options, const Inputs &inputs, uint64_t most = UINT64_MAX) {
   uint64_t keys = 0;
   KeyReader reader(inputs, options.format, {}, Purpose::kPreview);
-  while (const Batch *const batch = reader.Next()) {
+  while (const RecordBatch *const batch = reader.Next()) {
     keys += batch->count;
     if (keys > most) return 0;
   }

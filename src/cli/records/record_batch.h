@@ -18,7 +18,7 @@ namespace bloomkit::cli {
 inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 inline constexpr std::string_view kBeforeComment = " \t\xEF\xBB\xBF";
 
-struct Batch {
+struct RecordBatch {
   static constexpr size_t kMaxKeys = 8192;
 
   struct Span {
@@ -120,6 +120,6 @@ struct Batch {
 };
 
 // Where records end, within the text that is to be a batch's.
-using RecordEnds = std::array<uint32_t, Batch::kMaxKeys>;
+using RecordEnds = std::array<uint32_t, RecordBatch::kMaxKeys>;
 
 }  // namespace bloomkit::cli
