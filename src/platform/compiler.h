@@ -6,11 +6,13 @@
 #if defined(_MSC_VER) && !defined(__clang__)
 #include <intrin.h>
 #define BLOOMKIT_INLINE __forceinline
+#define BLOOMKIT_INLINE_LAMBDA
 #define BLOOMKIT_NOINLINE __declspec(noinline)
 #define BLOOMKIT_FLATTEN
 #define BLOOMKIT_UNROLL
 #else
 #define BLOOMKIT_INLINE inline __attribute__((always_inline))
+#define BLOOMKIT_INLINE_LAMBDA __attribute__((always_inline))
 #define BLOOMKIT_NOINLINE __attribute__((noinline))
 #define BLOOMKIT_FLATTEN __attribute__((flatten))
 #define BLOOMKIT_UNROLL _Pragma("GCC unroll 8")

@@ -57,7 +57,7 @@ class Group {
   // Each key has all its rounds before the next, since it may change that one's answer.
   template <bool kUnrolls = false>
   BLOOMKIT_INLINE void ProbeInOrder(size_t keys, uint8_t *results, size_t first) const {
-    ForEachIndex<kUnrolls>(keys, [&](size_t key) {
+    ForEachIndex<kUnrolls>(keys, [&](size_t key) BLOOMKIT_INLINE_LAMBDA {
       uint8_t unused = 0;
       ForEachRound([&](const Row &row) {
         unused |= Inserts(kOp) ? Insert(row, key) : Probe::Test(row.block(key), row.hashes[key]);
