@@ -127,7 +127,7 @@ BLOOM_API void BloomFilterPrefetchI64(const BloomFilter *bf, int64_t key);
 BLOOM_API void BloomFilterPrefetchDigest(const BloomFilter *bf, const BloomDigest *digest);
 
 /* One key against an array of filters of any kinds, sizes, seeds and key types: results[i] is what
- * the look-up in filters[i] gives. Filters that hash alike share one digest, and their waits for
+ * the look-up in filters[i] gives. Neighbours that hash alike share one digest, and the waits for
  * memory overlap. The array may hold copies of handles. */
 BLOOM_API BloomStatus BloomFilterIsExistInEach(const BloomFilter *filters, size_t count,
                                                const char *str, uint8_t *results);

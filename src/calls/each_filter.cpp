@@ -5,45 +5,9 @@
 namespace bloomkit::core {
 namespace {
 
-// One key's digests under the latest few hashes that have come up.
-template <Given kGiven, class Key>
-class DigestCache {
- public:
-  struct Entry {
-    KeyHasher hasher;
-    KeyType type;
-    BloomStatus status;
-    Digest digest;
-
-    bool Serves(const Filter &filter) const {
-      return hasher == filter.hasher && type == filter.key_type;
-    }
-  };
-
-  explicit DigestCache(Key key) : key_(key) {}
-
-  BLOOMKIT_INLINE const Entry &For(const Filter &filter) {
-    if (latest_ == nullptr || !latest_->Serves(filter)) [[unlikely]]
-      latest_ = &FindOrMake(filter);
-    return *latest_;
-  }
-
- private:
-  BLOOMKIT_NOINLINE const Entry &FindOrMake(const Filter &filter) {
-    for (const Entry &entry : std::span(entries_.data(), std::min(made_, entries_.size()))) {
-      if (entry.Serves(filter)) return entry;
-    }
-    Entry &entry = entries_[made_++ % entries_.size()];
-    entry = {filter.hasher, filter.key_type, BLOOM_UNSUPPORTED, {}};
-    if (filter.hasher.makes_digests()) entry.status = DigestOf<kGiven>(filter, key_, entry.digest);
-    return entry;
-  }
-
-  Key key_;
-  const Entry *latest_ = nullptr;
-  size_t made_ = 0;
-  std::array<Entry, 8> entries_;  // searching more would cost as much as hashing
-};
+bool HashAlike(const Filter &a, const Filter &b) {
+  return a.hasher == b.hasher && a.key_type == b.key_type;
+}
 
 // Its own fields, and the first of its kind's, which say where the table is.
 void PrefetchFields(const Filter &filter) {
@@ -62,16 +26,23 @@ void TestInEach(std::span<const BloomFilter> filters, Key key, uint8_t *results)
     uint8_t *result;
     Digest digest;
   };
-  DigestCache<kGiven, Key> cache(key);
+  const Filter *hashed_for = nullptr;  // neighbours that hash alike share a digest
+  Digest shared{};
+  bool has_digest = false;
   std::array<LookUp, kGroup> look_ups;
   for (size_t first = 0; first < filters.size(); first += kGroup) {
     LookUp *end = look_ups.data();
     for (size_t i = first; i < std::min(first + kGroup, filters.size()); ++i) {
       if (i + kGroup < filters.size()) PrefetchFields(*FilterIn(filters[i + kGroup]));
       const Filter &filter = *FilterIn(filters[i]);
-      if (const auto &known = cache.For(filter); known.status == BLOOM_OK) [[likely]] {
-        filter.route().digest.prefetch(filter, known.digest);
-        *end++ = {&filter, &results[i], known.digest};
+      if (hashed_for == nullptr || !HashAlike(*hashed_for, filter)) [[unlikely]] {
+        hashed_for = &filter;
+        has_digest =
+            filter.hasher.makes_digests() && DigestOf<kGiven>(filter, key, shared) == BLOOM_OK;
+      }
+      if (has_digest) [[likely]] {
+        filter.route().digest.prefetch(filter, shared);
+        *end++ = {&filter, &results[i], shared};
       } else {
         results[i] = static_cast<uint8_t>(CallsFor<kGiven>(filter).test(filter, key));
       }

@@ -2,12 +2,58 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
-#include "kernels/ascii/loops.h"
 #include "key_types/case_folding_table.h"
+#include "platform/bytes.h"
 
 namespace bloomkit::core {
 namespace {
+
+uint8_t Lowered(uint8_t byte) {
+  return static_cast<uint8_t>(byte + (static_cast<uint8_t>(byte - 'A') < 26 ? 'a' - 'A' : 0));
+}
+
+constexpr uint64_t kEachByte = 0x0101010101010101;
+constexpr uint64_t kTopBits = 0x80 * kEachByte;
+
+// Eight ASCII bytes at once. One sum sets a byte's top bit from 'A' on, and the other past 'Z'.
+uint64_t LoweredWord(uint64_t word) {
+  const uint64_t capitals = (word + (0x80 - 'A') * kEachByte) & ~(word + (0x7F - 'Z') * kEachByte);
+  return word | (capitals & kTopBits) >> 2;
+}
+
+// These two return the OR of the bytes, in some order. This one takes 4 to 16 bytes, as four runs
+// that may overlap, since a branch on the size of words would often be mispredicted.
+uint64_t LowerShort(const uint8_t *bytes, size_t size, uint8_t *folded) {
+  const size_t inward = (size - 1) / 2 & 4;
+  uint64_t seen = 0;
+  for (const size_t at : {size_t{0}, size - 4 - inward}) {
+    const uint64_t word = LoadLittle<uint32_t>(bytes + at) |
+                          uint64_t{LoadLittle<uint32_t>(bytes + at + inward)} << 32;
+    seen |= word;
+    StoreLittle(folded + at, static_cast<uint32_t>(LoweredWord(word)));
+    StoreLittle(folded + at + inward, static_cast<uint32_t>(LoweredWord(word) >> 32));
+  }
+  return seen;
+}
+
+// In runs of 16 bytes, which compilers make vectors of. The last overlaps the one before.
+uint64_t LowerLong(const uint8_t *bytes, size_t size, uint8_t *folded) {
+  std::array<uint8_t, 16> seen{};
+  const auto lower_run = [&](size_t at) {
+    std::array<uint8_t, 16> run;
+    std::memcpy(run.data(), bytes + at, run.size());
+    for (size_t i = 0; i < run.size(); ++i) {
+      seen[i] |= run[i];
+      run[i] = Lowered(run[i]);
+    }
+    std::memcpy(folded + at, run.data(), run.size());
+  };
+  for (size_t at = 0; at + seen.size() < size; at += seen.size()) lower_run(at);
+  lower_run(size - seen.size());
+  return LoadLittle(seen.data()) | LoadLittle(seen.data() + 8);
+}
 
 size_t Utf8Size(uint32_t code) {
   return code < 0x80 ? 1 : code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
@@ -51,6 +97,14 @@ uint8_t *EncodeFolded(uint32_t code, uint8_t *bytes) {
 }
 
 }  // namespace
+
+BLOOMKIT_FLATTEN bool FoldAscii(BloomSlice text, uint8_t *folded) {
+  const auto *const bytes = static_cast<const uint8_t *>(text.data);
+  if (text.size > 16) return (LowerLong(bytes, text.size, folded) & kTopBits) == 0;
+  if (text.size >= 4) return (LowerShort(bytes, text.size, folded) & kTopBits) == 0;
+  std::transform(bytes, bytes + text.size, folded, Lowered);
+  return std::all_of(bytes, bytes + text.size, [](uint8_t byte) { return byte < 0x80; });
+}
 
 size_t FoldCase(BloomSlice text, uint8_t *folded) {
   const auto *const bytes = static_cast<const uint8_t *>(text.data);

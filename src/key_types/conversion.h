@@ -2,7 +2,6 @@
 #pragma once
 
 #include "hash/keys.h"
-#include "kernels/ascii/loops.h"
 #include "key_types/key_type.h"
 
 namespace bloomkit::core {
@@ -26,23 +25,8 @@ constexpr bool Converts(KeyType type, Given given) {
                                        FunctionRef<void(BloomSlice)> use);
 
 // The rest are for keys that the type converts, and fail likewise.
-[[nodiscard]] BloomStatus HashAnyText(KeyType type, const KeyHasher &hasher, BloomSlice key,
-                                      Digest &digest);
-
-// The same, with folding of a short ASCII key in line.
-[[nodiscard]] BLOOMKIT_INLINE BloomStatus HashConverted(KeyType type, const KeyHasher &hasher,
-                                                        BloomSlice key, Digest &digest) {
-  constexpr size_t kShort = 256;
-  alignas(kCacheLine) std::array<uint8_t, kShort + AsciiLoops::kSpareBytes> folded;
-  if (type != KeyType::kCasefold || key.size > kShort)
-    return HashAnyText(type, hasher, key, digest);
-  const Letters letters = ActiveLoops<AsciiLoops>().fold(key, folded.data());
-  if (letters.beyond_ascii) return HashAnyText(type, hasher, key, digest);
-  // Bytes that were just stored are slower to load than the key's own.
-  digest = hasher(letters.capitals ? BloomSlice{folded.data(), key.size} : key);
-  return BLOOM_OK;
-}
-
+[[nodiscard]] BloomStatus HashConverted(KeyType type, const KeyHasher &hasher, BloomSlice key,
+                                        Digest &digest);
 Digest HashDigits(const KeyHasher &hasher, uint64_t key, bool is_signed);
 
 bool MayFailToConvert(KeyType type, const Keys &keys);

@@ -84,15 +84,6 @@ class Group {
   }
 
   BLOOMKIT_INLINE void InsertAll() const {
-    if constexpr (kRounds == 1 && Probe::kIsShort && sizeof(typename Probe::Part) == kCacheLine) {
-      // In so small a table, most inserts load a block whose last store is still on its way.
-      if (table_.count <= 96) [[unlikely]] {
-        return ForEachIndex<true>(kGroupKeys, [&](size_t key) {
-          uint8_t *const block = rows_->block(key);
-          Store(block, Isa::LoadInHalves(block) | Probe::Cells(rows_->hashes[key], 0));
-        });
-      }
-    }
     ForEachRound([&](const Row &row) {
       constexpr bool kUnrolls = Probe::kIsShort || sizeof(typename Probe::Part) == kCacheLine;
       ForEachIndex<kUnrolls>(kGroupKeys, [&](size_t key) { Insert(row, key); });

@@ -50,20 +50,6 @@ BLOOMKIT_INLINE void FirstBucketAndPrint(const Buckets &table, Words low, Words 
   print += Words(print == 0) & 1;
 }
 
-// The same as those two, in the fewest steps for one key: they are most of a single call's time.
-template <bool kMayPass32Bits>
-BLOOMKIT_INLINE Spot LocateOne(const Buckets &table, Digest digest) {
-  const uint64_t hash = digest.low * 0x9e3779b97f4a7c15;
-  const uint64_t first = MultiplyHigh(hash, table.count);
-  uint64_t print = (hash * table.count + digest.high) >> (64 - table.width);
-  print += print == 0 ? 1 : 0;
-  uint64_t mixed = ((kMayPass32Bits ? print ^ print >> 32 : print) & UINT32_MAX) * 0x85ebca6b;
-  mixed = static_cast<uint32_t>(mixed ^ mixed >> 16) * uint32_t{0xc2b2ae35};
-  const uint64_t sum = mixed * table.count >> 32 | 1;
-  const uint64_t second = sum - (sum < first ? first - table.count : first);
-  return {first * table.bucket_bits(), second * table.bucket_bits(), print};
-}
-
 template <class Isa>
 void LocateMany(const Buckets &buckets, Digests digests, Spots &spots) {
   using Words = typename Isa::Words;
@@ -86,7 +72,10 @@ struct BucketsOf {
   static constexpr uint32_t kWordSlots = kBucketSlots / kWords;
 
   static BLOOMKIT_INLINE Spot Locate(const Buckets &table, Digest digest) {
-    return LocateOne<kWords == 4>(table, digest);
+    Spot spot{};
+    FirstBucketAndPrint<OneLane>(table, digest.low, digest.high, spot.first, spot.print);
+    spot.second = OtherBucket<OneLane>(table, spot.first, spot.print);
+    return spot;
   }
 
   // A bucket may straddle two cache lines.

@@ -16,12 +16,6 @@ struct Avx512 {
     return Words(Halves(salts) * static_cast<uint32_t>(hash));
   }
 
-  // On Zen 5 this is the faster way to load a line that has only just been stored.
-  static BLOOMKIT_INLINE Words LoadInHalves(const uint8_t *from) {
-    return Words(_mm512_inserti64x4(_mm512_castsi256_si512(Load<__m256i>(from)),
-                                    Load<__m256i>(from + 32), 1));
-  }
-
   static BLOOMKIT_INLINE Words MultiplyHalves(Words a, Words b) {
     return Words(_mm512_mul_epu32(__m512i(a), __m512i(b)));
   }
