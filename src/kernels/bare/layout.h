@@ -50,6 +50,14 @@ struct Layout {
     return {size, fits ? probes : 0};
   }
 
+  // The usual layout of 1,000 keys or more, told from its whole ending in one comparison.
+  static BLOOMKIT_INLINE bool IsOneRoundOfBlocks(const uint8_t *bytes, size_t size) {
+    const uint64_t ending =
+        uint64_t{kBlockedTag + kRoundProbes} << 32 | static_cast<uint32_t>(size);
+    return size > kMostScatteredBytes && bytes != nullptr &&
+           LoadLittle(bytes + size - 8) >> 8 * (8 - kBlockedEndingBytes) == ending;
+  }
+
   void WriteEnding(uint8_t *bytes) const {
     if (scattered()) {
       size_t index = 0;
