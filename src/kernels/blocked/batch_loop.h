@@ -1,8 +1,12 @@
 // The batch loop, for any Prober. Part of generic.h.
 //
-// Groups of keys go through a ring. Each step takes in one group, finds the blocks of the
-// one before, prefetches those of an earlier one and probes one that is earlier still. So
-// arithmetic and memory are both kept busy all the time.
+// A probe mostly waits for memory, so the loop is a pipeline, through which keys go in groups of
+// eight. Each step does one stage to each of four different groups:
+//
+//   Enter     puts the next group's hashes in a ring of rows
+//   Locate    finds the blocks of the group before that one
+//   Prefetch  asks for the blocks of an earlier group
+//   Probe     sets or tests the cells of a still earlier group, whose blocks have now arrived
 #pragma once
 
 #include "kernels/blocked/group.h"
@@ -12,7 +16,27 @@
 namespace bloomkit::core {
 namespace {
 
-// kRounds is as for Group. The Source is a DigestSource or Integers.
+using Ring = std::array<Row, 64>;
+
+// How many steps after its Enter a group reaches each of the later stages.
+struct Lags {
+  static constexpr size_t kLocate = 1;
+  size_t prefetch;
+  size_t probe;
+};
+
+BLOOMKIT_NOINLINE inline Lags LagsFor(size_t groups, size_t rounds, size_t lookahead) {
+  // A prefetch that came straight after Locate would have to wait for its address.
+  constexpr size_t kRowsBeforePrefetch = 4;
+  const size_t prefetch =
+      Lags::kLocate + std::min(groups, (kRowsBeforePrefetch + rounds - 1) / rounds);
+  const size_t ahead = std::min(groups, (lookahead / kGroupKeys + rounds - 1) / rounds);
+  const size_t groups_in_ring = std::tuple_size_v<Ring> / std::bit_ceil(rounds);
+  return {prefetch, std::min(prefetch + ahead, groups_in_ring - 1)};
+}
+
+// kRounds is the table's number of rounds, or 0 to read that at run time. The Source is a
+// DigestSource, or Integers, which the loop hashes itself: it begins in Enter and ends in Locate.
 template <class Isa, class Probe, BlockOp kOp, uint32_t kRounds, class Source>
 class BatchRun {
  public:
@@ -23,8 +47,8 @@ class BatchRun {
 
  private:
   using Words = typename Isa::Words;
-  using Ring = std::array<Row, 64>;
   static constexpr bool kHashes = std::is_same_v<Source, Integers>;
+  static constexpr size_t kGroupsAtOnce = Batch::kKeysAtOnce / kGroupKeys;
   static constexpr bool kUnrolls =
       !std::is_integral_v<typename Probe::Part> || (kHashes && kRounds == 1);
 
@@ -32,40 +56,40 @@ class BatchRun {
       : batch_(batch), source_(source), ring_(ring), stride_(std::bit_ceil(rounds())) {}
 
   BLOOMKIT_INLINE void Run() {
-    const size_t whole = batch_.keys / kGroupKeys;
+    const size_t whole_groups = batch_.keys / kGroupKeys;
     const size_t groups = (batch_.keys + kGroupKeys - 1) / kGroupKeys;
-    const size_t prefetched = batch_.lookahead > 0 ? groups : 0;
-    // How many steps after a group enters its blocks are prefetched, and probed. A prefetch lets a
-    // few rows pass, so that nothing queues up behind the making of its address.
-    const size_t prefetch_lag = 1 + std::min(groups, (rounds() + 3) / rounds());
-    const size_t ahead = (batch_.lookahead / kGroupKeys + rounds() - 1) / rounds();
-    const size_t probe_lag =
-        std::min(prefetch_lag + std::min(groups, ahead), ring_.size() / stride_ - 1);
+    const size_t groups_to_prefetch = batch_.lookahead > 0 ? groups : 0;
+    const Lags lags = LagsFor(groups, rounds(), batch_.lookahead);
+    const size_t steps = groups + lags.probe;
 
-    std::array<uint64_t, 2 * kGroupKeys> last;
-    for (size_t step = 0; step < groups + probe_lag;) {
-      // The source is called outside the inner loop, whose constants can then stay in registers.
-      const size_t first = step * kGroupKeys;
-      size_t end = kHashes ? whole : std::min(whole, step + Batch::kKeysAtOnce / kGroupKeys);
+    // Each turn of this loop fetches the input for some groups. The inner loop then calls no
+    // function, and so keeps its constants in registers.
+    std::array<uint64_t, 2 * kGroupKeys> padded;
+    for (size_t step = 0; step < steps;) {
+      size_t end = kHashes ? whole_groups : std::min(whole_groups, step + kGroupsAtOnce);
       Digests input{};
-      if (step < whole) {
-        input = Fetch(first, end * kGroupKeys - first);
+      if (step < whole_groups) {
+        input = Fetch(step, (end - step) * kGroupKeys);
       } else if (step < groups) {
-        input = Pad(Fetch(first, batch_.keys - first), batch_.keys - first, last.data());
+        const size_t few = batch_.keys - step * kGroupKeys;
+        input = Pad(Fetch(step, few), few, padded.data());
       }
-      if (end == groups || step >= whole) end = groups + probe_lag;
-      for (size_t at = 0; step < end; ++step, at += kGroupKeys) {
-        // In the early steps these differences wrap, and so name no group.
+      // After the last input, the steps go on until the pipeline is empty.
+      if (end == groups || step >= whole_groups) end = steps;
+      for (size_t key = 0; step < end; ++step, key += kGroupKeys) {
+        // Before a stage has its first group, step - lag wraps around, and so fails the test.
         if (step < groups) [[likely]]
-          Enter(step, input.From(at));
-        if (step - probe_lag < whole) [[likely]]
-          GroupAt(step - probe_lag).ProbeAll(batch_.results, (step - probe_lag) * kGroupKeys);
-        if (step - 1 < groups) [[likely]]
-          Locate(step - 1);
-        if (step - prefetch_lag < prefetched) GroupAt(step - prefetch_lag).PrefetchBlocks();
+          Enter(step, input.From(key));
+        if (const size_t group = step - lags.probe; group < whole_groups) [[likely]]
+          GroupAt(group).ProbeAll(batch_.results, group * kGroupKeys);
+        if (const size_t group = step - Lags::kLocate; group < groups) [[likely]]
+          Locate(group);
+        if (const size_t group = step - lags.prefetch; group < groups_to_prefetch)
+          GroupAt(group).PrefetchBlocks();
       }
     }
-    GroupAt(whole).ProbeInOrder(batch_.keys % kGroupKeys, batch_.results, whole * kGroupKeys);
+    GroupAt(whole_groups)
+        .ProbeInOrder(batch_.keys % kGroupKeys, batch_.results, whole_groups * kGroupKeys);
   }
 
   BLOOMKIT_INLINE size_t rounds() const { return kRounds > 0 ? kRounds : batch_.blocks.rounds; }
@@ -77,7 +101,8 @@ class BatchRun {
   }
 
   // Digests, or in `lows` integers that are yet to be hashed.
-  BLOOMKIT_INLINE Digests Fetch(size_t first, size_t count) const {
+  BLOOMKIT_INLINE Digests Fetch(size_t first_group, size_t count) const {
+    const size_t first = first_group * kGroupKeys;
     if constexpr (kHashes) {
       return {source_.values + first, nullptr};
     } else {
@@ -93,7 +118,8 @@ class BatchRun {
     return {room, room + kGroupKeys};
   }
 
-  // Leaves the first probes, or half-made hashes, in the first row, and `highs` in the second.
+  // The group's first row gets the digests' low halves, or the half-made hashes of integers. Its
+  // second row, if it has one, keeps the high halves until Locate needs them.
   BLOOMKIT_INLINE void Enter(size_t group, Digests input) const {
     if constexpr (kHashes) {
       PrefetchPast(input.lows, kKeyBytesAhead);
@@ -110,6 +136,7 @@ class BatchRun {
     }
   }
 
+  // Fills each of the group's rows with one round's hashes, and the addresses of their blocks.
   BLOOMKIT_INLINE void Locate(size_t group) const {
     ForEachIndex<kUnrolls, kWordsIn<Words>>(kGroupKeys, [&](size_t i) {
       auto hash = Load<Words>(&row(group, 0).hashes[i]);
@@ -128,6 +155,7 @@ class BatchRun {
     });
   }
 
+  // When threads split a table, a probe outside this thread's share goes to its spare memory.
   BLOOMKIT_INLINE Words AddressesOf(Words hashes) const {
     const Words offsets = OffsetsOf<Isa, Probe>(block_count_, hashes);
     const Words addresses = offsets + table_;
@@ -146,8 +174,8 @@ class BatchRun {
   const Words table_ = Words{} + reinterpret_cast<uintptr_t>(batch_.blocks.bytes);
 };
 
-// The loop leaves 0 for each key whose cells were all in use. Making answers of that in vectors
-// afterwards is cheaper than one at a time.
+// The loop writes 0 for each key whose cells were all in use, and any other byte for the rest. This
+// turns those into answers of 0 or 1, in vectors, which is cheaper than doing so inside the loop.
 BLOOMKIT_NOINLINE inline void MakeAnswers(std::span<uint8_t> results, bool answer_if_used) {
   for (uint8_t &result : results) result = (result == 0) == answer_if_used ? 1 : 0;
 }
@@ -165,14 +193,15 @@ void RunBatch(const Batch &batch, Source source) {
     MakeAnswers({batch.results, batch.keys}, kOp != BlockOp::kInsertIsNew);
 }
 
-// Each loop is a few kB of code. Hashing inside one gains up to a quarter where a key takes little
-// else: one round or two, which serve down to a rate of about 1e-7.
+// Which versions of the loop are compiled, at a few kB each. Hashing integers inside the loop gains
+// up to a quarter with one round or two, which serve rates down to about 1e-7. With that and a
+// fixed number of rounds, counting filters at 1% are 1.1 to 1.7 times as fast.
 template <class Isa, class Probe, BlockOp kOp>
 constexpr BatchLoops MakeBatchLoops() {
   if constexpr (Probe::kLayout == BlockLayout::kParquet) {  // which has another hash
     return {.of_digests = RunBatch<Isa, Probe, kOp, DigestSource, 1>};
   } else if constexpr (Probe::kLayout == BlockLayout::kCounters &&
-                       std::is_integral_v<typename Probe::Part>) {
+                       std::is_integral_v<typename Probe::Part>) {  // whose probes dwarf the rest
     return {.of_digests = RunBatch<Isa, Probe, kOp, DigestSource, 0>};
   } else {
     return {.of_digests = RunBatch<Isa, Probe, kOp, DigestSource, 1, 0>,
