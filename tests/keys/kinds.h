@@ -33,10 +33,6 @@ static inline bool Grows(const BloomFilterOptions *kind) {
   return kind->kind == BLOOM_KIND_GROWING || kind->kind == BLOOM_KIND_WINDOW;
 }
 
-static inline void FreezeIfStatic(BloomFilter *bf) {
-  if (StatsOf(bf).kind == BLOOM_KIND_STATIC) assert_ok(BloomFilterFreeze(bf));
-}
-
 static inline BloomSlice SliceOf(const char *text) { return (BloomSlice){text, strlen(text)}; }
 
 #endif

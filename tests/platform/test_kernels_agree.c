@@ -65,6 +65,9 @@ static void UseAFilter(const void *options) {
   UseEveryForm(&bf, (KeyShape){301, 400, 0, 260, false});
   UseEveryForm(&other, (KeyShape){301, 10, 8, 8, false}); /* so that counters pass 15 */
   RecordNumber((uint64_t)InsertRange(&other, 0, 1000));
+  FreezeIfStatic(&bf);
+  FreezeIfStatic(&other);
+  UseEveryForm(&bf, (KeyShape){301, 400, 8, 8, false}); /* a static filter answers only now */
   RecordFilter(&bf);
 
   double estimates[2] = {0};
@@ -81,10 +84,14 @@ static void UseAFilter(const void *options) {
 }
 
 TEST(EveryKindAndKeyForm) {
-  FOR_EACH(Variant, variant, kVariants) {
+  bool seen[BLOOM_KIND_CUCKOO + 2] = {false};
+  FOR_EVERY_VARIANT(variant) {
+    seen[variant->options.kind] = true;
     const BloomFilterOptions options = OptionsFor(variant, 2000);
     AssertKernelsAgree(variant->name, UseAFilter, &options);
   }
+  for (uint32_t kind = 0; kind < COUNT_OF(seen); ++kind)
+    assert_int_equal(seen[kind], BloomKindName(kind) != NULL);
 }
 
 /* Such a table is prefetched, and shared out among threads. */
@@ -96,6 +103,8 @@ static void UseALargeFilter(const void *options) {
   RecordCall(&bf, OP_IS_EXIST, MANY_U64, &keys, 6000);
   RecordCall(&bf, OP_INSERT, MANY_U64, &keys, kKeys);
   RecordCall(&bf, OP_REMOVE, MANY_U64, &keys, 3000);
+  FreezeIfStatic(&bf);
+  RecordCall(&bf, OP_IS_EXIST, MANY_U64, &keys, 6000);
   RecordFilter(&bf);
   FreeKeys(&keys);
   BloomFilterDestroy(&bf);
@@ -105,13 +114,16 @@ TEST(LargeTables) {
   static const Variant kLarge[] = {{"blocked", {.rate = 1e-2}},
                                    {"two rounds", {.rate = 1e-4}},
                                    {"counting", {.kind = BLOOM_KIND_COUNTING}},
-                                   {"parquet", {.kind = BLOOM_KIND_PARQUET}}};
+                                   {"parquet", {.kind = BLOOM_KIND_PARQUET}},
+                                   {"cuckoo", {.kind = BLOOM_KIND_CUCKOO}}};
   FOR_EACH(Variant, variant, kLarge) {
     BloomFilterOptions options = OptionsFor(variant, 0);
     options.max_bytes = 9 * MIB / 2;
     options.threads = 2;
     AssertKernelsAgree(variant->name, UseALargeFilter, &options);
   }
+  AssertKernelsAgree("growing", UseALargeFilter, OPTIONS(.kind = BLOOM_KIND_GROWING, .threads = 2));
+  AssertKernelsAgree("static", UseALargeFilter, OPTIONS(.kind = BLOOM_KIND_STATIC, .threads = 2));
 }
 
 /* Vectors hash keys of like length together, by a different formula for each range of lengths. */
