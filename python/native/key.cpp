@@ -224,13 +224,12 @@ BloomStatus FloatKey(double value, char *room, Key &key) {
 // took for its key, the other would be missed.
 BloomStatus FloatKey(float value, char *room, Key &key) {
   if (std::abs(value) >= 0x1p24F) return kFloatTooLarge;
-  FloatKey(double{value}, room, key);
-  // A float keeps any six digits, so a short text needs no second look. That halves the time.
-  if (key.bytes.size <= 7) return BLOOM_OK;
-  std::array<char, kLongestText> own_room;
-  const bool is_same =
-      ShortestText(value, own_room.data()) == std::string_view(room, key.bytes.size);
-  return is_same ? BloomStatus{BLOOM_OK} : kAmbiguousFloat;
+  if (std::isnan(value) || std::trunc(value) == value) return FloatKey(double{value}, room, key);
+  const std::string_view text = ShortestText(value, room);
+  key = Made(text);
+  // The text is exact if the float has no more binary places than the text has decimal ones.
+  const float scaled = std::ldexp(value, static_cast<int>(text.size() - text.find('.') - 1));
+  return std::trunc(scaled) == scaled ? BloomStatus{BLOOM_OK} : kAmbiguousFloat;
 }
 
 }  // namespace bloomkit::python
