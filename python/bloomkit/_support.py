@@ -1,4 +1,4 @@
-"""What the extension calls back. It is imported first, so it cannot use the extension."""
+"""The package's exceptions, and small things that its modules and the extension share."""
 
 import sys
 

@@ -14,7 +14,15 @@ from typing import Any
 from uuid import UUID
 
 from . import _native
-from ._support import Made, holds_raw_bytes, is_instance, is_null
+from ._support import (
+    BloomError,
+    Made,
+    OverfullWarning,
+    holds_raw_bytes,
+    is_instance,
+    is_null,
+    pause,
+)
 
 EPOCH = datetime(1970, 1, 1)
 _MICROSECOND = timedelta(microseconds=1)
@@ -40,6 +48,8 @@ def convert_key(value: Any) -> object:
         return bytes(value) if value.dtype.names is None else tuple(value)
     if is_instance(value, "numpy", "generic"):
         return _native.first_key(numpy_source(value.reshape(1)))
+    if is_instance(value, "pyarrow", "StructScalar"):
+        return tuple(value[index] for index in range(len(value)))
     if is_instance(value, "pyarrow", "Scalar"):
         return _native.first_key(sys.modules["pyarrow"].repeat(value, 1).__arrow_c_array__())
     raise TypeError(f"a {type(value).__name__} cannot be a key: convert it, always in the same way")
@@ -106,4 +116,4 @@ def buffer_source(view: memoryview) -> tuple[memoryview, str]:
     raise TypeError(f"items of the buffer format {view.format!r} cannot be keys: cast them")
 
 
-_native.set_converter(convert_key)
+_native.set_support(BloomError, OverfullWarning, convert_key, Made, pause)

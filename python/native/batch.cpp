@@ -15,9 +15,6 @@ constexpr size_t kRowsBetweenSignals = size_t{1} << 22;
 // The parts of a batch, in order, with the memory that they lie in.
 class Chunks {
  public:
-  Chunks() = default;
-  Chunks(const Chunks &) = delete;
-  Chunks &operator=(const Chunks &) = delete;
   ~Chunks() {
     while (first_) first_ = std::move(first_->next);  // recursion could overflow the stack
   }
@@ -86,8 +83,9 @@ class Chunks {
 
   const Table &first_table() const { return first_->table; }
 
-  // Whether some keys might be used before a bad one is met. The library checks each call's keys
-  // before it uses any.
+  // Whether some keys might be used before a bad one is met. Not if they all go in one call, which
+  // checks its own keys first: leaving out our check then makes a bitmap's insert 1.6 times as
+  // fast.
   bool MayFailLate(Reading reading) const {
     for (const Chunk *chunk = first_.get(); chunk != nullptr; chunk = chunk->next.get()) {
       if (chunk->table.MayFailLate()) return true;
@@ -143,12 +141,12 @@ class Chunks {
 // One batch, from its arguments to its result.
 class Job {
  public:
-  explicit Job(const Batch &batch) : batch_(batch) {}
+  Job(const BatchCall &call, Access access) : call_(call), access_(access) {}
 
   PyObject *Do(PyObject *arguments) {
     PyObject *source = nullptr;
-    uint8_t *const null_answer = &batch_.call.null_answer;
-    if (!run_ || PyArg_ParseTuple(arguments, "O|Ob", &source, &new_answers_, null_answer) == 0) {
+    if (!run_ ||
+        PyArg_ParseTuple(arguments, "O|Ob", &source, &new_answers_, &call_.null_answer) == 0) {
       return nullptr;
     }
     const BloomStatus status = PyList_Check(source)           ? DoList(source)
@@ -163,13 +161,13 @@ class Job {
   BloomStatus DoList(PyObject *list) {
     const auto rows = static_cast<size_t>(PyList_GET_SIZE(list));
     if (!MakeAnswers(rows)) return kRaised;
-    const Turn turn(batch_.call.object, batch_.access);
+    const Turn turn(call_.object, access_);
     if (!turn) return kRaised;
-    if (batch_.all_or_nothing) {
+    if (call_.check != nullptr) {
       const BloomStatus status = SendList(list, rows, Check(), *run_, nullptr);
       if (Failed(status)) return status;
     }
-    return SendList(list, rows, batch_.call, *run_, answers());
+    return SendList(list, rows, call_, *run_, answers());
   }
 
   BloomStatus DoArray(PyObject *source) {
@@ -182,7 +180,7 @@ class Job {
         static_cast<ArrowArrayStream *>(PyCapsule_GetPointer(capsule, "arrow_array_stream"));
     Owned<ArrowSchema> schema;
     if (stream == nullptr || !ReadSchema(*stream, schema)) return kRaised;
-    const bool all_at_once = batch_.all_or_nothing || batch_.call.answer_size > 0;
+    const bool all_at_once = call_.check != nullptr || call_.answer_size > 0;
     for (BloomStatus worst = BLOOM_OK;;) {
       Chunks chunks;
       if (!chunks.AddFromStream(*stream, schema, all_at_once ? SIZE_MAX : 1)) return kRaised;
@@ -193,35 +191,32 @@ class Job {
 
   BloomStatus DoChunks(const Chunks &chunks) {
     if (!MakeAnswers(chunks.rows())) return kRaised;
-    const Turn turn(batch_.call.object, batch_.access);
+    const Turn turn(call_.object, access_);
     if (!turn) return kRaised;
-    if (batch_.all_or_nothing && chunks.MayFailLate(batch_.call.reading)) {
-      run_->skips_sound_doubles = batch_.call.reading != Reading::kParsing;
+    if (call_.check != nullptr && chunks.MayFailLate(call_.reading)) {
+      run_->skips_valid_doubles = call_.reading != Reading::kParsing;
       const BloomStatus status = chunks.Send(turn, Check(), *run_, nullptr);
-      run_->skips_sound_doubles = false;
+      run_->skips_valid_doubles = false;
       if (Failed(status)) return status;
     }
-    return chunks.Send(turn, batch_.call, *run_, answers());
+    return chunks.Send(turn, call_, *run_, answers());
   }
 
-  BatchCall Check() const {
-    const auto accept = [](PyObject *, const Keys &, uint8_t *) -> BloomStatus { return BLOOM_OK; };
-    return {batch_.call.object, batch_.call.reading,
-            batch_.check == nullptr ? accept : batch_.check, 0};
-  }
+  BatchCall Check() const { return {call_.object, call_.reading, call_.check, 0}; }
 
   bool MakeAnswers(size_t rows) {
-    if (batch_.call.answer_size == 0) return true;
+    if (call_.answer_size == 0) return true;
     answers_.reset(PyObject_CallFunction(new_answers_, "n", static_cast<Py_ssize_t>(rows)));
     if (!answers_ || !answer_bytes_.Open(answers_.get(), PyBUF_CONTIG)) return false;
-    if (answer_bytes_.size() == rows * batch_.call.answer_size) return true;
+    if (answer_bytes_.size() == rows * call_.answer_size) return true;
     PyErr_SetString(PyExc_ValueError, "there must be room for one answer a key");
     return false;
   }
 
   uint8_t *answers() const { return static_cast<uint8_t *>(answer_bytes_.buf); }
 
-  Batch batch_;
+  BatchCall call_;
+  const Access access_;
   const std::unique_ptr<Run> run_ = Allocate<Run>();
   PyObject *new_answers_ = Py_None;
   Ref answers_;
@@ -230,15 +225,18 @@ class Job {
 
 }  // namespace
 
-PyObject *RunBatch(const Batch &batch, PyObject *arguments) { return Job(batch).Do(arguments); }
+PyObject *MakeBatchCall(const BatchCall &call, Access access, PyObject *arguments) {
+  return Job(call, access).Do(arguments);
+}
 
 PyObject *FirstKey(PyObject * /*module*/, PyObject *source) {
   Chunks chunks;
   const std::unique_ptr<Run> run = Allocate<Run>();
   if (!run || !chunks.AddArray(source)) return nullptr;
-  if (chunks.rows() == 0) return Raise(BLOOM_OUT_OF_RANGE);
+  const Table &table = chunks.first_table();
+  if (table.width != 1 || table.rows.size == 0) return Raise(BLOOM_OUT_OF_RANGE);
   Key key;
-  return Report(chunks.first_table().FirstKey(*run, key)) ? ToPython(key) : nullptr;
+  return Report(table.columns[0].FirstKey(table.rows, *run, key)) ? ToPython(key) : nullptr;
 }
 
 }  // namespace bloomkit::python

@@ -3,27 +3,27 @@
 // stream.
 #pragma once
 
+#include "methods.h"
 #include "run.h"
-#include "turn.h"
 
 namespace bloomkit::python {
 
-struct Batch {
-  BatchCall call;
-  Access access;
-  // Reads every key before it uses one. Otherwise a call without answers uses them as they come, so
-  // that a stream may be larger than memory.
-  bool all_or_nothing = false;
-  // Fails on the keys that `call` would fail on, and changes nothing. Null if any key will do, as
-  // any does unless the object's reading is kParsing.
-  decltype(BatchCall::function) check = nullptr;
-};
-
 // Takes (source, new_answers, the answer for a null), where new_answers(rows) gives the array to
 // fill, if the call has answers. Returns (answers, whether the filter is overfull).
-PyObject *RunBatch(const Batch &batch, PyObject *arguments);
+PyObject *MakeBatchCall(const BatchCall &call, Access access, PyObject *arguments);
 
-// The key in the first row of a memoryview or an Arrow array, as a Python object.
+// The same as a method. See methods.h for an Object.
+template <class Object, BatchCall::Function kFunction, size_t kAnswerSize, Access kAccess,
+          BatchCall::Function kCheck = nullptr>
+constexpr PyMethodDef Batched(const char *name) {
+  const auto method = [](PyObject *self, PyObject *arguments) {
+    return MakeBatchCall({self, As<Object>(self).reading, kFunction, kAnswerSize, kCheck}, kAccess,
+                         arguments);
+  };
+  return {name, method, METH_VARARGS, nullptr};
+}
+
+// The key in the first row of a memoryview or an Arrow array of one column, as a Python object.
 PyObject *FirstKey(PyObject *module, PyObject *source);
 
 }  // namespace bloomkit::python

@@ -9,7 +9,7 @@ namespace {
 
 struct Bits {
   static constexpr char kNoun[] = "a Bitmap";
-  static constexpr Reading kReading = Reading::kParsing;
+  static constexpr Reading reading = Reading::kParsing;
   static inline PyTypeObject *type;
 
   // The index for rank and select is made when it is first needed.
@@ -109,11 +109,7 @@ BloomStatus OnIntegers(PyObject *self, const Keys &keys, uint8_t *answers) {
   return keys.form == Keys::kIntegers ? kFunction(As<Bits>(self), keys, answers) : kIntegersOnly;
 }
 
-template <auto kFunction, size_t kAnswerSize, Access kAccess, bool kAllOrNothing = false>
-PyObject *OnBatch(PyObject *self, PyObject *arguments) {
-  const BatchCall call{self, Bits::kReading, OnIntegers<kFunction>, kAnswerSize};
-  return RunBatch({call, kAccess, kAllOrNothing, OnIntegers<CheckValues>}, arguments);
-}
+constexpr BatchCall::Function kCheck = OnIntegers<CheckValues>;
 
 // ---- The rest ----
 
@@ -159,12 +155,12 @@ PyMethodDef methods[] = {
     {"select", AskRanks<BitmapSelect>, METH_O,
      "select($self, rank, /)\n--\n\nThe value that has this many below it, or IndexError."},
 
-    {"_update", OnBatch<SetValues, 0, Access::kWrite>, METH_VARARGS, nullptr},
-    {"_insert", OnBatch<SetValues, 0, Access::kWrite, true>, METH_VARARGS, nullptr},
-    {"_insert_new", OnBatch<SetNewValues, 1, Access::kWrite, true>, METH_VARARGS, nullptr},
-    {"_contains", OnBatch<TestValues, 1, Access::kRead>, METH_VARARGS, nullptr},
-    {"_rank_many", OnBatch<RankValues, 8, Access::kWrite>, METH_VARARGS, nullptr},
-    {"_select_many", OnBatch<SelectValues, 8, Access::kWrite>, METH_VARARGS, nullptr},
+    Batched<Bits, OnIntegers<SetValues>, 0, Access::kWrite>("_update"),
+    Batched<Bits, OnIntegers<SetValues>, 0, Access::kWrite, kCheck>("_insert"),
+    Batched<Bits, OnIntegers<SetNewValues>, 1, Access::kWrite, kCheck>("_insert_new"),
+    Batched<Bits, OnIntegers<TestValues>, 1, Access::kRead>("_contains"),
+    Batched<Bits, OnIntegers<RankValues>, 8, Access::kWrite>("_rank_many"),
+    Batched<Bits, OnIntegers<SelectValues>, 8, Access::kWrite>("_select_many"),
     {"_to_bytes", ToBytes<Bits, BitmapSavedSize, BitmapSaveBuffer>, METH_NOARGS, nullptr},
     {"_to_roaring", ToBytes<Bits, BitmapRoaringSize, BitmapToRoaring>, METH_NOARGS, nullptr},
     {"_to_roaring64", ToBytes<Bits, BitmapRoaringSize64, BitmapToRoaring64>, METH_NOARGS, nullptr},

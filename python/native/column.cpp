@@ -150,7 +150,7 @@ BloomStatus ForEachKey(const Column &column, size_t first, size_t count, const A
         if (array.width == sizeof(float)) {
           status = FloatKey(std::bit_cast<float>(static_cast<uint32_t>(numbers[i])), room, key);
         } else if (const auto value = std::bit_cast<double>(numbers[i]);
-                   !run.skips_sound_doubles || std::abs(value) >= 0x1p53) {
+                   !run.skips_valid_doubles || std::abs(value) >= 0x1p53) {
           status = FloatKey(value, room, key);
         }
         return key;

@@ -201,16 +201,14 @@ BloomStatus LookUpKeys(PyObject *self, const Keys &keys, uint8_t *found) {
   return BLOOM_OK;
 }
 
-BloomStatus CheckKeys(PyObject *self, const Keys &keys, uint8_t * /*no_answers*/) {
-  if (keys.form != Keys::kTexts) return BLOOM_OK;
-  return CheckTexts(As<Filter>(self), keys.slices(), keys.count);
+BloomStatus CheckToRemove(PyObject * /*self*/, const Keys & /*keys*/, uint8_t * /*no_answers*/) {
+  return BLOOM_OK;  // text that does not parse is just absent
 }
 
-template <auto kFunction, size_t kAnswerSize, Access kAccess, bool kAllOrNothing,
-          decltype(Batch::check) kCheck = nullptr>
-PyObject *OnBatch(PyObject *self, PyObject *arguments) {
-  const BatchCall call{self, As<Filter>(self).reading, kFunction, kAnswerSize};
-  return RunBatch({call, kAccess, kAllOrNothing, kCheck}, arguments);
+BloomStatus CheckToInsert(PyObject *self, const Keys &keys, uint8_t * /*no_answers*/) {
+  const Filter &filter = As<Filter>(self);
+  if (filter.reading != Reading::kParsing || keys.form != Keys::kTexts) return BLOOM_OK;
+  return CheckTexts(filter, keys.slices(), keys.count);
 }
 
 // ---- Making, combining and inspecting ----
@@ -257,12 +255,11 @@ PyMethodDef methods[] = {
      "count($self, key, /)\n--\n\nAn upper bound on how often a counting or cuckoo filter holds "
      "the key; it may be math.inf."},
 
-    {"_update", OnBatch<InsertKeys, 0, Access::kWrite, false>, METH_VARARGS, nullptr},
-    {"_insert", OnBatch<InsertKeys, 0, Access::kWrite, true, CheckKeys>, METH_VARARGS, nullptr},
-    {"_insert_new", OnBatch<InsertNewKeys, 1, Access::kWrite, true, CheckKeys>, METH_VARARGS,
-     nullptr},
-    {"_remove_many", OnBatch<RemoveKeys, 1, Access::kWrite, true>, METH_VARARGS, nullptr},
-    {"_contains", OnBatch<LookUpKeys, 1, Access::kRead, false>, METH_VARARGS, nullptr},
+    Batched<Filter, InsertKeys, 0, Access::kWrite>("_update"),
+    Batched<Filter, InsertKeys, 0, Access::kWrite, CheckToInsert>("_insert"),
+    Batched<Filter, InsertNewKeys, 1, Access::kWrite, CheckToInsert>("_insert_new"),
+    Batched<Filter, RemoveKeys, 1, Access::kWrite, CheckToRemove>("_remove_many"),
+    Batched<Filter, LookUpKeys, 1, Access::kRead>("_contains"),
 
     {"_to_bytes", ToBytes<Filter, BloomFilterSavedSize, BloomFilterSaveBuffer>, METH_NOARGS,
      nullptr},

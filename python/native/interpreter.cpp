@@ -60,17 +60,6 @@ Exception ExceptionFor(BloomStatus status) {
 
 }  // namespace
 
-bool ImportSupport() {
-  const Ref module(PyImport_ImportModule("bloomkit._support"));
-  const auto get = [&](const char *name, PyObject *&into) {
-    into = PyObject_GetAttrString(module.get(), name);
-    return into != nullptr;
-  };
-  return module && get("BloomError", support.error) &&
-         get("OverfullWarning", support.overfull_warning) && get("Made", support.made) &&
-         get("pause", support.pause);
-}
-
 PyObject *Raise(BloomStatus status, PyObject *path) {
   if (status == kRaised) return nullptr;
 #ifndef _WIN32

@@ -50,7 +50,7 @@ struct Buffer : Py_buffer {
   size_t size() const { return static_cast<size_t>(len); }
 };
 
-// What bloomkit/_support.py defines for the extension, and _values.py for `convert_key`.
+// The Python objects that the extension uses, in the order in which _values.py hands them over.
 struct Support {
   PyObject *error;
   PyObject *overfull_warning;
@@ -59,7 +59,6 @@ struct Support {
   PyObject *pause;
 };
 inline Support support;
-bool ImportSupport();
 
 // Failures of our own. They travel as statuses, since code without the GIL cannot raise.
 enum : BloomStatus {

@@ -1,6 +1,7 @@
 // Turns the C API's functions into methods. An Object is a PyObject with:
 //   type       its Python type
 //   handle     the C API's
+//   reading    how it reads keys
 //   Changed()  brings what it has derived from the handle up to date
 //   Destroy()  destroys the handle
 #pragma once

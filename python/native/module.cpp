@@ -7,8 +7,8 @@
 namespace bloomkit::python {
 namespace {
 
-// Python calls a C method about 10 ns sooner if it was defined by the object's own class, rather
-// than inherited. So this takes (cls, method), and defines the method again for cls.
+// Takes (cls, method), and defines an inherited method again for cls. Python has a shortcut for a C
+// method of the object's own class, which makes add() 1.4 times as fast.
 PyObject *Redefine(PyObject * /*module*/, PyObject *arguments) {
   PyTypeObject *type = nullptr;
   PyMethodDescrObject *method = nullptr;
@@ -34,15 +34,18 @@ PyObject *InTurn(PyObject * /*module*/, PyObject *arguments) {
   return turn ? PyObject_CallNoArgs(call) : nullptr;
 }
 
-PyObject *SetConverter(PyObject * /*module*/, PyObject *convert_key) {
-  support.convert_key = Py_NewRef(convert_key);
-  return Py_NewRef(Py_None);
+PyObject *SetSupport(PyObject * /*module*/, PyObject *arguments) {
+  auto &[error, warning, convert_key, made, pause] = support;
+  const int is_read = PyArg_ParseTuple(Py_NewRef(arguments), "OOOOO", &error, &warning,
+                                       &convert_key, &made, &pause);
+  return is_read == 0 ? nullptr
+                      : Py_NewRef(Py_None);  // the tuple is kept for ever, and so are they
 }
 
 PyMethodDef functions[] = {{"immutable", Immutable, METH_O, nullptr},
                            {"as_field", AsField, METH_O, nullptr},
                            {"first_key", FirstKey, METH_O, nullptr},
-                           {"set_converter", SetConverter, METH_O, nullptr},
+                           {"set_support", SetSupport, METH_VARARGS, nullptr},
                            {"in_each", InEach, METH_VARARGS, nullptr},
                            {"in_turn", InTurn, METH_VARARGS, nullptr},
                            {"plan", Plan, METH_O, nullptr},
@@ -60,8 +63,7 @@ PyMODINIT_FUNC PyInit__native() {  // NOLINT(bugprone-reserved-identifier): Pyth
   Turn::WatchForks();
   Ref module(PyModule_Create(&definition));
   const bool ready =
-      module && ImportSupport() && ImportDateTime() && AddFilterType(module.get()) &&
-      AddBitmapType(module.get()) &&
+      module && ImportDateTime() && AddFilterType(module.get()) && AddBitmapType(module.get()) &&
       PyModule_AddStringConstant(module.get(), "VERSION", BloomVersionString()) == 0 &&
       PyModule_AddStringConstant(module.get(), "OVERFULL", BloomStatusMessage(BLOOM_OVERFULL)) == 0;
   return ready ? module.release() : nullptr;

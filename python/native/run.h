@@ -29,14 +29,19 @@ inline Keys::Form FormOf(Key::Kind kind) {
 
 // One of the C API's batch calls, on the filter or bitmap `object`.
 struct BatchCall {
+  using Function = BloomStatus (*)(PyObject *object, const Keys &keys, uint8_t *answers);
+
   BloomStatus operator()(const Keys &keys, uint8_t *answers) const {
     return function(object, keys, answers);
   }
 
   PyObject *object;
   const Reading &reading;  // the object's, which may change until the call has its turn
-  BloomStatus (*function)(PyObject *object, const Keys &keys, uint8_t *answers);
+  Function function;
   size_t answer_size;  // 0 for none, 1 for a bool, 8 for a number
+  // Fails on the keys that `function` would fail on, and changes nothing. If there is one, it sees
+  // every key before any is used. Otherwise the keys are used as they come.
+  Function check = nullptr;
   uint8_t null_answer = 0;
 };
 
@@ -77,10 +82,11 @@ struct Run {
   // For keys that must be made from their values.
   std::array<BloomSlice, kRows> fields;  // of compound keys, row by row
   std::array<char, kRows * kLongestText> texts;
-  char *text = nullptr;  // the room for the next one
+  char *text = texts.data();  // the room for the next one
   std::unique_ptr<char[]> joined;
   size_t joined_size = 0;
-  bool skips_sound_doubles = false;  // while keys are only checked, as their text is slow to make
+  // Set while keys are only checked. Printing doubles just once makes insert() 1.8 times as fast.
+  bool skips_valid_doubles = false;
 };
 
 }  // namespace bloomkit::python

@@ -9,8 +9,6 @@ bool IsPlain(const Table &table) {
   return table.width == 1 && (meaning == Array::kItself || meaning == Array::kText);
 }
 
-constexpr Key kCompound{.kind = Key::kBytes, .is_made = true};
-
 // Gathers the compound keys of `count` rows, apart from those whose fields are all null.
 BloomStatus GatherRows(const Table &table, size_t first, size_t count, Reading reading, Run &run,
                        Keys &gathered) {
@@ -41,7 +39,7 @@ BloomStatus GatherRows(const Table &table, size_t first, size_t count, Reading r
     room -= size;
   }
   gathered = run.Gathered(Keys::kSlices, kept);
-  return kept == 0 ? BLOOM_OK : kCompound.Check(reading);
+  return kept == 0 ? BLOOM_OK : Key{.kind = Key::kBytes, .is_made = true}.Check(reading);
 }
 
 }  // namespace
@@ -63,16 +61,6 @@ bool Table::MayFailLate() const {
 std::optional<Keys> Table::InPlace(size_t first, size_t count, Reading reading) const {
   if (!IsPlain(*this) || rows.validity != nullptr) return {};
   return columns[0].InPlace(first, count, reading);
-}
-
-BloomStatus Table::FirstKey(Run &run, Key &key) const {
-  run.text = run.texts.data();
-  if (width == 1) return columns[0].FirstKey(rows, run, key);
-  Keys gathered{};
-  const BloomStatus status = GatherRows(*this, 0, 1, Reading::kUntyped, run, gathered);
-  key = gathered.count == 0 ? Key{} : kCompound;
-  if (gathered.count > 0) key.bytes = run.slices[0];
-  return status;
 }
 
 BloomStatus Table::Send(size_t first, size_t count, const BatchCall &call, Run &run,

@@ -18,8 +18,6 @@ struct Table {
   BloomStatus Send(size_t first, size_t count, const BatchCall &call, Run &run,
                    uint8_t *answers) const;
 
-  BloomStatus FirstKey(Run &run, Key &key) const;
-
   Array rows;  // only its size and its nulls
   std::unique_ptr<Column[]> columns;
   size_t width = 0;
