@@ -1,6 +1,7 @@
 #include "turn.h"
 
 #include <algorithm>
+#include <semaphore>
 #include <thread>
 
 #ifndef _WIN32
@@ -9,66 +10,68 @@
 
 namespace bloomkit::python {
 
-bool Turn::Entry::Touches(PyObject *candidate) const {
-  if (object == candidate || others == nullptr) return object == candidate;
-  PyObject **const items = PySequence_Fast_ITEMS(others);
-  return std::count(items, items + PyTuple_GET_SIZE(others), candidate) > 0;
-}
-
-bool Turn::Entry::Conflicts(const Entry &other) const {
-  return (access == Access::kWrite && other.Touches(object)) ||
-         (other.access == Access::kWrite && Touches(other.object));
-}
-
-// A newcomer may pass those that wait, or threads would hand the GIL over at every call. But it may
-// not pass an overdue one, or readers could starve a writer. A nested turn must pass them all, as
-// they may be waiting for its outer turn.
-bool Turn::MustWait() const {
-  if (Py_IsInitialized() == 0) ForgetOtherThreads();  // at exit, they will never run again
-  bool is_ahead = !entry_->is_nested;
-  for (const Entry *other = queue_; other != nullptr; other = other->next) {
-    if (other->thread == entry_->thread) {
-      is_ahead = false;
-    } else if ((other->has_begun || (is_ahead && other->is_overdue)) && entry_->Conflicts(*other)) {
-      return true;
-    }
+struct Turn::Entry {
+  bool Uses(PyObject *candidate) const {
+    if (object == candidate || others == nullptr) return object == candidate;
+    PyObject **const items = PySequence_Fast_ITEMS(others);
+    return std::count(items, items + PyTuple_GET_SIZE(others), candidate) > 0;
   }
-  return false;
-}
+
+  bool Conflicts(const Entry &other) const {
+    return thread != other.thread && ((access == Access::kWrite && other.Uses(object)) ||
+                                      (other.access == Access::kWrite && Uses(other.object)));
+  }
+
+  // A turn may overtake one that is waiting, or threads would hand the GIL over at every call. It
+  // may not overtake an overdue one, or readers could starve a writer. But a turn within another of
+  // its own thread overtakes them all, since they may be waiting for that outer turn.
+  bool MustWait() const {
+    if (Py_IsInitialized() == 0) ForgetOtherThreads();  // at exit, they will never run again
+    bool is_within_another = false;
+    bool would_overtake = false;
+    for (const Entry *other = older; other != nullptr; other = other->older) {
+      if (other->thread == thread) is_within_another = true;
+      if (other->state == kOverdue && Conflicts(*other)) would_overtake = true;
+    }
+    for (const Entry *other = newest_; other != nullptr; other = other->older) {
+      if (other->state == kBegun && Conflicts(*other)) return true;
+    }
+    return would_overtake && !is_within_another;
+  }
+
+  PyObject *object;
+  Access access;
+  PyObject *others;
+  Entry *older = newest_;
+  unsigned long thread = PyThread_get_thread_ident();
+  enum { kWaiting, kOverdue, kBegun } state = kWaiting;  // overdue once it must wait a second time
+  std::counting_semaphore<> wakes{0};
+};
 
 Turn::Turn(PyObject *object, Access access, PyObject *others)
     : entry_(Allocate<Entry>(object, access, others)) {
   if (!entry_) return;
-  Entry **end = &queue_;
-  for (; *end != nullptr; end = &(*end)->next) {
-    if ((*end)->thread == entry_->thread) entry_->is_nested = true;
-  }
-  *end = entry_.get();
-  for (; MustWait(); entry_->is_overdue = true) {
+  newest_ = entry_.get();
+  while (entry_->MustWait()) {
     // Only for a moment, so as to handle Ctrl-C.
     WithoutGil([&] { return entry_->wakes.try_acquire_for(std::chrono::milliseconds(50)); });
     if (PyErr_CheckSignals() != 0) return;
+    entry_->state = Entry::kOverdue;
   }
-  entry_->has_begun = true;
+  entry_->state = Entry::kBegun;
 }
 
+// Leaves the list, and wakes the turns that may have been waiting for this one.
 Turn::~Turn() {
-  RemoveIf([&](const Entry &entry) { return &entry == entry_.get(); });
-  for (Entry *other = queue_; entry_ && other != nullptr; other = other->next) {
-    if (!other->has_begun && other->Conflicts(*entry_)) other->wakes.release();
+  if (!entry_) return;
+  if (newest_ == entry_.get()) newest_ = entry_->older;
+  for (Entry *other = newest_; other != nullptr; other = other->older) {
+    if (other->older == entry_.get()) other->older = entry_->older;
+    if (other->state != Entry::kBegun && other->Conflicts(*entry_)) other->wakes.release();
   }
 }
 
-template <class Predicate>
-void Turn::RemoveIf(Predicate is_removed) {
-  for (Entry **link = &queue_; *link != nullptr;) {
-    if (is_removed(**link)) {
-      *link = (*link)->next;
-    } else {
-      link = &(*link)->next;
-    }
-  }
-}
+Turn::operator bool() const { return entry_ && entry_->state == Entry::kBegun; }
 
 // The caller has the GIL, so no other thread can begin to compute meanwhile.
 void Turn::AwaitComputing() {
@@ -77,7 +80,13 @@ void Turn::AwaitComputing() {
 
 void Turn::ForgetOtherThreads() {
   AwaitComputing();
-  RemoveIf([](const Entry &entry) { return entry.thread != PyThread_get_thread_ident(); });
+  for (Entry **link = &newest_; *link != nullptr;) {
+    if ((*link)->thread == PyThread_get_thread_ident()) {
+      link = &(*link)->older;
+    } else {
+      *link = (*link)->older;
+    }
+  }
 }
 
 void Turn::WatchForks() {
