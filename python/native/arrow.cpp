@@ -31,7 +31,7 @@ constexpr Format kFormats[] = {
     {"g", {Array::kUnsigned, 8, Array::kFloat, 0, true}},
 };
 
-bool Refuse(const char *what) {
+bool RefuseType(const char *what) {
   PyErr_Format(PyExc_TypeError, "%s cannot be keys: cast them first", what);
   return false;
 }
@@ -53,14 +53,14 @@ bool DescribeDecimal(std::string_view format, Array &array) {
   array = {Array::kFixed, static_cast<size_t>(bits / 8), Array::kDecimal, scale};
   array.may_fail = precision - int64_t{scale} > 18;  // a whole number may pass 64 bits
   return (scale >= -kMostZerosAfterADecimal && bits >= 32 && bits <= 256) ||
-         Refuse("decimals of this size");
+         RefuseType("decimals of this size");
 }
 
 // 't', then 'd' for a date, 't' for a time of day or 's' for a timestamp, a unit, and any ":ZONE".
 bool DescribeTime(std::string_view format, Array &array) {
   const char kind = format[1];
   const char unit = format[2];
-  if (kind != 'd' && kind != 't' && kind != 's') return Refuse("durations and intervals");
+  if (kind != 'd' && kind != 't' && kind != 's') return RefuseType("durations and intervals");
   const int digits =
       unit == 'D' ? TimeType::kDays : 3 * static_cast<int>(std::string_view("smunpfa").find(unit));
   const bool is_narrow = unit == 'D' || (kind == 't' && digits <= 3);
@@ -95,12 +95,12 @@ bool CheckShape(const ArrowSchema &schema, const ArrowArray &array, int64_t firs
   const bool is_sound = size >= 0 && array.offset >= 0 && size <= array.length &&
                         first <= array.length - size && array.n_children == schema.n_children &&
                         (array.dictionary == nullptr) == (schema.dictionary == nullptr);
-  return is_sound || Report(kMalformedArrow);
+  return is_sound || Report(RefuseMalformed());
 }
 
 // Says which of the rows from `first` on are null.
 bool DescribeNulls(const ArrowArray &source, int64_t first, int64_t buffers_needed, Array &array) {
-  if (source.n_buffers < buffers_needed) return Report(kMalformedArrow);
+  if (source.n_buffers < buffers_needed) return Report(RefuseMalformed());
   array.first_bit = static_cast<size_t>(source.offset + first);
   if (source.null_count != 0) array.validity = static_cast<const uint8_t *>(source.buffers[0]);
   return true;
@@ -120,7 +120,7 @@ bool DescribeArray(const ArrowSchema &schema, const ArrowArray &source, int64_t 
   if (extension == "arrow.uuid" && array.layout == Array::kFixed && array.width == 16) {
     array.meaning = Array::kUuid;
   } else if (!extension.empty() && extension != "arrow.json") {
-    return Refuse("values of an extension type");
+    return RefuseType("values of an extension type");
   }
   if (!DescribeNulls(source, first, array.layout < Array::kOffsets32 ? 2 : 3, array)) return false;
   array.size = static_cast<size_t>(size);
@@ -133,7 +133,7 @@ bool DescribeArray(const ArrowSchema &schema, const ArrowArray &source, int64_t 
 bool DescribeColumn(const ArrowSchema &schema, const ArrowArray &array, int64_t first, int64_t size,
                     Column &column) {
   if (schema.dictionary == nullptr) return DescribeArray(schema, array, first, size, column.values);
-  if (schema.dictionary->dictionary != nullptr) return Refuse("a dictionary's dictionaries");
+  if (schema.dictionary->dictionary != nullptr) return RefuseType("a dictionary's dictionaries");
   return DescribeArray(schema, array, first, size, column.indexes.emplace()) &&
          DescribeArray(*schema.dictionary, *array.dictionary, 0, array.dictionary->length,
                        column.values);
@@ -164,8 +164,8 @@ bool DescribeFormat(std::string_view format, Array &array) {
   }
   if (format.starts_with("d:")) return DescribeDecimal(format, array);
   if (format.starts_with('t') && format.size() >= 3) return DescribeTime(format, array);
-  if (format.starts_with('+')) return Refuse("nested or run-end encoded values");
-  return Refuse(format == "e" ? "16-bit floats" : "values of this type");
+  if (format.starts_with('+')) return RefuseType("nested or run-end encoded values");
+  return RefuseType(format == "e" ? "16-bit floats" : "values of this type");
 }
 
 bool DescribeArrow(const ArrowSchema &schema, const ArrowArray &array, Table &table) {
@@ -173,7 +173,7 @@ bool DescribeArrow(const ArrowSchema &schema, const ArrowArray &array, Table &ta
   if (std::strcmp(schema.format, "+s") != 0) {
     return table.MakeColumns(1) && DescribeColumn(schema, array, 0, array.length, table.columns[0]);
   }
-  if (!ExtensionName(schema.metadata).empty()) return Refuse("values of an extension type");
+  if (!ExtensionName(schema.metadata).empty()) return RefuseType("values of an extension type");
   if (!table.MakeColumns(static_cast<size_t>(schema.n_children)) ||
       !CheckShape(schema, array, 0, array.length) || !DescribeNulls(array, 0, 1, table.rows)) {
     return false;

@@ -15,7 +15,9 @@ struct Bits {
   // The index for rank and select is made when it is first needed.
   BloomStatus NeedRanks() {
     const BloomStatus status = ranks.impl == nullptr ? BitmapRanksInit(&ranks, &handle) : BLOOM_OK;
-    return status == BLOOM_UNSUPPORTED ? kRanksOfShared : status;
+    if (status != BLOOM_UNSUPPORTED) return status;
+    return Refuse(support.error,
+                  "other processes may change a shared bitmap: ask rank and select of its copy()");
   }
   void Changed() {}
   void Destroy() {
@@ -28,6 +30,9 @@ struct Bits {
   BitmapRanks ranks;
 };
 
+BloomStatus RefuseOthers() { return Refuse(PyExc_TypeError, "a bitmap holds integers only"); }
+BloomStatus RefuseRank() { return Refuse(PyExc_IndexError, "no value has that rank"); }
+
 // ---- One value ----
 // A negative one is 2^63 or more here, and so past any capacity.
 
@@ -36,7 +41,7 @@ bool ReadValue(PyObject *self, PyObject *object, Access access, ObjectKey &key) 
   std::array<char, kLongestText> room;
   if (!key.Read(object, room.data()) || !Turn::Await(self, access)) return false;
   if (key.kind == Key::kInteger || key.kind == Key::kNull) return true;
-  return Report(key.kind == Key::kHugeInteger ? kIntegerTooLarge : kIntegersOnly);
+  return Report(key.kind == Key::kHugeInteger ? key.Check(Bits::reading) : RefuseOthers());
 }
 
 int Contains(PyObject *self, PyObject *object) {
@@ -48,7 +53,7 @@ int Contains(PyObject *self, PyObject *object) {
 PyObject *Add(PyObject *self, PyObject *object) {
   ObjectKey key;
   if (!ReadValue(self, object, Access::kWrite, key)) return nullptr;
-  if (key.kind == Key::kNull) return Raise(kNullRefused);
+  if (key.kind == Key::kNull) return Raise(RefuseNull());
   int was_set = 0;
   const BloomStatus status = BitmapTestAndSet(&As<Bits>(self).handle, key.integer, &was_set);
   return Failed(status) ? Raise(status) : ToPython(was_set == 0);
@@ -99,14 +104,14 @@ BloomStatus RankValues(Bits &bits, const Keys &keys, uint8_t *answers) {
 BloomStatus SelectValues(Bits &bits, const Keys &keys, uint8_t *answers) {
   const BloomStatus status = bits.NeedRanks();
   if (Failed(status)) return status;
-  if (!AllBelow(keys, BitmapRank(&bits.ranks, UINT64_MAX))) return kRankPastTheLast;
+  if (!AllBelow(keys, BitmapRank(&bits.ranks, UINT64_MAX))) return RefuseRank();
   return BitmapSelectMany(&bits.ranks, keys.integers(), keys.count,
                           reinterpret_cast<uint64_t *>(answers));
 }
 
 template <auto kFunction>
 BloomStatus OnIntegers(PyObject *self, const Keys &keys, uint8_t *answers) {
-  return keys.form == Keys::kIntegers ? kFunction(As<Bits>(self), keys, answers) : kIntegersOnly;
+  return keys.form == Keys::kIntegers ? kFunction(As<Bits>(self), keys, answers) : RefuseOthers();
 }
 
 constexpr BatchCall::Function kCheck = OnIntegers<CheckValues>;
@@ -123,7 +128,7 @@ PyObject *AskRanks(PyObject *self, PyObject *object) {
     if (!turn || !Report(turn.Compute([&] { return bits.NeedRanks(); }))) return nullptr;
   }
   number = kRankOrSelect(&bits.ranks, number);
-  return number == BITMAP_NONE ? Raise(kRankPastTheLast) : ToPython(number);
+  return number == BITMAP_NONE ? Raise(RefuseRank()) : ToPython(number);
 }
 
 // Fills the array with the values from `start` on, and says how many there were.
@@ -138,7 +143,8 @@ BloomStatus Decode(const Bitmap *bitmap, uint64_t start, std::span<uint64_t> val
 template <auto kParse>
 BloomStatus FromRoaring(Bitmap *made, Bytes bytes, uint64_t max_capacity) {
   const BloomStatus status = kParse(made, bytes.data(), bytes.size(), max_capacity);
-  return status == BLOOM_TOO_LARGE ? kPastMaxCapacity : status;
+  if (status != BLOOM_TOO_LARGE) return status;
+  return Refuse(support.error, "a value is max_capacity or more: pass a larger one, up to 2**40");
 }
 
 // As bool, since C's int would be taken for a status.

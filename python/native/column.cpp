@@ -67,7 +67,7 @@ auto ViewReader(const Array &array, BloomStatus &status) {
     }
     const auto *const sizes = static_cast<const uint64_t *>(heaps.back());
     if (view.heap >= heaps.size() - 1 || uint64_t{view.offset} + view.size > sizes[view.heap]) {
-      status = kMalformedArrow;
+      status = RefuseMalformed();
       return BloomSlice{};
     }
     return BloomSlice{static_cast<const uint8_t *>(heaps[view.heap]) + view.offset, view.size};
@@ -206,7 +206,8 @@ BloomStatus Column::Gather(size_t first, size_t count, const Array &table, Run &
     count = DropNulls(table, count, run);
     if (indexes) {
       count = GatherKeys(*indexes, listed, DropNulls(*indexes, count, run), run, status).count;
-      if (count > 0 && *std::max_element(rows, rows + count) >= values.size) return kMalformedArrow;
+      if (count > 0 && *std::max_element(rows, rows + count) >= values.size)
+        return RefuseMalformed();
     }
     gathered = GatherKeys(values, listed, DropNulls(values, count, run), run, status);
   }

@@ -27,6 +27,12 @@ struct Array {
   size_t first_bit = 0;               // of `validity`, and of items that are bits
 };
 
+inline BloomStatus RefuseMalformed() {
+  return Refuse(PyExc_ValueError,
+                "the Arrow array is malformed: it refers past the end of a field, a dictionary or "
+                "a buffer; for a slice of a Polars struct, pass series.struct.unnest()");
+}
+
 // Each call reads `count` rows from `first`. Those that are null in `table` are null here too.
 struct Column {
   // Its integers or bytes, if the C API can take them where they lie.

@@ -65,6 +65,12 @@ BloomStatus CheckTexts(const Filter &filter, const BloomSlice *texts, size_t cou
 
 // ---- One key ----
 
+BloomStatus RefuseInteger() {
+  return Refuse(PyExc_TypeError,
+                "Parquet stores an integer in 4 or 8 bytes, depending on its column: insert those "
+                "bytes, as in array.astype('<i4').view('V4')");
+}
+
 // A Parquet filter does not say whether its column is INT64 or INT32, so try both.
 bool ParquetHolds(const BloomFilter *handle, uint64_t value) {
   if (BloomFilterIsExistU64(handle, value) != 0) return true;
@@ -107,7 +113,7 @@ int Contains(PyObject *self, PyObject *object) {
       [&](auto function, auto... given) { return function(&filter.handle, given...); });
 }
 
-// For the calls that return a status.
+// For the calls that return a status. A null gives BLOOM_NOT_FOUND.
 template <auto... kFunctions, class... Outputs>
 BloomStatus WithKey(PyObject *self, PyObject *object, Access access, Outputs... outputs) {
   Filter &filter = As<Filter>(self);
@@ -116,8 +122,8 @@ BloomStatus WithKey(PyObject *self, PyObject *object, Access access, Outputs... 
   if (!key.Read(object, room.data()) || !Turn::Await(self, access) ||
       !Report(key.Check(filter.reading)))
     return kRaised;
-  if (key.kind == Key::kNull) return kNullRefused;
-  if (filter.reading == Reading::kParquet && key.kind == Key::kInteger) return kIntegerIntoParquet;
+  if (key.kind == Key::kNull) return BLOOM_NOT_FOUND;
+  if (filter.reading == Reading::kParquet && key.kind == Key::kInteger) return RefuseInteger();
   const BloomStatus status = ByKind<kFunctions...>(
       key, filter.reading,
       [&](auto function, auto... given) { return function(&filter.handle, given..., outputs...); });
@@ -128,13 +134,14 @@ PyObject *Add(PyObject *self, PyObject *key) {
   int is_new = 0;
   const BloomStatus status =
       WithKey<BLOOMKIT_EACH_KIND(BloomFilterInsertIsNew)>(self, key, Access::kWrite, &is_new);
-  return Report(status) ? ToPython(is_new != 0) : nullptr;
+  return Report(status == BLOOM_NOT_FOUND ? RefuseNull() : status) ? ToPython(is_new != 0)
+                                                                   : nullptr;
 }
 
 PyObject *Discard(PyObject *self, PyObject *key) {
   const BloomStatus status =
       WithKey<BLOOMKIT_EACH_KIND(BloomFilterRemove)>(self, key, Access::kWrite);
-  if (status == BLOOM_NOT_FOUND || status == kNullRefused) return ToPython(false);
+  if (status == BLOOM_NOT_FOUND) return ToPython(false);
   return Failed(status) ? Raise(status) : ToPython(true);
 }
 
@@ -142,7 +149,7 @@ PyObject *Occurrences(PyObject *self, PyObject *key) {
   uint64_t at_most = 0;
   const BloomStatus status =
       WithKey<BLOOMKIT_EACH_KIND(BloomFilterOccurrences)>(self, key, Access::kRead, &at_most);
-  if (Failed(status)) return Raise(status);
+  if (Failed(status)) return Raise(status == BLOOM_NOT_FOUND ? RefuseNull() : status);
   return at_most == BLOOM_UNBOUNDED ? ToPython(HUGE_VAL) : ToPython(at_most);
 }
 
@@ -155,7 +162,7 @@ BloomStatus WithKeys(Filter &filter, const Keys &keys, Answers... answers) {
   BloomFilter *const handle = &filter.handle;
   switch (keys.form) {
     case Keys::kIntegers:
-      if (filter.reading == Reading::kParquet && keys.count > 0) return kIntegerIntoParquet;
+      if (filter.reading == Reading::kParquet && keys.count > 0) return RefuseInteger();
       if (!keys.is_signed) return kU64(handle, keys.integers(), keys.count, answers...);
       return kI64(handle, static_cast<const int64_t *>(keys.data), keys.count, answers...);
     case Keys::kSlices: return kSlices(handle, keys.slices(), keys.count, answers...);
@@ -218,7 +225,11 @@ BloomStatus Combine(BloomFilter *into, const BloomFilter *from) {
   const BloomStatus status = kMergeOrIntersect(into, from);
   const bool is_one_typed = (BloomFilterGetKeyType(into) == BLOOM_KEYS_UNTYPED) !=
                             (BloomFilterGetKeyType(from) == BLOOM_KEYS_UNTYPED);
-  return status == BLOOM_INCOMPATIBLE && is_one_typed ? kOnlyOneTyped : status;
+  if (status != BLOOM_INCOMPATIBLE || !is_one_typed) return status;
+  return Refuse(support.error,
+                "the two filters need the same options, but only one has a key_type: build the "
+                "other with it too; or, if the other holds only str and bytes, set its label to "
+                "'keys=text', or if only integers, to 'keys=u64' or 'keys=ipv4'");
 }
 
 BloomStatus FromParquet(BloomFilter *made, Bytes bytes) {

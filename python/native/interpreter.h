@@ -60,24 +60,15 @@ struct Support {
 };
 inline Support support;
 
-// Failures of our own. They travel as statuses, since code without the GIL cannot raise.
-enum : BloomStatus {
-  kRaised = 1000,  // the exception is already set
-  kIntegersOnly,
-  kNullRefused,
-  kIntegerIntoParquet,
-  kValueIntoParquet,
-  kValueNotParsed,
-  kIntegerTooLarge,
-  kFloatTooLarge,
-  kAmbiguousFloat,
-  kMalformedArrow,
-  kOnlyOneTyped,
-  kRanksOfShared,
-  kRankPastTheLast,
-  kSaveOntoLiveFile,
-  kPastMaxCapacity,
-};
+// Statuses of our own: an exception is already set, or Refuse has described one.
+constexpr BloomStatus kRaised = 1000, kRefused = 1001;
+
+// Code without the GIL cannot raise. So it returns this status, and its caller raises it later.
+inline thread_local std::pair<PyObject *, const char *> refusal;
+inline BloomStatus Refuse(PyObject *exception_type, const char *message) {
+  refusal = {exception_type, message};
+  return kRefused;
+}
 
 inline bool Failed(BloomStatus status) { return status > BLOOM_OVERFULL; }
 

@@ -149,6 +149,12 @@ std::string_view ShortestText(Float value, char *room) {
   return {room, std::to_chars(room, room + kLongestText, value, format).ptr};
 }
 
+BloomStatus RefuseLargeFloat() {
+  return Refuse(PyExc_ValueError,
+                "a float from 2**53 up, or a float32 from 2**24 up, may have lost digits: pass "
+                "integers; in pandas, those with gaps need the dtype 'Int64'");
+}
+
 }  // namespace
 
 Key BooleanKey(bool value) { return Made(value ? "true" : "false"); }
@@ -210,7 +216,7 @@ Key DecimalKey(BloomSlice integer, int scale, char *room) {
 }
 
 BloomStatus FloatKey(double value, char *room, Key &key) {
-  if (std::abs(value) >= 0x1p53) return kFloatTooLarge;
+  if (std::abs(value) >= 0x1p53) return RefuseLargeFloat();
   if (std::isnan(value)) {
     key = {};
   } else if (const auto whole = static_cast<int64_t>(value); static_cast<double>(whole) == value) {
@@ -224,13 +230,16 @@ BloomStatus FloatKey(double value, char *room, Key &key) {
 // The float nearest to 0.1 is "0.1" in a CSV file, but 0.10000000149011612 in a list. Whichever we
 // took for its key, the other would be missed.
 BloomStatus FloatKey(float value, char *room, Key &key) {
-  if (std::abs(value) >= 0x1p24F) return kFloatTooLarge;
+  if (std::abs(value) >= 0x1p24F) return RefuseLargeFloat();
   if (std::isnan(value) || std::trunc(value) == value) return FloatKey(double{value}, room, key);
   const std::string_view text = ShortestText(value, room);
   key = Made(text);
   // The text is exact if the float has no more binary places than the text has decimal ones.
   const float scaled = std::ldexp(value, static_cast<int>(text.size() - text.find('.') - 1));
-  return std::trunc(scaled) == scaled ? BloomStatus{BLOOM_OK} : kAmbiguousFloat;
+  if (std::trunc(scaled) == scaled) return BLOOM_OK;
+  return Refuse(PyExc_ValueError,
+                "a float32 such as 0.1 widens to another number, 0.10000000149011612: cast it to "
+                "float64 for that key, or through text for the one that it prints as");
 }
 
 }  // namespace bloomkit::python

@@ -29,10 +29,19 @@ struct Key {
 
   // Fails if a filter that reads keys this way cannot take it.
   BloomStatus Check(Reading reading) const {
-    if (is_made && reading == Reading::kParquet) return kValueIntoParquet;
-    if (is_made && reading == Reading::kParsing && kind == kBytes) return kValueNotParsed;
-    return kind == kHugeInteger && reading != Reading::kSpelling ? kIntegerTooLarge
-                                                                 : BloomStatus{BLOOM_OK};
+    if (is_made && reading == Reading::kParquet) {
+      return Refuse(PyExc_TypeError,
+                    "how Parquet stores this value depends on its column: pass its plain encoding, "
+                    "or use bloomkit.parquet.row_groups");
+    }
+    if (is_made && reading == Reading::kParsing && kind == kBytes) {
+      return Refuse(PyExc_TypeError,
+                    "a bitmap, or a filter of hex, u64 or ipv4 keys, takes no fractions, times, "
+                    "booleans, UUIDs or compound keys");
+    }
+    if (kind != kHugeInteger || reading == Reading::kSpelling) return BLOOM_OK;
+    return Refuse(PyExc_OverflowError,
+                  "an integer key must be from -2**63 to 2**64 - 1, unless key_type is 'text'");
   }
 
   // Turns an integer into its text, as in a field of a compound key, and gives the key's bytes.
@@ -54,6 +63,8 @@ struct Key {
   uint64_t integer = 0;  // modulo 2^64
   BloomSlice bytes{};    // for an integer past 64 bits, its digits
 };
+
+inline BloomStatus RefuseNull() { return Refuse(PyExc_TypeError, "a null cannot be used here"); }
 
 // How a number counts time: in days if `digits` is kDays, or else in 10^-digits seconds.
 struct TimeType {

@@ -174,7 +174,8 @@ BloomStatus LoadBytes(Handle *made, Bytes bytes) {
 template <class Handle, auto kSave>
 BloomStatus Save(const Handle *handle, const char *path) {
   const BloomStatus status = kSave(handle, path);
-  return status == BLOOM_UNSUPPORTED ? kSaveOntoLiveFile : status;
+  if (status != BLOOM_UNSUPPORTED) return status;
+  return Refuse(support.error, "saving onto a live file would cut off the processes that share it");
 }
 
 template <class Object, auto kSize, auto kWrite>

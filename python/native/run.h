@@ -60,7 +60,7 @@ struct Run {
   // Makes the call, and writes an answer for each of the run's `rows`.
   BloomStatus Send(const BatchCall &call, const Keys &keys, size_t rows, uint8_t *answers) {
     if (keys.count == rows || call.answer_size == 0) return call(keys, answers);
-    if (call.answer_size > 1) return kNullRefused;
+    if (call.answer_size > 1) return RefuseNull();
     const BloomStatus status = call(keys, packed_answers.data());
     std::fill_n(answers, rows, call.null_answer);
     for (size_t i = 0; i < keys.count; ++i) answers[places[i]] = packed_answers[i];
