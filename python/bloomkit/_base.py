@@ -7,8 +7,9 @@ import functools
 import operator
 import os
 import warnings
+from collections.abc import Callable
 from types import MemberDescriptorType
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from . import _native
 from ._batches import Keys, given_mask, is_in_memory, new_mask, source_of, sources_of
@@ -24,6 +25,8 @@ else:
 
 Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 Bytes: TypeAlias = bytes | bytearray | memoryview
+_Subject = TypeVar("_Subject", bound="Base")
+_Other = TypeVar("_Other")
 
 
 def whole_number(name: str, value: float) -> int:
@@ -34,10 +37,30 @@ def whole_number(name: str, value: float) -> int:
     return operator.index(number)
 
 
-def warn_if(overfull: bool, calls_deep: int = 1) -> None:
+def warn_if(overfull: bool) -> None:
     """Call it last, so that no key is lost if warnings are turned into errors."""
     if overfull:
-        warnings.warn(_native.OVERFULL, OverfullWarning, stacklevel=calls_deep + 2)
+        warnings.warn(_native.OVERFULL, OverfullWarning, stacklevel=3)
+
+
+def as_operator(
+    combine: Callable[[Any, _Other], bool], *, in_place: bool = False
+) -> Callable[[_Subject, _Other], _Subject]:
+    """An operator such as | or |=, from a call that changes the left side and may overfill it."""
+
+    def method(self: _Subject, other: _Other) -> _Subject:
+        if not self._is_alike(other):
+            return NotImplemented  # type: ignore[no-any-return]
+
+        def in_one_step() -> tuple[_Subject, bool]:
+            result = self if in_place else self.copy()
+            return result, combine(result, other)
+
+        result, overfull = _native.in_turn(in_one_step, self, in_place, (other,))
+        warn_if(overfull)
+        return result
+
+    return method
 
 
 class Base(_Common):
@@ -46,6 +69,9 @@ class Base(_Common):
     @classmethod
     def _empty(cls) -> Self:
         return cls.__new__(cls)
+
+    def _is_alike(self, other: object) -> bool:
+        return isinstance(other, _native.Bits if isinstance(self, _native.Bits) else _native.Filter)
 
     @property
     def label(self) -> str:
@@ -64,12 +90,11 @@ class Base(_Common):
         """
         if len(batches) == 1 and type(batches[0]) is list:  # quicker, and one step already
             return warn_if(self._update(batches[0])[1])
-        family = _native.Bits if isinstance(self, _native.Bits) else _native.Filter
 
         def insert_all() -> bool:
             overfull = False
             for keys in batches:
-                if isinstance(keys, family):
+                if self._is_alike(keys):
                     overfull |= self._merge(keys)
                 else:
                     for source in sources_of(keys):  # type: ignore[arg-type]

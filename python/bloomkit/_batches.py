@@ -102,7 +102,7 @@ def _survives_pyarrow(dtype: Any) -> bool:
     if not sys.modules.get("pyarrow"):  # pandas loads it if it is installed
         return False
     if is_instance(dtype, "pandas", "CategoricalDtype"):
-        return dtype.categories.dtype != object or dtype.categories.inferred_type == "string"
+        return bool(dtype.categories.dtype != object or dtype.categories.inferred_type == "string")
     return not is_instance(dtype, "pandas", "SparseDtype")
 
 

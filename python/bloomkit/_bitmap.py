@@ -5,10 +5,10 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from . import _native
-from ._base import Base, Bytes, Path, whole_number
+from ._base import Base, Bytes, Path, as_operator, whole_number
 from ._batches import Keys, new_numbers, source_of
 from ._support import BloomError
 
@@ -38,6 +38,17 @@ def _range(start: int, stop: int) -> tuple[int, int]:
     """Its first value and its length. NumPy's integers would wrap around, so they become ints."""
     first, end = operator.index(start), operator.index(stop)
     return (first, end - first) if first < end else (0, 0)
+
+
+def _any_capacity(operation: Callable[[Bitmap, Bitmap], bool]) -> Callable[[Bitmap, Bitmap], bool]:
+    """The library combines only bitmaps of one capacity."""
+
+    def combine(into: Bitmap, other: Bitmap) -> bool:
+        if operation in (Bitmap._or, Bitmap._xor) and other.capacity > into.capacity:
+            into._resize(other.capacity)
+        return operation(into, other._resized(into.capacity))
+
+    return combine
 
 
 class Bitmap(Base, _native.Bits):
@@ -187,21 +198,6 @@ class Bitmap(Base, _native.Bits):
         resized.resize(capacity)
         return resized
 
-    def _combine(
-        self, other: object, operation: Callable[[Bitmap, Bitmap], bool], in_place: bool
-    ) -> Self:
-        if not isinstance(other, Bitmap):
-            return NotImplemented  # type: ignore[no-any-return]
-
-        def combine() -> Bitmap:
-            result = self if in_place else self.copy()
-            if operation in (Bitmap._or, Bitmap._xor) and other.capacity > result.capacity:
-                result._resize(other.capacity)
-            operation(result, other._resized(result.capacity))
-            return result
-
-        return cast("Self", _native.in_turn(combine, self, in_place, (other,)))
-
     def _merge(self, other: Any) -> bool:
         def merge() -> bool:
             if other.next_set(self.capacity) is not None:  # as from any other iterable
@@ -210,29 +206,14 @@ class Bitmap(Base, _native.Bits):
 
         return _native.in_turn(merge, self, True, (other,))
 
-    def __or__(self, other: Bitmap) -> Self:
-        return self._combine(other, Bitmap._or, in_place=False)
-
-    def __ior__(self, other: Bitmap) -> Self:
-        return self._combine(other, Bitmap._or, in_place=True)
-
-    def __and__(self, other: Bitmap) -> Self:
-        return self._combine(other, Bitmap._and, in_place=False)
-
-    def __iand__(self, other: Bitmap) -> Self:
-        return self._combine(other, Bitmap._and, in_place=True)
-
-    def __xor__(self, other: Bitmap) -> Self:
-        return self._combine(other, Bitmap._xor, in_place=False)
-
-    def __ixor__(self, other: Bitmap) -> Self:
-        return self._combine(other, Bitmap._xor, in_place=True)
-
-    def __sub__(self, other: Bitmap) -> Self:
-        return self._combine(other, Bitmap._and_not, in_place=False)
-
-    def __isub__(self, other: Bitmap) -> Self:
-        return self._combine(other, Bitmap._and_not, in_place=True)
+    __or__ = as_operator(_any_capacity(_native.Bits._or))
+    __ior__ = as_operator(_any_capacity(_native.Bits._or), in_place=True)
+    __and__ = as_operator(_any_capacity(_native.Bits._and))
+    __iand__ = as_operator(_any_capacity(_native.Bits._and), in_place=True)
+    __xor__ = as_operator(_any_capacity(_native.Bits._xor))
+    __ixor__ = as_operator(_any_capacity(_native.Bits._xor), in_place=True)
+    __sub__ = as_operator(_any_capacity(_native.Bits._and_not))
+    __isub__ = as_operator(_any_capacity(_native.Bits._and_not), in_place=True)
 
     def __invert__(self) -> Self:
         result = self.copy()

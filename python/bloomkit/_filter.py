@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, cast, get_args
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, cast, get_args
 
 from . import _native
-from ._base import Base, Bytes, Path, warn_if, whole_number
+from ._base import Base, Bytes, Path, as_operator, warn_if, whole_number
 from ._batches import Key, Keys, new_mask, source_of
 from ._support import BloomError
 
@@ -296,29 +296,10 @@ class BloomFilter(Base, _native.Filter):
         """About how many distinct keys are in both."""
         return self._estimate_intersection(other)
 
-    def _combine(self, other: object, operation: Any, in_place: bool) -> Self:
-        if not isinstance(other, BloomFilter):
-            return NotImplemented  # type: ignore[no-any-return]
-
-        def combine() -> tuple[Any, bool]:
-            result = self if in_place else self.copy()
-            return result, operation(result, other)
-
-        result, overfull = _native.in_turn(combine, self, in_place, (other,))
-        warn_if(overfull, calls_deep=2)
-        return cast("Self", result)
-
-    def __or__(self, other: BloomFilter) -> Self:
-        return self._combine(other, BloomFilter._merge, in_place=False)
-
-    def __ior__(self, other: BloomFilter) -> Self:
-        return self._combine(other, BloomFilter._merge, in_place=True)
-
-    def __and__(self, other: BloomFilter) -> Self:
-        return self._combine(other, BloomFilter._intersect, in_place=False)
-
-    def __iand__(self, other: BloomFilter) -> Self:
-        return self._combine(other, BloomFilter._intersect, in_place=True)
+    __or__ = as_operator(_native.Filter._merge)
+    __ior__ = as_operator(_native.Filter._merge, in_place=True)
+    __and__ = as_operator(_native.Filter._intersect)
+    __iand__ = as_operator(_native.Filter._intersect, in_place=True)
 
     # ---- Size and rate ----
 
