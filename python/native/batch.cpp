@@ -84,7 +84,7 @@ class Chunks {
   const Table &first_table() const { return first_->table; }
 
   // Whether some keys might be used before a bad one is met. Not if they all go in one call, which
-  // checks its own keys first: leaving out our check then makes a bitmap's insert 1.6 times as
+  // checks its own keys first: leaving out our check then makes a bitmap's insert 1.3 times as
   // fast.
   bool MayFailLate(Reading reading) const {
     for (const Chunk *chunk = first_.get(); chunk != nullptr; chunk = chunk->next.get()) {

@@ -69,9 +69,12 @@ PyObject *Discard(PyObject *self, PyObject *object) {
 
 // ---- Batches ----
 
+// The limit is under 2^63. There is no branch, so that the compiler takes several values at once.
 bool AllBelow(const Keys &keys, uint64_t limit) {
-  return keys.count == 0 ||
-         *std::max_element(keys.integers(), keys.integers() + keys.count) < limit;
+  uint64_t signs = UINT64_MAX;
+  for (const uint64_t value : std::span(keys.integers(), keys.count))
+    signs &= ~value & (value - limit);
+  return signs >> 63 != 0;
 }
 
 BloomStatus CheckValues(Bits &bits, const Keys &keys, uint8_t * /*no_answers*/) {
