@@ -146,11 +146,20 @@ use_zig() {
   export PATH=$PATH:$build/conda/zig/bin ZIG_GLOBAL_CACHE_DIR=$cross/zig ZIG_LOCAL_CACHE_DIR=$cross/zig
 }
 
+# Stands in for clang-cl, which leaves __GNUC__ undefined and needs Microsoft's headers.
+check_without_gnuc() {
+  zig c++ -target x86_64-linux-musl -fgnuc-version=0 -std=c++20 -Iinclude -Isrc \
+    -isystem "$cross/musl/xxhash" -c src/kernels/avx2.cpp -o "$cross/without_gnuc.o"
+  [[ $(nm --defined-only "$cross/without_gnuc.o") == *kAvx2Kernel* ]] ||
+    fail "without __GNUC__, the AVX2 kernel is left out"
+}
+
 on_musl() (
   use_zig
   need musl=/lib/ld-musl-x86_64.so.1
   cross_build musl
   run_suite musl '*portable'
+  check_without_gnuc
   compile_command zig c++ -target x86_64-linux-musl
 )
 

@@ -11,7 +11,8 @@
 #include "kernels/blocked/loops.h"
 #include "kernels/hash/loops.h"
 
-#if defined(__GNUC__) && defined(__x86_64__)
+// clang-cl does not define __GNUC__, and before version 19 hides the intrinsics that we need.
+#if (defined(__GNUC__) || __clang_major__ >= 19) && defined(__x86_64__)
 #define BLOOMKIT_X86_KERNELS
 #elif defined(__GNUC__) && defined(__aarch64__) && defined(__AARCH64EL__)
 #define BLOOMKIT_NEON_KERNEL

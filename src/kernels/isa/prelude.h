@@ -28,6 +28,10 @@
 #include <cstring>
 #include <type_traits>
 
+#ifdef _MSC_VER
+#include <intrin.h>  // xxhash.h would include it after the switch
+#endif
+
 #include "kernels/kernel.h"
 #include "platform/bytes.h"
 #include "platform/compiler.h"
