@@ -26,7 +26,7 @@ class Input {
 
   // Whether each Open gives the same bytes again.
   bool is_repeatable() const { return text_.has_value() || S_ISREG(status_.st_mode); }
-  // Makes it so for a pipe, by moving all of it into a temporary file.
+  // Makes a pipe repeatable, by copying all of it to a temporary file.
   void MakeRepeatable();
 
   // From samples of a regular file; 0 for a pipe or a packed file. Takes nothing from the input.

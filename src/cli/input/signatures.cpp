@@ -30,7 +30,7 @@ constexpr Signature kSignatures[] = {
     {"Rar!\x1A\7", Content::kUnreadable, "rar"},
 };
 
-// As far as the shorter goes.
+// Whether they match, up to the length of the shorter one.
 bool Agree(std::string_view magic, std::string_view head) {
   const size_t size = std::min(magic.size(), head.size());
   return std::equal(magic.data(), magic.data() + size, head.data(), [](char wanted, char byte) {

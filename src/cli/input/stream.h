@@ -22,7 +22,7 @@ class Stream {
   // Moves to the first file, or on from one that was read to its end. Returns its name.
   virtual std::optional<std::string> NextFile() = 0;
 
-  // Waits for some bytes, not for all. Returns 0 at the file's end.
+  // Returns as soon as some bytes have come, and returns 0 at the file's end.
   virtual size_t Read(char *buffer, size_t size) = 0;
 
   // How many of the input's own bytes have been read.

@@ -60,7 +60,7 @@ class UnpackingStream final : public Stream {
     throw Error(name_, "other data follows its compressed data, or it is damaged");
   }
 
-  // Waits for more input only while it has nothing to give.
+  // Waits for more input only until it has some output, so that a live pipe is never held up.
   size_t Unpack(const std::span<char> buffer) try {
     std::span<char> room = buffer;
     const auto has_nothing = [&] { return room.size() == buffer.size(); };

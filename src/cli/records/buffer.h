@@ -7,7 +7,7 @@
 
 namespace bloomkit::cli {
 
-// It is left uninitialised, so that only what is used takes memory. What it holds never moves.
+// The memory is left uninitialised, so that only what is used counts. Stored bytes never move.
 class Buffer {
  public:
   static constexpr size_t kPaddingBytes = 96;  // that may be read past any record or key

@@ -163,7 +163,7 @@ class CsvPicker final : public FieldPicker {
   size_t ColumnFor(const std::string &field) const {
     const std::optional<size_t> number = ParseInteger<size_t>(field);
     if (const std::optional<size_t> column = ColumnNamed(field)) {
-      // With a leading zero it is a name, as a month's is.
+      // A field with a leading zero, such as the month 03, is always a name.
       if (!number || field[0] == '0' || *number > columns_.size() || *number == *column + 1)
         return *column;
       throw Error(Quoted(field) +
@@ -192,7 +192,8 @@ class CsvPicker final : public FieldPicker {
     return static_cast<size_t>(found - columns_.begin());
   }
 
-  // Unlike a name, a column's place would also match a title, or a row with another delimiter.
+  // A name would not be found in a title or in a row with another delimiter, but a number would, so
+  // the first row is checked.
   void RequireSoundFirstRow() const {
     if (other_delimiter_ != 0) throw Mismatch("its delimiter is in doubt", "");
     if (!format_.delimiter && HasSpacesAfterDelimiters(columns_)) {

@@ -26,8 +26,8 @@ class CsvTokeniser {
  public:
   explicit CsvTokeniser(char delimiter) : delimiter_(delimiter) {}
 
-  // Stores where the rows of `text` end, and returns how many there are. After that the text must
-  // start with the next row; but if there was none, with the same bytes.
+  // Stores where the rows of `text` end, and returns how many there are. The next call's text must
+  // start with the next row, or with the same bytes again if no row ended.
   size_t FindRowEnds(std::string_view text, RecordEnds &ends);
 
   // Record `i` of the batch that those ends made. Rows must be asked for in order.
@@ -35,7 +35,7 @@ class CsvTokeniser {
 
   void Restart() { scan_ = {}; }  // for text that starts with another row
 
-  size_t lines() const { return lines_; }  // of those rows
+  size_t lines() const { return lines_; }  // in the rows that were last found
   bool is_within_quotes() const { return scan_.is_quoted; }
 
  private:
@@ -54,8 +54,8 @@ class CsvTokeniser {
   char delimiter_;
   Scan scan_;
   size_t lines_ = 0;
-  std::vector<uint32_t> delimiters_;   // those between cells
-  std::vector<uint32_t> faulty_rows_;  // the ends of those with a misplaced quote
+  std::vector<uint32_t> delimiters_;   // offsets of the delimiters outside quotes
+  std::vector<uint32_t> faulty_rows_;  // ends of the rows with a misplaced quote
   size_t next_delimiter_ = 0;          // the first after the latest Row
 };
 

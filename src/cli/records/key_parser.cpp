@@ -60,7 +60,7 @@ void RejectOtherEncodings(RecordBatch &batch, const RecordFormat &format) {
   batch.count = kept;
 }
 
-// A filter decodes only if its label says hex, so for any other it is done here.
+// The library decodes hex only for a filter of that type, which a live one cannot be given.
 void DecodeHex(RecordBatch &batch) {
   batch.parsed_bytes.Clear();
   for (size_t i = 0; i < batch.count; ++i) {

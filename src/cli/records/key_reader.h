@@ -11,7 +11,7 @@
 
 namespace bloomkit::cli {
 
-// A preview comes before another reading, which is left to set bad records aside.
+// A preview only counts or checks the keys. The reading after it sets the bad records aside.
 enum class Purpose { kPreview, kKeysOnly, kPrintRecords };
 
 class KeyReader {
@@ -38,7 +38,7 @@ class KeyReader {
   std::optional<BadRecords> bad_records_;
   Progress progress_;
   std::unique_ptr<RecordBatch> only_batch_;
-  std::optional<ReadAhead<RecordBatch>> ahead_;  // in its place, for large regular files
+  std::optional<ReadAhead<RecordBatch>> ahead_;  // used instead, for large regular files
 };
 
 }  // namespace bloomkit::cli

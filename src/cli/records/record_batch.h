@@ -115,7 +115,7 @@ struct RecordBatch {
   std::string fault;  // of the first of those
 
   std::shared_ptr<Buffer> storage;  // of `text`; one read may give several batches
-  Buffer field_bytes;               // these two hold the keys that are not pieces of their records
+  Buffer field_bytes;               // this and the next hold keys that are not in `text`
   Buffer parsed_bytes;
 };
 

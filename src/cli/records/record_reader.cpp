@@ -8,7 +8,7 @@ namespace {
 // Small enough to stay in the cache, and large enough that threads seldom wake each other.
 constexpr size_t kReadBytes = size_t{512} << 10;
 
-// The longest unfinished record, with a mark before it and a CR after.
+// The longest unfinished record, with a byte-order mark before it and a CR after.
 constexpr size_t kMaxUnfinishedBytes = kByteOrderMark.size() + RecordReader::kMaxRecordBytes + 1;
 
 constexpr const char *kNulCauses =
@@ -109,7 +109,7 @@ void RecordReader::Split(const RecordEnds &ends, size_t count, RecordBatch &batc
   const bool trims = format_.is_text();
   size_t kept = 0;
   uint32_t start = 0;
-  // A later file's mark is not printed, since it would land in the middle of the output.
+  // A later file's byte-order mark is not printed, as it would land in the middle of the output.
   if (trims && files_ > 1 && lines_ == 0 && batch.text.starts_with(kByteOrderMark)) {
     start = kByteOrderMark.size();
   }
@@ -117,7 +117,7 @@ void RecordReader::Split(const RecordEnds &ends, size_t count, RecordBatch &batc
     const uint32_t end = ends[i];
     std::string_view key(text + start, end - start);
     if (trims && !key.empty()) {
-      // Where files were joined, any line may start with a mark.
+      // Where files were joined, any line may start with a byte-order mark.
       if (key[0] == kByteOrderMark[0] && key.starts_with(kByteOrderMark)) [[unlikely]] {
         key.remove_prefix(kByteOrderMark.size());
       }
@@ -156,8 +156,8 @@ void RecordReader::RequireNoLoneCarriageReturn(const RecordBatch &batch) const {
                       R"(with tr '\r' '\n', and if the keys hold CRs, use --binary)");
 }
 
-// Only its first line is set aside. If a quote was left open, the lines after that may be good
-// rows.
+// Rejects a record that is too long, or whose quote is never closed. Only its first line is set
+// aside, since the lines after a stray quote may be good rows.
 void RecordReader::RejectUnfinished(RecordBatch &batch) {
   std::string cause = "longer than the limit of " + SizeText(kMaxRecordBytes);
   if (csv_.is_within_quotes()) {

@@ -40,7 +40,7 @@ bool SpellsInteger(std::string_view text, uint64_t &value) {
   return digits == text || value > INT64_MAX;
 }
 
-// To two digits, and always upwards, so that the printed rate is one that can be promised.
+// Rounds up to two digits, so that the printed rate is one that can be promised.
 double RoundedUp(double rate) {
   const double step = std::pow(10, std::floor(std::log10(rate)) - 1);
   return (std::floor(rate / step * (1 + 1e-9)) + 1) * step;
@@ -81,7 +81,7 @@ BloomFilterOptions FilterOptions(uint32_t kind, uint64_t keys, double rate, uint
   return options;
 }
 
-// Both delegate, so that the filter is destroyed if they throw.
+// Both constructors delegate, so that the destructor frees the filter if they throw.
 FilterSet::FilterSet(const std::string &name, BloomFilterOptions options, uint32_t type)
     : FilterSet(name) {
   options.key_type = type_ = FilterSet::Interpret(type);
@@ -123,7 +123,8 @@ Error FilterSet::OverfullError(const std::string &path) const {
 }
 
 void FilterSet::CheckInserted(BloomStatus status) {
-  // Keys cannot be taken back out of a live filter, so it gets them all, and Save complains.
+  // Keys cannot be taken back out of a live filter, so it gets them all, and Save reports the
+  // overfill.
   if (status == BLOOM_OVERFULL && !is_live_) throw OverfullError(name());
   if (status != BLOOM_OVERFULL) Check(status, name());
   gained_keys_ = true;
@@ -271,7 +272,7 @@ void FilterSet::Merge(KeySet &other) {
                                  name() + " (" + Summary(ours) + "); " +
                                  MergeAdvice(ours.kind, theirs.kind));
   }
-  if (status != BLOOM_OVERFULL) Check(status, name());  // that is reported after the last merge
+  if (status != BLOOM_OVERFULL) Check(status, name());  // SettleRate reports an overfill
   type_ = BloomFilterGetKeyType(&filter_);              // an empty untyped filter takes the other's
   gained_keys_ = true;
 }

@@ -12,7 +12,7 @@ constexpr uint64_t kMaxBound = uint64_t{1} << 32;
 
 }  // namespace
 
-// Both delegate, so that the bitmap is destroyed if they throw.
+// Both constructors delegate, so that the destructor frees the bitmap if they throw.
 IntegerSet::IntegerSet(const std::string &name, uint32_t type) : IntegerSet(name) {
   Check(BitmapInit(&bitmap_, 0), name);
   type_ = IntegerSet::Interpret(type);
@@ -33,8 +33,7 @@ uint32_t IntegerSet::Interpret(uint32_t type) const {
   return type == BLOOM_KEYS_IPV4 ? type : uint32_t{BLOOM_KEYS_U64};
 }
 
-// A live bitmap cannot grow. A larger one than we make, which a program made, keeps its whole
-// range.
+// A live bitmap cannot grow. One that a program made larger than kMaxBound keeps its whole range.
 uint64_t IntegerSet::LargestNumber() const {
   return (is_live_ ? bound_ : std::max(bound_, kMaxBound)) - 1;
 }
@@ -47,8 +46,8 @@ void IntegerSet::Resize(uint64_t capacity) {
   if (capacity != BitmapCapacity(&bitmap_)) Check(BitmapResize(&bitmap_, capacity), name());
 }
 
-// Growing can need address space for the old size and the new at once, so the last steps are made
-// as one. Pages that are never written cost no memory.
+// A resize can need address space for the old and the new size at once, so a large bitmap goes
+// straight to the full size. Pages that are never written cost no memory.
 void IntegerSet::MakeRoom(const RecordBatch &batch) {
   uint64_t bound = bound_;
   for (size_t i = 0; i < batch.count; ++i) bound = std::max(bound, batch.numbers[i] + 1);

@@ -22,7 +22,7 @@ class IntegerSet final : public KeySet {
   void Save(const std::string &path) override;
 
   void Combine(KeySet &other, Operation operation);
-  // Likewise, whatever their labels say.
+  // As Combine, but whatever their key types.
   void CombineBits(IntegerSet &peer, Operation operation);
 
   const Bitmap &bitmap() const { return bitmap_; }

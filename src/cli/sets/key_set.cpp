@@ -11,7 +11,7 @@
 namespace bloomkit::cli {
 namespace {
 
-// Names the kind or version that this release lacks.
+// As Check, but names the kind or version of a file that this release cannot open.
 void CheckOpened(BloomStatus status, const std::string &path) {
   BloomFileInfo info{};
   info.struct_size = sizeof info;
@@ -27,7 +27,8 @@ void CheckOpened(BloomStatus status, const std::string &path) {
   Check(status, path);
 }
 
-// A window filter of a program's own counts time in its own way, so it is left at its time.
+// Only a window filter that the command made follows its clock. One that a program made counts time
+// in its own way, and stays at the time when it was saved.
 std::unique_ptr<KeySet> Adopt(const std::string &path, BloomFilter filter) {
   if (ClockLeadIn(BloomFilterGetLabel(&filter))) {
     return std::make_unique<WindowSet>(path, filter);

@@ -20,7 +20,7 @@ enum class Access {
 
 enum class Use { kTest, kInsert, kRemove };
 
-// As a path to save to.
+// The output path that means standard output.
 inline constexpr std::string_view kStandardOutput = "-";
 
 // Whether programs change it in place: see shared.h.
@@ -29,7 +29,7 @@ bool IsLiveFile(const std::string &path);
 // Throws an Error about `subject` for any status but BLOOM_OK.
 void Check(BloomStatus status, const std::string &subject);
 
-// So that nobody can prepare keys that collide.
+// A seed that nobody can guess, so that nobody can prepare keys that collide.
 uint64_t RandomSeed();
 
 class IntegerSet;
@@ -53,10 +53,11 @@ class KeySet {
 
   virtual void Insert(RecordBatch &batch) = 0;
   virtual void Remove(RecordBatch &batch) = 0;
-  virtual void Test(RecordBatch &batch) = 0;           // answers 1 for a key that may be present
-  virtual void TestAndInsert(RecordBatch &batch) = 0;  // likewise, and so for a batch's own repeats
+  virtual void Test(RecordBatch &batch) = 0;  // answers 1 for a key that may be present
+  virtual void TestAndInsert(
+      RecordBatch &batch) = 0;  // likewise, also for repeats within the batch
 
-  // As Insert, but a set that forgets counts from its latest Test, and not from now.
+  // As Insert, but a window filter dates the keys at its latest Test, and not at the present.
   virtual void InsertAsTested(RecordBatch &batch) { Insert(batch); }
 
   // Throws unless the set can take any number of keys, lose no more than `rate` of them, and forget
@@ -69,7 +70,7 @@ class KeySet {
   // Refuses a filter that inserts or merges have put over its rate. A live file is only synced.
   virtual void Save(const std::string &path) = 0;
 
-  // Throws if it is a filter, with `why` that will not do.
+  // Throws if this set is a filter; `why` says why a filter will not do.
   IntegerSet &AsBitmap(const std::string &why);
 
   const std::string &name() const { return name_; }
@@ -77,7 +78,7 @@ class KeySet {
  protected:
   explicit KeySet(std::string name) : name_(std::move(name)) {}
 
-  // What a key type, or the lack of one, comes to in this kind of set.
+  // The type by which this kind of set reads keys if `type` is asked for, or if none is.
   virtual uint32_t Interpret(uint32_t type) const = 0;
   virtual uint64_t LargestNumber() const { return UINT64_MAX; }
   virtual BloomStatus RecordType(uint32_t type) = 0;  // in the label

@@ -1,6 +1,6 @@
-// Stands in front of an empty bitmap while its integers are few for their range. In the bitmap each
-// would take a page of its own, so they wait in a hash table until that is no longer much smaller.
-// That makes `dedupe --ints` ten times as fast on 20,000 integers from the whole range.
+// Holds the integers of `dedupe --ints` in a hash table while they are few for their range, since
+// in the bitmap each would take a page of memory. They move to the bitmap once the table is no
+// longer much smaller. That is ten times as fast on 20,000 integers from the whole range.
 #pragma once
 
 #include <vector>

@@ -6,7 +6,7 @@
 namespace bloomkit::cli {
 namespace {
 
-// One that also counts while the machine sleeps.
+// A steady clock that also counts while the machine sleeps.
 #ifdef CLOCK_BOOTTIME
 constexpr clockid_t kSteadyClock = CLOCK_BOOTTIME;
 #else
@@ -19,7 +19,7 @@ uint64_t Milliseconds(clockid_t clock) {
   return static_cast<uint64_t>(now.tv_sec) * 1000 + static_cast<uint64_t>(now.tv_nsec) / 1'000'000;
 }
 
-// Three centuries, in the ten digits that a label has room for.
+// Keeps a lead within the ten digits that a label has room for, which is three centuries.
 int64_t Limited(int64_t lead) { return std::clamp<int64_t>(lead, -9'999'999'999, 9'999'999'999); }
 
 }  // namespace

@@ -1,5 +1,6 @@
-// Prints for `dedupe --state`: only whole lines, and a line's key enters the set only once the
-// reader has taken the line. So the set may be saved at any moment.
+// Prints for `dedupe --state`. It writes only whole lines, and adds a line's key to the set only
+// once the next program in the pipe, the reader, has read the line. So the set may be saved at any
+// time.
 #pragma once
 
 #include "records/output.h"

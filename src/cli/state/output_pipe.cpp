@@ -36,8 +36,8 @@ size_t OutputPipe::WholeWriteBytes([[maybe_unused]] size_t wanted) const {
 #ifdef F_GETPIPE_SZ
   WidenPipe(STDOUT_FILENO, static_cast<int>(wanted));
   room = fcntl(STDOUT_FILENO, F_GETPIPE_SZ);
-  // Linux keeps a pipe in pages. Apart from the first and the last, any two neighbours hold more
-  // than one page of bytes.
+  // Linux keeps a pipe in pages, which may be half empty. So the unread bytes take up to twice
+  // their size, and a few pages more.
   if (const auto unread = static_cast<int64_t>(UnreadBytes()); unread > 0) {
     room -= 2 * unread + 3 * sysconf(_SC_PAGESIZE);
   }

@@ -10,7 +10,7 @@ namespace bloomkit::cli {
 
 class OutputPipe {
  public:
-  // No fewer than the bytes that are still in the pipe.
+  // The number of bytes still in the pipe, or more where that cannot be known.
   uint64_t UnreadBytes() const;
 
   bool HasReader() const;

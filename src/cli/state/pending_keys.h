@@ -24,7 +24,7 @@ class PendingKeys {
   // there were any.
   bool MoveTaken(uint64_t taken, KeySet &set);
 
-  // If so, every key must be moved before the next batch.
+  // When it is full, every key must be moved to the set before the next batch.
   bool is_full() const;
 
  private:

@@ -12,7 +12,7 @@ namespace bloomkit::cli {
 
 class StateFile {
  public:
-  // Waits for its turn, and keeps that until it is destroyed.
+  // Waits for the file's lock, and holds it until destroyed.
   explicit StateFile(const std::string &path);
   StateFile(const StateFile &) = delete;
   StateFile &operator=(const StateFile &) = delete;
@@ -21,8 +21,7 @@ class StateFile {
   // Null if there is no state yet.
   std::unique_ptr<KeySet> Load(uint32_t asked_type) const;
 
-  // Only saving shows for sure that the file can be saved, so this does, before anything is
-  // printed.
+  // Saves the set before anything is printed, since only a save shows that the file can be saved.
   void Begin(KeySet &set);
 
   bool is_due() const { return Clock::now() >= due_; }
@@ -30,7 +29,7 @@ class StateFile {
   // Saves the set, with the lines that have been taken, unless there is nothing new.
   void Checkpoint(KeySet &set, Outbox &outbox);
 
-  // Without this or a checkpoint, a file that Begin made is removed again.
+  // Keeps a file that Begin made. Unless this or a checkpoint follows, that file is removed again.
   void Keep() { is_provisional_ = false; }
 
  private:

@@ -8,7 +8,7 @@
 
 namespace bloomkit::cli {
 
-// As grep has them.
+// The exit statuses, which are those of grep.
 enum class Exit { kSuccess = 0, kNoLines = 1, kTrouble = 2 };
 
 // One line for the user: the file, the cause and, where there is one, the remedy.

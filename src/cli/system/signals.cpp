@@ -69,7 +69,7 @@ void FailOnBusError(const std::string &message) {
 
 void CatchSaveRequests() { Handle(SIGUSR1, NoteSaveRequest, SA_RESTART); }
 
-// The alarm also ends a wait that began just after a request was noted.
+// The alarm interrupts any wait, even one that began just after a signal was noted.
 Heartbeat::Heartbeat(std::function<void()> beat) : beat_(std::move(beat)) {
   current_heartbeat = this;
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {

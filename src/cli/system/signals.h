@@ -49,7 +49,7 @@ class SignalsBlocked {
   sigset_t before_{};
 };
 
-// So that the parent learns the true cause of death.
+// Ends the process by this signal, so that its parent learns the cause.
 [[noreturn]] void DieOf(int signal);
 
 }  // namespace bloomkit::cli

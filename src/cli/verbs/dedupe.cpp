@@ -15,7 +15,7 @@ namespace {
 double RateOf(const Options &options) { return options.rate == 0 ? 1e-12 : options.rate; }
 
 std::unique_ptr<KeySet> MakeSet(const Options &options, const Inputs &inputs) {
-  // A long input may be nearly all repeats, so only distinct lines make the filter larger.
+  // A long input may be nearly all repeats, so the filter starts at no more than this, and grows.
   constexpr double kMostFirstKeys = 1 << 20;
   const std::string &name = options.state.empty() ? inputs[0].name() : options.state;
   if (options.integers) return std::make_unique<IntegerSet>(name, options.key_type);
@@ -67,7 +67,7 @@ void DedupeOnce(const Options &options, const Inputs &inputs) {
 void PrintWithCheckpoints(KeyReader &reader, bool repeats, KeySet &seen, Outbox &outbox,
                           StateFile &state) {
   const Heartbeat heartbeat([&] {
-    // It takes a second request to break off a line.
+    // Only a second signal stops the command in the middle of a line.
     if (Heartbeat::stop_requests() > (outbox.is_within_line() ? 1 : 0)) {
       throw Stopped{Heartbeat::stop_signal()};
     }

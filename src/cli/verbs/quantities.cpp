@@ -18,7 +18,8 @@ struct Unit {
   double factor;
 };
 
-// NaN, which fails every comparison, unless the text is a decimal number and one of the units.
+// Reads a decimal number and perhaps one of the units. Any other text gives NaN, which fails every
+// comparison.
 double Measure(const std::string &text, std::initializer_list<Unit> units) {
   // Alone, strtod would take hexadecimal and "inf" too.
   const std::string digits = text.substr(0, text.find_first_not_of("0123456789.eE+-"));
@@ -59,7 +60,7 @@ uint64_t ParseSize(const std::string &option, const std::string &text) {
   return static_cast<uint64_t>(bytes);
 }
 
-// A bare number could mean lines, and a capital M months.
+// A bare number is refused, as it could mean lines, and so is a capital M, which could mean months.
 uint64_t ParseDuration(const std::string &option, const std::string &text) {
   const double milliseconds = std::round(
       Measure(text, {{"ms", 1}, {"s", 1e3}, {"m", 60e3}, {"h", 3600e3}, {"d", 86400e3}}));

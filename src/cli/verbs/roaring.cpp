@@ -10,7 +10,7 @@ Error NotRoaringError(const std::string &name) {
   return {name, "not a bitmap in Roaring's portable 32-bit format, or a cut or damaged one"};
 }
 
-// The whole range takes 513 MiB, so an archive that expands to far more is not followed.
+// No Roaring file is over 513 MiB, so reading stops if an archive expands to far more.
 std::string ReadWhole(Stream &stream, const std::string &name) {
   constexpr size_t kMostBytes = size_t{1} << 30;
   std::string bytes;

@@ -18,7 +18,7 @@ void RequireFitForBadRecords(const Options &options, const Inputs &inputs) {
   const std::string &path = options.format.bad_records;
   const FileStatus file = StatusOf(path);
   const auto is_input = [&file](const Input &input) { return IsSameFile(file, input.status()); };
-  // The others may not exist yet, so their names are compared.
+  // The output and the state may not exist yet, so their names are compared.
   const auto is_named = [&path](const std::string &other) {
     return !other.empty() && weakly_canonical(absolute(FollowLinks(other))) ==
                                  weakly_canonical(absolute(FollowLinks(path)));

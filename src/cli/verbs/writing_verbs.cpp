@@ -21,7 +21,7 @@ void Feed(const Options &options, const Inputs &inputs, KeySet &set, Use use) {
   }
 }
 
-// Repeats included. 0 if there are more than `most`.
+// Counts the keys, repeats included. Returns 0 if there are more than `most`.
 uint64_t CountKeys(const Options &options, const Inputs &inputs, uint64_t most = UINT64_MAX) {
   uint64_t keys = 0;
   KeyReader reader(inputs, options.format, {}, Purpose::kPreview);
@@ -69,8 +69,8 @@ void RequireOutputApart(const std::string &path, const FileStatus &input, const 
   path == kStandardOutput ? Output::RequireApartFrom(input, name) : RequireApart(path, input);
 }
 
-// The work may have been long, so the path is checked again. That reads the file, which on SMB the
-// lock would forbid.
+// The work may have been long, so the path is checked again. The check reads the file, so it comes
+// before the lock, which on SMB bars reading.
 Exit SaveAs(KeySet &set, const std::string &path) {
   RequireReplaceable(path);
   std::optional<FileLock> lock;
