@@ -10,7 +10,7 @@ foreach(program live_user make_untyped)
   list(APPEND programs "${variable}=$<TARGET_FILE:${program}>")
 endforeach()
 
-foreach(topic verbs input packed fields keyless bad_records key_forms untyped safety state window live manual layers)
+foreach(topic verbs input packed fields keyless bad_records key_forms untyped safety state window live advice manual layers)
   add_test(NAME command_${topic} COMMAND Python3::Interpreter -B -m unittest test_${topic}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(command_${topic} PROPERTIES LABELS command ENVIRONMENT "${programs}")

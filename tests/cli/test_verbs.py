@@ -168,38 +168,6 @@ class Filters(CommandTest):
         self.assertEqual(self.ok("dedupe --binary --rate 1e-12", pair), pair[: len(pair) // 2])
         self.assertEqual(self.ok("dedupe --binary", pair), pair)
 
-    def test_each_way_that_is_offered_for_many_parts(self):
-        parts = [str(part) for part in range(200)]
-        merge = ["merge", *parts, "-o", "f"]
-
-        def build_parts(options):
-            for part in range(200):
-                write("keys", keys(500 * part, 500 * (part + 1)))
-                self.ok(f"build -o {part} {options}", read("keys"))
-
-        def assert_merged():
-            self.assert_holds("f", keys(100_000))
-            self.assertLess(int(self.ok("query -c f", keys(10**5, 2 * 10**5))), 1100)
-
-        build_parts("keys --rate 5e-5")
-        self.refused([*merge, "--rate", "0.01"], "bloomkit add", "same --keys", "from a pipe")
-        build_parts("--rate 5e-5")
-        self.ok([*merge, "--rate", "0.01"])
-        assert_merged()
-        build_parts("keys --keys 100000")
-        self.ok(merge)
-        assert_merged()
-
-    def test_add_keeps_the_rate_where_merging_each_day_does_not(self):
-        for day in range(10):
-            write("keys", keys(1000 * day, 1000 * (day + 1)))
-            self.ok(f"build keys -o {day}")
-        self.refused("merge 0 1 2 3 4 5 6 7 8 9 -o f", "'bloomkit add'", "--keys")
-        for week in range(52):
-            self.ok("add 0", keys(1000 + 7000 * week, 8000 + 7000 * week))
-        self.assert_holds("0", keys(365_000))
-        self.assertLess(int(self.ok("query -c 0", keys(10**6, 11 * 10**5))), 1000)
-
     def test_merges_that_cannot_work(self):
         self.ok("build -o a --keys 1000", keys(1000))
         self.ok("build -o b --keys 1000", keys(1000, 2000))

@@ -112,7 +112,7 @@ struct RecordBatch {
   bool has_comments = false;
   bool sets_aside = false;
   std::vector<Span> bad;
-  std::string fault;  // of the first of those
+  std::string fault;  // what is wrong with the first bad record
 
   std::shared_ptr<Buffer> storage;  // of `text`; one read may give several batches
   Buffer field_bytes;               // this and the next hold keys that are not in `text`

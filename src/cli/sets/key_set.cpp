@@ -88,7 +88,7 @@ void KeySet::AskFor(uint32_t type) {
   asked_type_ = type = Interpret(type);
   // An untyped file may hold keys of any type, but -i would miss every one that has a capital.
   if (type_ == BLOOM_KEYS_UNTYPED && type != BLOOM_KEYS_CASEFOLD) {
-    // A live file, a classic filter or a full label takes no type, and stays untyped.
+    // A live file's label is fixed and another's may be full, and then the set stays untyped.
     if (RecordType(type) == BLOOM_OK) type_ = type;
     return;
   }
@@ -124,7 +124,8 @@ Error KeySet::MixedTypesError(const KeySet &other) const {
               ", so joining them could lose keys; " +
               (typed.type_ == BLOOM_KEYS_CASEFOLD
                    ? "build it again with -i"
-                   : "if all its keys are " + type + " too, say so with --type " + type)};
+                   : "if all its keys are " + type +
+                         " too (a program's integers are u64), say so with --type " + type)};
 }
 
 void KeySet::RequireFitForDedupe(double /*rate*/, uint64_t window) const {

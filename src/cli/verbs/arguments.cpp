@@ -99,7 +99,7 @@ void AddKinds(App &app, Options &options) {
   };
   add(BLOOM_KIND_STATIC, "The smallest filter, which can never be changed");
   add(BLOOM_KIND_CUCKOO, "A filter of fixed size that can remove keys")->excludes("--static");
-  add(BLOOM_KIND_COUNTING, "Likewise, but faster and four times as large")
+  add(BLOOM_KIND_COUNTING, "As --cuckoo, but faster and four times as large")
       ->excludes("--static", "--cuckoo");
 }
 
@@ -135,8 +135,8 @@ void AddInput(App &app, Options &options) {
   app.add_flag("--jsonl", format.json, "Read one JSON value a line")
       ->needs("-f")
       ->excludes("--csv", "-d", "-w");
-  app.add_flag("-i,--ignore-case", options.ignore_case, "Fold the keys' case");
-  AddType(app, options, "text (default), casefold, hex, u64 or ipv4");
+  app.add_flag("-i,--ignore-case", options.ignore_case, "Take capital and small letters alike");
+  AddType(app, options, "What the keys are: text (default), casefold, hex, u64 or ipv4");
   AddValue(app, "--bad-records", "FILE", "Append records with no readable key here, and go on",
            Into(format.bad_records));
   AddProgress(app, options);
@@ -146,10 +146,9 @@ void AddInput(App &app, Options &options) {
 
 void DefineBuild(App &app, Options &options) {
   AddOutput(app, options);
-  AddRate(app, options, "The false-positive rate (default 0.01)");
+  AddRate(app, options, "The share of other keys that test present (default 0.01)");
   AddKinds(app, options);
-  AddNumber(app, "--keys", "N", "A fixed size (default: grow, or twice KEYS)", options.keys,
-            ParseCount)
+  AddNumber(app, "--keys", "N", "Fix the size at this many distinct keys", options.keys, ParseCount)
       ->excludes("--static");
   AddIntegers(app, options)->excludes("--rate", "--keys", "--static", "--cuckoo", "--counting");
   AddInput(app, options);
@@ -188,7 +187,7 @@ void DefineMerge(App &app, Options &options) {
   AddOperands(app, "FILE", "Bitmaps, or filters built with the same options", options.files)
       ->required();
   AddOutput(app, options);
-  AddRate(app, options, "For growing filters: the rate that the result is to keep");
+  AddRate(app, options, "The result's rate, for parts built without --keys");
   AddType(app, options, "The type of the keys in files that record none");
   AddProgress(app, options);
 }
@@ -214,7 +213,7 @@ void DefineInfo(App &app, Options &options) {
 
 void DefinePlan(App &app, Options &options) {
   AddNumber(app, "--keys", "N", "Distinct keys, such as 1e9 or 20M", options.keys, ParseCount);
-  AddRate(app, options, "The false-positive rate (default 0.01)");
+  AddRate(app, options, "The share of other keys that test present (default 0.01)");
   AddNumber(app, "--memory", "SIZE", "A budget, such as 2GiB or 500MB", options.memory, ParseSize);
   AddKinds(app, options);
   app.add_flag("--json", options.json, "Print one JSON object");
@@ -255,7 +254,11 @@ a filter was never given can lose others, so such a list is refused whole.)"},
   tail -f access.log | bloomkit dedupe --state seen.bloom
   tail -f error.log | bloomkit dedupe --window 1h)"},
     {"merge", Merge, DefineMerge, "Join several files into one", R"(
-  bloomkit merge part1.bloom part2.bloom -o all.bloom)"},
+  bloomkit merge part1.bloom part2.bloom -o all.bloom
+  bloomkit merge old.bloom --type text -o typed.bloom
+
+Build every part with --keys for the total. If that is unknown, give each of n
+parts 1/n of the rate, feed it from a pipe, and merge with --rate.)"},
     {"intersect", Intersect, DefineCombine, "Keep the integers that all the bitmaps have", R"(
   bloomkit intersect monday.bits tuesday.bits -o both.bits)"},
     {"subtract", Subtract, DefineCombine, "Keep the integers that only the first bitmap has", R"(
@@ -279,15 +282,16 @@ void DefineOverview(App &app, Options & /*options*/) {
 }
 
 constexpr VerbEntry kOverview{"", nullptr, DefineOverview,
-                              "Bloom filters and exact bitmaps, for lists of lines.", R"(
+                              "Bloom filters and exact bitmaps, for lists, CSV and JSON Lines.", R"(
   bloomkit build urls.txt.gz -o urls.bloom
   bloomkit query -v urls.bloom today.txt     the lines that are certainly new
   bloomkit dedupe --csv -f email users.csv
   tail -f access.log | bloomkit dedupe
   bloomkit plan --keys 1e9 --rate 0.001
 
-Keys are lines of up to 16 MiB, or fields of each; blank lines are skipped.
-The exit status is 0, 1 if query selects no line, or 2 on an error.
+A key is a line, or a field of one. A filter never misses a key that it was
+given, but mistakes a small share of others for them: that share is its rate.
+The exit status is 0 on success, 1 if query selects no line, or 2 on an error.
 For more, see 'bloomkit VERB --help' and 'man bloomkit'.)"};
 
 // ---- What depends on the options' values, which CLI11's `needs` and `excludes` cannot say ----
