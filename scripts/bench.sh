@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Time bloomkit beside its peers (16 GB); or: [--kernel K] SECTION... | python | command | chart REPORT CPU
+# Time bloomkit beside its peers (16 GB); or: [--kernel K] SECTION... | python | command | valkey [PEER_MODULE] | chart REPORT CPU
 source scripts/lib/peers.sh
 
 # Each kernel has a build of its own, as the peers are compiled for it.
@@ -26,7 +26,14 @@ command_line() {
     python3 tests/bench/command.py "$build/release/bin/bloomkit" "$build/bench/lists" "$@"
 }
 
+server_module() {
+  source scripts/lib/valkey.sh
+  prepare_valkey
+  PYTHONPATH=tests/valkey "$python" tests/bench/valkey.py "$@"
+}
+
 need_test_tools
+if [[ ${1:-} == valkey ]]; then server_module "${@:2}"; exit; fi
 if [[ ${1:-} == chart ]]; then exec python3 tests/bench/chart.py "${@:2}"; fi
 if [[ ${1:-} == python ]]; then python_calls "${@:2}"; exit; fi
 build_preset release >/dev/null

@@ -63,7 +63,7 @@ constexpr Command kCommands[] = {
 constexpr char kForReplay[] = "For replication and the append-only file.";
 constexpr Command kLoggedCommands[] = {
     {"reserve", Run<Reserve>, -4, kInserts, false, kForReplay},
-    {"addat", Run<AddAt>, -4, kInserts, false, kForReplay},
+    {"addat", Run<AddAt>, -3, kInserts, false, kForReplay},
     {"merge", Run<Merge>, -3, kUpdates, false, kForReplay},
     {"load", Run<Load>, -3, kUpdates, false, kForReplay},
     {"loadchunk", Run<LoadChunk>, 4, kUpdates, false, kForReplay},

@@ -77,9 +77,10 @@ size_t MemoryUsage(const void *stored) {
          value.upload.bytes();
 }
 
-// The server frees a value on another thread if this is over 64, which is from 1 MiB.
+// The server frees a value on another thread if this is over 64, which is from 16 MiB. A smaller
+// one takes under a millisecond, and eviction works better if it sees the memory come back at once.
 size_t FreeEffort(server::String * /*key*/, const void *value) {
-  return 1 + MemoryUsage(value) / (16 << 10);
+  return 1 + MemoryUsage(value) / (256 << 10);
 }
 
 }  // namespace

@@ -1,0 +1,199 @@
+"""Whole filters going in and out, sound and damaged."""
+
+import json
+import random
+import struct
+
+import pytest
+import redis
+from support import (
+    HOUR,
+    KEYS,
+    add_at,
+    bloomkit,
+    built,
+    cut,
+    items,
+    make_filters,
+    now,
+    numbers,
+    refused,
+    scan,
+    send,
+    state_of,
+)
+
+
+def test_a_static_file_replaces_the_old_filter(server, tmp_path):
+    server("BF.ADD", "f", "old")
+    server("EXPIRE", "f", 10_000)
+    assert server("BF.LOAD", "f", built("--static"), "replace") == b"OK"
+    assert (server("BF.CARD", "f"), server("TTL", "f")) == (3000, -1)
+    assert server("BF.DUMP", "f") == built("--static")
+    (tmp_path / "f").write_bytes(built("--static"))
+    asked = numbers(0, 20_000)
+    found = [text for text, answer in zip(asked, server("BF.MEXISTS", "f", *asked)) if answer]
+    assert found[:3000] == asked[:3000]
+    assert found == bloomkit("query", tmp_path / "f", lines=asked).decode().split()
+    with refused("a static filter takes no more items"):
+        server("BF.ADD", "f", "new")
+
+
+@pytest.mark.parametrize("options", ["", "CAPACITY 5000 NONSCALING", "KEYS u64", "WINDOW 36000000"])
+def test_the_command_opens_a_dump(server, tmp_path, options):
+    server("BF.INSERT", "f", *options.split(), "ITEMS", *numbers(0, 5000))
+    (tmp_path / "f").write_bytes(server("BF.DUMP", "f"))
+    asked = numbers(0, 20_000)
+    found = [text for text, answer in zip(asked, server("BF.MEXISTS", "f", *asked)) if answer]
+    assert found == bloomkit("query", tmp_path / "f", lines=asked).decode().split()
+    info = json.loads(bloomkit("info", "--json", tmp_path / "f"))
+    assert info["key_type"] == ("u64" if "u64" in options else "text")
+
+
+def test_a_window_of_the_command_loads_and_one_with_another_clock_does_not(server, tmp_path):
+    bloomkit("dedupe", "--window", "10h", "--state", tmp_path / "f", lines=["a"])
+    file = (tmp_path / "f").read_bytes()
+    server("BF.LOAD", "f", file)
+    assert server("BF.MADD", "f", "a", "b") == [0, 1]
+    add_at(server, "f", now() + 13 * HOUR, ["c"])
+    assert server("BF.MEXISTS", "f", "a", "b", "c") == [0, 0, 1]
+    golden = __file__.replace("valkey/test_files.py", "files/golden/window.bloom")
+    with open(golden, "rb") as other, refused("must count Unix time in milliseconds"):
+        server("BF.LOAD", "g", other.read())
+
+
+def test_scandump_and_loadchunk_keep_everything(server):
+    make_filters(server)
+    before = state_of(server)
+    for key in KEYS:
+        [(iterator, series)] = scan(server, key)
+        assert series[64:] == server("BF.DUMP", key)
+        server("DEL", key)
+        send(server, key, [(iterator, series)] if key < "{k}n" else cut(series, 999))
+    assert state_of(server) == before
+
+
+def test_the_old_filter_answers_until_the_last_chunk(server):
+    server("BF.ADD", "f", "old")
+    send(server, "f", cut(built("--static"), 500))
+    assert server("BF.MEXISTS", "f", "old", "7") == [1, 0]
+    send(server, "f", [(0, "")])
+    assert server("BF.DUMP", "f") == built("--static")
+
+
+def test_a_half_sent_series_is_no_filter(server):
+    server("BF.MADD", "source", *items(0, 3000))
+    chunks = cut(scan(server, "source")[0][1], 1000)
+    send(server, "f", chunks[:2])
+    for command in [
+        "EXISTS f a",
+        "ADD f a",
+        "CARD f",
+        "DUMP f",
+        "MERGE source f",
+        "RESERVE f .1 9",
+    ]:
+        with refused("only partly loaded"):
+            server(*f"BF.{command}".split())
+    for chunk in [chunks[1], chunks[3], (2000, ""), (-5, "x")]:
+        with refused("received bad data"):
+            send(server, "f", [chunk])
+    with refused("bytes follow the filter"):
+        send(server, "f", [(2000 + 10**6, bytes(10**6))])
+    server("COPY", "f", "copy")
+    server("RESTORE", "restored", 0, server("DUMP", "f"))
+    for key in ["f", "copy", "restored"]:
+        send(server, key, chunks[2:])
+        assert server("BF.DUMP", key) == server("BF.DUMP", "source")
+
+
+@pytest.mark.parametrize("ending", [(0, ""), (-1, "")])
+def test_a_series_that_ends_early_leaves_no_trace(server, ending):
+    server("BF.ADD", "old", "a")
+    before = server("DUMP", "old")
+    for key in ["old", "new"]:
+        send(server, key, cut(built(), 1000)[:2])
+        if ending[0] == 0:
+            with refused("received bad data: .*damaged"):
+                send(server, key, [ending])
+        else:
+            send(server, key, [ending])
+    assert server.client.keys() == [b"old"] and server("DUMP", "old") == before
+
+
+def damage(data, rng):
+    at = rng.randrange(min(len(data), rng.choice([64, 600, len(data)])))
+    flipped = data[:at] + bytes([data[at] ^ 1 << rng.randrange(8)]) + data[at + 1 :]
+    return rng.choice([flipped, flipped, data[:at], data + b"\0"])
+
+
+def test_damaged_files_and_series_are_refused(server):
+    make_filters(server)
+    before, rng = state_of(server), random.Random(1)
+    for key in KEYS:
+        file, series = server("BF.DUMP", key), scan(server, key)[0][1]
+        for _ in range(20):
+            with refused("received bad data"):
+                server("BF.LOAD", key, damage(file, rng), "REPLACE")
+            with refused("received bad data"):
+                send(server, key, [*cut(damage(series, rng), 10**6), (0, "")])
+    assert state_of(server) == before
+
+
+CRC_TABLE = list(range(256))
+for _ in range(8):
+    CRC_TABLE = [crc >> 1 ^ (0x95AC9329AC4BC9B5 if crc & 1 else 0) for crc in CRC_TABLE]
+
+
+def signed(payload):
+    """With the CRC-64 that RESTORE checks before the module sees anything."""
+    crc = 0
+    for byte in payload:
+        crc = CRC_TABLE[(crc ^ byte) & 255] ^ crc >> 8
+    return payload + struct.pack("<Q", crc)
+
+
+def test_damaged_dumps_are_refused(server):
+    rng = random.Random(2)
+    server("BF.MADD", "f", *items(0, 300))
+    dump, file = server("DUMP", "f"), server("BF.DUMP", "f")
+    assert signed(dump[:-8]) == dump
+    # A type byte and the module's ID, the module's own bytes, an end byte and the RDB version.
+    head, body, tail = dump[:10], dump[10:-11], dump[-11:-8]
+    later = head[:-1] + bytes([head[-1] + 1])
+    for payload in [later + body, head, head + b"\x05\x00", head + body[:-2] + body]:
+        with refused("Bad data format"):
+            server("RESTORE", "g", 0, signed(payload + tail))
+    for _ in range(300):
+        try:
+            server("RESTORE", "g", 0, signed(head + damage(body, rng) + tail))
+        except redis.ResponseError as error:
+            assert "Bad data format" in str(error)
+        else:  # the change was to bytes that mean nothing
+            assert server("BF.DUMP", "g") == file
+            server("DEL", "g")
+
+
+def test_a_large_filter_comes_in_several_chunks_unless_it_changes(server):
+    server("BF.RESERVE", "f", 0.01, 60_000_000, "NONSCALING")
+    server("BF.MADD", "f", *items(0, 1000))
+    chunks = scan(server, "f")
+    assert len(chunks) == 2 and chunks[0][0] < 2**53
+    send(server, "g", chunks)
+    assert all(server("BF.MEXISTS", "g", *items(0, 1000)))
+    server("COPY", "f", "copy")
+    iterator = server("BF.SCANDUMP", "copy", 0)[0]
+    server("BF.ADD", "f", "new")
+    with refused("has changed since the first chunk: scan a COPY"):
+        server("BF.SCANDUMP", "f", chunks[0][0])
+    assert server("BF.SCANDUMP", "copy", iterator) == chunks[1]
+
+
+@pytest.mark.slow
+def test_a_file_of_over_512_mb(start, tmp_path, example):
+    server, path = start(), tmp_path / "large.bloom"
+    bloomkit("build", "--keys", "450M", "-o", path, lines=items(0, 100_000))
+    assert path.stat().st_size > 512 << 20
+    example("load_file").load_file(server.client, "f", path)
+    assert all(server("BF.MEXISTS", "f", *items(0, 100_000)))
+    assert server("MEMORY USAGE", "f") > 512 << 20
