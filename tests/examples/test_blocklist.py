@@ -15,7 +15,7 @@ from pathlib import Path
 
 SERVICE, COMMAND = sys.argv[1:]
 GUIDE = (Path(__file__).resolve().parents[2] / "docs/c.md").read_text("utf-8")
-BUILD, BRING = re.findall(r"```sh\n(.*?)```", GUIDE, re.S)
+BUILD, BUILD_FROM_HOSTS_FILE, BRING = re.findall(r"```sh\n(.*?)```", GUIDE, re.S)
 
 
 def shell(script, folder):
@@ -23,10 +23,10 @@ def shell(script, folder):
     subprocess.run(["sh", "-ec", script], cwd=folder, env={**os.environ, "PATH": path}, check=True)
 
 
-def build(folder, hosts):
+def build(folder, hosts, script=BUILD):
     folder.mkdir(exist_ok=True)
     (folder / "hosts.txt").write_bytes(hosts)
-    shell(BUILD, folder)
+    shell(script, folder)
 
 
 class Blocklist(unittest.TestCase):
@@ -61,6 +61,13 @@ class Blocklist(unittest.TestCase):
         self.assertTrue(self.is_blocked("OLD.example") and not self.is_blocked("new.example"))
         self.assertIn("loaded", self.reload())
         self.assertTrue(self.is_blocked("new.example") and not self.is_blocked("old.example"))
+
+    def test_a_hosts_file_gives_its_names(self):
+        hosts = b"# A list\r\n#\n  # indented\n\n0.0.0.0  a.example # ads\r\n0.0.0.0\tb.example\r\n"
+        build(self.folder, hosts, BUILD_FROM_HOSTS_FILE)
+        self.start()
+        self.assertTrue(self.is_blocked("a.example") and self.is_blocked("b.example"))
+        self.assertFalse(self.is_blocked("A") or self.is_blocked("0.0.0.0"))
 
     def test_a_half_copied_or_missing_file_leaves_the_old_list(self):
         build(self.folder, b"old.example\n")
