@@ -16,6 +16,18 @@ void CopyUsedPages(const uint8_t *from, size_t size, uint8_t *to) {
   }
 }
 
+// Zeroed memory that has `size` bytes from its first cache line on, or null.
+void *AllocateForLines(size_t size) {
+  // A server's allocator aligns most sizes anyway, and would round one more line up by as much as a
+  // quarter.
+  if (HostAllocator() != nullptr && size > 0 && size % kCacheLine == 0) {
+    void *const exact = AllocateZeroed(size);
+    if (reinterpret_cast<uintptr_t>(exact) % kCacheLine == 0) return exact;
+    Deallocate(exact);
+  }
+  return AllocateZeroed(size + kCacheLine);
+}
+
 }  // namespace
 
 void Storage::Free() {
@@ -42,7 +54,7 @@ BloomStatus Storage::Resize(uint64_t size, Density density) {
   Block fresh{.size = static_cast<size_t>(size), .density = density};
 
   if (HostAllocator() != nullptr || size < kPagesFrom) {
-    void *const allocation = AllocateZeroed(fresh.size + kCacheLine);
+    void *const allocation = AllocateForLines(fresh.size);
     if (allocation == nullptr) return BLOOM_NO_MEMORY;
     fresh.lead = static_cast<uint8_t>(-reinterpret_cast<uintptr_t>(allocation) % kCacheLine);
     fresh.data = static_cast<uint8_t *>(allocation) + fresh.lead;

@@ -37,21 +37,27 @@ void RowArray::ListChunks(Storage &extent, uint32_t first_row) {
 
 BloomStatus RowArray::ResizeFirst(uint64_t rows) {
   BLOOMKIT_TRY(ReserveDirectory(rows));
-  // A loaded table keeps its huge pages, since asking for others would copy it.
-  const bool loaded = first_.size() > size_t{kChunkRows} * row_bytes_;
-  BLOOMKIT_TRY(
-      first_.Resize(rows * row_bytes_, loaded ? Density::kDense : DensityFor(rows * row_bytes_)));
+  BLOOMKIT_TRY(first_.Resize(rows * row_bytes_, DensityFor(rows * row_bytes_)));
   ListChunks(first_, 0);
   return BLOOM_OK;
 }
 
-BloomStatus RowArray::AddExtent(uint64_t rows) {
-  BLOOMKIT_TRY(ReserveDirectory(capacity_ + rows));
+// A loaded table ends in a part of a chunk, which moves to the new extent. Resizing the table would
+// copy all of it, unless the system can remap its pages.
+BloomStatus RowArray::AddExtent(uint32_t rows) {
+  const uint32_t whole = capacity_ - capacity_ % kChunkRows;
+  const uint32_t wanted = std::min(std::max(rows - whole, whole / 16), kMaxRows - whole);
+  const uint64_t added = RoundUp(wanted, kChunkRows);
+  BLOOMKIT_TRY(ReserveDirectory(whole + added));
   Owned<Extent> extent;
   BLOOMKIT_TRY(MakeOwned(extent));
   BLOOMKIT_TRY(
-      extent->storage.Resize(rows * row_bytes_, DensityFor((capacity_ + rows) * row_bytes_)));
-  ListChunks(extent->storage, capacity_);
+      extent->storage.Resize(added * row_bytes_, DensityFor((whole + added) * row_bytes_)));
+  if (whole < capacity_) {
+    const std::span<const uint8_t> part = Chunk(whole, capacity_);
+    std::copy(part.begin(), part.end(), extent->storage.data());
+  }
+  ListChunks(extent->storage, whole);
   extent->next = std::move(later_);
   later_ = std::move(extent);
   return BLOOM_OK;
@@ -79,13 +85,13 @@ BloomStatus RowArray::Reserve(uint32_t rows) {
 }
 
 BloomStatus RowArray::Extend(uint32_t rows) {
-  if (capacity_ == 0 || capacity_ % kChunkRows != 0) {
-    const uint64_t doubled = std::min(kChunkRows, std::max(rows, 2 * capacity_));
-    const bool small = rows <= doubled && doubled * row_bytes_ < kWholeChunkFromBytes;
-    return ResizeFirst(small ? doubled : RoundUp(rows, kChunkRows));
-  }
-  const uint64_t wanted = std::max(rows - capacity_, capacity_ / 16);
-  return AddExtent(RoundUp(std::min<uint64_t>(wanted, kMaxRows - capacity_), kChunkRows));
+  if (capacity_ >= kChunkRows) return AddExtent(rows);
+  // A host counts memory whether or not it is written, so it is asked for little more at a time.
+  const bool is_counted = HostAllocator() != nullptr;
+  const uint32_t step = is_counted ? capacity_ / 4 : capacity_;
+  const uint64_t next = std::min(kChunkRows, std::max(rows, capacity_ + step));
+  const bool small = rows <= next && (is_counted || next * row_bytes_ < kWholeChunkFromBytes);
+  return ResizeFirst(small ? next : RoundUp(rows, kChunkRows));
 }
 
 BloomStatus RowArray::Pin() {

@@ -42,7 +42,7 @@ class RowArray {
   void MakePagesHuge(uint32_t rows);
   BloomStatus Extend(uint32_t rows);
   BloomStatus ResizeFirst(uint64_t rows);
-  BloomStatus AddExtent(uint64_t rows);
+  BloomStatus AddExtent(uint32_t rows);
 
   uint32_t row_bytes_;
   uint32_t capacity_ = 0;
