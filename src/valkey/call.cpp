@@ -22,6 +22,12 @@ bool Call::ReadInteger(size_t i, server::Integer &value) const {
   return server::StringToLongLong(arguments_[i], &value) == server::kOk;
 }
 
+void *Call::ScratchBytes(size_t size) const {
+  const size_t words = size / sizeof(void *) + 1;
+  if (words > stack_.size() - stack_used_) return server::PoolAlloc(context, size);
+  return &stack_[std::exchange(stack_used_, stack_used_ + words)];
+}
+
 Items Call::ItemsFrom(size_t i) const {
   const std::span items(Scratch<BloomSlice>(size() - i), size() - i);
   for (BloomSlice &item : items) item.data = server::StringPtrLen(arguments_[i++], &item.size);

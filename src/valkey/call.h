@@ -1,6 +1,7 @@
 // One call of a command: its arguments, its key and its reply.
 #pragma once
 
+#include <array>
 #include <span>
 #include <string_view>
 
@@ -31,7 +32,7 @@ class Call {
   // Memory that lasts until the command returns.
   template <class T>
   T *Scratch(size_t count) const {
-    return static_cast<T *>(server::PoolAlloc(context, count * sizeof(T)));
+    return static_cast<T *>(ScratchBytes(count * sizeof(T)));
   }
 
   // For the key in argument `i`. The pointer is null if there is no such key. It lasts until the
@@ -57,7 +58,12 @@ class Call {
   void ReplyCount(uint64_t count) const;
 
  private:
+  void *ScratchBytes(size_t size) const;
+
   std::span<server::String *> arguments_;
+  // Enough for a command with few items, which then allocates nothing.
+  mutable std::array<void *, 32> stack_;
+  mutable size_t stack_used_ = 0;
 };
 
 }  // namespace bloomkit::valkey

@@ -120,8 +120,7 @@ Error Filter::CheckAddable(Items items) const {
   return Format("ERR item %zu is not of the key type %s", parsed + 1, BloomKeyTypeName(type));
 }
 
-Error Filter::Add(Items items, uint64_t now, uint8_t *is_new) {
-  BLOOMKIT_CHECK(MoveTo(now));
+Error Filter::Add(Items items, uint8_t *is_new) {
   const Charge charge(bytes_);
   // Unlike a plain insert this is never queued, so the process that saves gets whole tables.
   BLOOMKIT_CHECK(

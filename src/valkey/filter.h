@@ -40,9 +40,8 @@ class Filter {
 
   // Whether Add would take all these items.
   Error CheckAddable(Items items) const;
-  // Stores the items, past any capacity, and starts their time again. A window's time first moves
-  // on to `now`.
-  Error Add(Items items, uint64_t now, uint8_t *is_new);
+  // Stores the items, past any capacity, and starts their time again.
+  Error Add(Items items, uint8_t *is_new);
   // Moves a window's time on, and never back.
   Error MoveTo(uint64_t now);
 

@@ -26,10 +26,16 @@ void Reply(const Call &call, Shape shape, std::span<const uint8_t> answers, Erro
 Error AddAndLog(const Call &call, Filter &filter, Items items, server::String **arguments,
                 uint64_t now, uint8_t *is_new) {
   const uint32_t before = filter.revision();
-  BLOOMKIT_CHECK(filter.Add(items, now, is_new));
-  if (filter.revision() != before) call.SignalChange();
+  BLOOMKIT_CHECK(filter.MoveTo(now));
+  // Logging then hides the wait for memory, which is a fifth of a BF.ADD to a large filter.
+  if (items.size() == 1) {
+    BloomFilterPrefetchText(filter.library(), static_cast<const char *>(items[0].data),
+                            items[0].size);
+  }
   server::Replicate(call.context, "BLOOMKIT.ADDAT", "slv", call[1],
                     static_cast<server::Integer>(filter.time()), arguments, items.size());
+  BLOOMKIT_CHECK(filter.Add(items, is_new));
+  if (filter.revision() != before) call.SignalChange();
   return nullptr;
 }
 

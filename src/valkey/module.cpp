@@ -123,9 +123,11 @@ Error Start(const Call &call) {
   const char *prefix = "bf";
   BLOOMKIT_CHECK(ReadArguments(call, prefix));
   if (!LendMemoryToLibrary()) return "the library has allocated memory of its own";
-  server::SetModuleOptions(call.context, server::kHandlesIoErrors | server::kSignalsChangesItself |
-                                             server::kHandlesAsyncLoading |
-                                             server::kHandlesAtomicSlotMigration);
+  int options =
+      server::kHandlesIoErrors | server::kSignalsChangesItself | server::kHandlesAsyncLoading;
+  if (server::is_valkey)
+    options |= server::kLogsOnlyKnownCommands | server::kHandlesAtomicSlotMigration;
+  server::SetModuleOptions(call.context, options);
   // Beside RedisBloom, the category "bloom" is that module's.
   const char *const category = strcasecmp(prefix, "bf") == 0 ? "bloom" : "bloomkit";
   if (server::AddACLCategory != nullptr) server::AddACLCategory(call.context, category);

@@ -36,7 +36,9 @@ enum ModuleOption {
   kHandlesIoErrors = 1 << 0,
   kSignalsChangesItself = 1 << 1,
   kHandlesAsyncLoading = 1 << 2,
-  kHandlesAtomicSlotMigration = 1 << 5,  // Valkey 9's; the other servers ignore it
+  // Valkey's alone. Redis may give these bits other meanings.
+  kLogsOnlyKnownCommands = 1 << 4,
+  kHandlesAtomicSlotMigration = 1 << 5,
 };
 
 enum KeyFlag : uint32_t {
@@ -157,6 +159,8 @@ BLOOMKIT_SERVER_CALLS(BLOOMKIT_DECLARE)
 BLOOMKIT_LATER_SERVER_CALLS(BLOOMKIT_DECLARE)
 #undef BLOOMKIT_DECLARE
 
+inline bool is_valkey = false;
+
 // Fills in the calls, through the function that a context starts with. False if one is missing.
 inline bool FindCalls(Context *context) {
   const auto find = *reinterpret_cast<int (**)(const char *name, void *pointer)>(context);
@@ -166,6 +170,8 @@ inline bool FindCalls(Context *context) {
   const bool has_all = status == kOk;
   BLOOMKIT_LATER_SERVER_CALLS(BLOOMKIT_FIND)
 #undef BLOOMKIT_FIND
+  void *unused = nullptr;
+  is_valkey = find("ValkeyModule_Free", &unused) == kOk;
   return has_all;
 }
 
