@@ -3,8 +3,8 @@
 
 #include <bloomkit/bloom.h>
 
-#include "calls/each_filter.h"
 #include "calls/insert_queue.h"
+#include "calls/routes.h"
 #include "format/stored_bitmap.h"
 
 namespace bloomkit::core {

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "api/handles.h"
+#include "calls/each_filter.h"
 #include "kinds/operations.h"
 
 using namespace bloomkit::core;

@@ -42,7 +42,7 @@ BLOOMKIT_INLINE BloomStatus Append(Waiting &waiting, Digest digest) {
   return BLOOM_OK;
 }
 
-// Keys wait only as far as their status is sure to be BLOOM_OK. The next goes in directly.
+// Queues only as many keys as cannot overfill the filter. The key after those goes in directly.
 BLOOMKIT_NOINLINE BloomStatus InsertWithoutRoom(Filter &filter, Digest digest) {
   InsertQueue &queue = filter.queue;
   if (queue.run < kRunToQueue) {

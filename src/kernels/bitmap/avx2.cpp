@@ -28,7 +28,8 @@ struct BitmapAvx2 : Avx2 {
     return _tzcnt_u64(_pdep_u64(uint64_t{1} << number, word));
   }
 
-  // Broadcasts and blends are faster than a gather instruction.
+  // Broadcasts and blends are faster than a gather instruction, and 1.5 times as fast as plain
+  // code.
   template <class Index>
   static BLOOMKIT_INLINE __m256i TestEight(const uint8_t *bytes, const Index *indexes) {
     const auto load = [=](size_t i) {

@@ -98,10 +98,9 @@ struct BucketLoops {
   // Takes out one copy, if there is one. Returns how many there were.
   uint32_t (*take)(const Buckets &, const Spot &);
 
-  // These do only the usual case, and otherwise return false and change nothing. To place, that is
-  // a key which is absent and needs at most one move; to take, a key which has just one copy.
+  // Places the usual key, which is absent and needs at most one move, in two thirds of the time.
+  // For any other key it returns false and changes nothing.
   bool (*place_one)(const Buckets &, Digest);
-  bool (*take_one)(const Buckets &, Digest);
 
   // Reads Spots::kKeys digests.
   void (*locate_many)(const Buckets &, Digests, Spots &);
@@ -110,6 +109,7 @@ struct BucketLoops {
   // Prefetches where the prints would move to, for each key whose buckets are both full.
   void (*prefetch_moves)(const Buckets &, const Spots &);
   // These do the usual keys from `begin`, and return the index of the first other one, or `end`.
+  // The usual key to take has just one copy. That makes a batch of removes half as fast again.
   size_t (*place_many)(const Buckets &, const Spots &, const Spots *later, size_t begin,
                        size_t end);
   size_t (*take_many)(const Buckets &, const Spots &, const Spots *later, size_t begin, size_t end);

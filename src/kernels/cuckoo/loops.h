@@ -276,10 +276,6 @@ struct BucketsOf {
     return PlaceIfAbsent(table, Locate(table, digest));
   }
 
-  static bool TakeOne(const Buckets &table, Digest digest) {
-    return TakeIfSingle(table, Locate(table, digest));
-  }
-
   // ---- Batches ----
 
   static void TestMany(const Buckets &buckets, const Spots &spots, const Spots *later,
@@ -335,7 +331,6 @@ struct BucketsOf {
                                       .place = Place,
                                       .take = Take,
                                       .place_one = PlaceOne,
-                                      .take_one = TakeOne,
                                       .locate_many = LocateMany<Isa>,
                                       .test_many = TestMany,
                                       .prefetch_moves = PrefetchMoves,

@@ -49,7 +49,7 @@ class CuckooTable {
   uint64_t Occurrences(Digest digest) const { return Copies(loops_->locate(buckets_, digest)); }
   // Whether it was new, and whether it was found.
   bool Insert(Digest digest);
-  bool Remove(Digest digest);
+  bool Remove(Digest digest) { return Subtract(loops_->locate(buckets_, digest)); }
 
   // These leave the very bytes that single calls would. `is_new` and `removed` may be null.
   void TestMany(const Keys &keys, uint8_t *results) const;
