@@ -67,11 +67,11 @@ TEST_ON_EACH_KERNEL(FiltersWhoseSizesGiveThemOtherHashesAllFindTheKey) {
   for (size_t i = 0; i < 2; ++i) BloomFilterDestroy(&filters[i]);
 }
 
-TEST_ON_EACH_KERNEL(FiltersThatHashAlikeShareOneDigest) {
+TEST_ON_EACH_KERNEL(NeighboursThatHashAlikeShareOneDigest) {
   BloomFilter filters[100];
   uint8_t results[100];
   for (size_t i = 0; i < 100; ++i)
-    filters[i] = FILTER(.keys = 10 + i, .seed = i % 7, .hash = CountedHash);
+    filters[i] = FILTER(.keys = 10 + i, .seed = i / 15, .hash = CountedHash);
   hash_calls = 0;
   assert_ok(BloomFilterIsExistInEach(filters, 100, "key", results));
   assert_int_equal(hash_calls, 7);
