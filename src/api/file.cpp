@@ -92,7 +92,8 @@ BloomStatus OpenStream(Handle *handle, BloomReader read, void *context,
 
 BloomStatus BloomFileGetInfo(const char *path, BloomFileInfo *info) {
   BLOOMKIT_TRY(Require(path));
-  return WriteStruct(info, [&](BloomFileInfo &ours) { return ReadFileInfo(path, ours); });
+  return WriteStruct(
+      info, [&](BloomFileInfo &ours) { return ReadFileInfo(File::OpenToRead(path), ours); });
 }
 
 BloomStatus BloomFilterSetLabel(BloomFilter *bf, const char *label) {

@@ -116,13 +116,4 @@ bool Agree(Preamble a, const Preamble &b) {
   return WordsOf(a) == WordsOf(b);
 }
 
-bool IsLiveFile(const char *path) {
-  const File file = File::OpenIfRegular(path);
-  if (!file.is_open()) return false;
-  const auto read = [&](void *buffer, size_t size) { return file.Read(buffer, size); };
-  Source source(read, {}, false);
-  BloomFileInfo info;
-  return ReadFileInfo(source, info) == BLOOM_OK && IsLive(info);
-}
-
 }  // namespace bloomkit::core

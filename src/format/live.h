@@ -28,7 +28,4 @@ struct Live {
 // Whether two preambles of one table each are the same, labels aside.
 bool Agree(Preamble a, const Preamble &b);
 
-// False too if it cannot be read.
-bool IsLiveFile(const char *path);
-
 }  // namespace bloomkit::core

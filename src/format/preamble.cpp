@@ -265,6 +265,18 @@ BloomStatus ReadFileInfo(Source &source, BloomFileInfo &info) {
   return BLOOM_OK;
 }
 
+BloomStatus ReadFileInfo(const File &file, BloomFileInfo &info) {
+  if (!file.is_open()) return BLOOM_IO_ERROR;
+  const auto read = [&](void *buffer, size_t size) { return file.Read(buffer, size); };
+  Source source(read, {}, false);
+  return ReadFileInfo(source, info);
+}
+
 bool IsLive(const BloomFileInfo &info) { return IsLiveName(&info.kind[0]); }
+
+bool IsLiveFile(const File &file) {
+  BloomFileInfo info;
+  return ReadFileInfo(file, info) == BLOOM_OK && IsLive(info);
+}
 
 }  // namespace bloomkit::core

@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "filter/blueprint.h"
+#include "platform/file.h"
 #include "store/label.h"
 #include "store/stream.h"
 
@@ -34,6 +35,8 @@ struct Preamble {
 
 // Reads only the header.
 [[nodiscard]] BloomStatus ReadFileInfo(Source &source, BloomFileInfo &info);
+[[nodiscard]] BloomStatus ReadFileInfo(const File &file, BloomFileInfo &info);
 bool IsLive(const BloomFileInfo &info);
+bool IsLiveFile(const File &file);  // false if it is not open
 
 }  // namespace bloomkit::core

@@ -5,15 +5,6 @@
 #include "platform/file.h"
 
 namespace bloomkit::core {
-namespace {
-
-BloomStatus ReadInfo(const File &file, BloomFileInfo &info) {
-  const auto read = [&](void *buffer, size_t size) { return file.Read(buffer, size); };
-  Source source(read, {}, false);
-  return ReadFileInfo(source, info);
-}
-
-}  // namespace
 
 Reader::~Reader() {
   if (filter_ != nullptr) Destroy(*filter_);
@@ -76,8 +67,7 @@ BloomStatus Reader::View(std::span<const uint8_t> bytes) {
 BloomStatus Reader::Map(const char *path) {
   const File file = File::OpenToRead(path);
   if (!file.is_open()) return BLOOM_IO_ERROR;
-  BloomFileInfo info;
-  const bool live = file.Size() && ReadInfo(file, info) == BLOOM_OK && IsLive(info);
+  const bool live = file.Size() && IsLiveFile(file);
   BLOOMKIT_TRY(file.Map(mapping_, live ? File::Access::kReadLive : File::Access::kReadFixed));
   return View({mapping_.data(), mapping_.size()});
 }
@@ -92,11 +82,6 @@ void Reader::Take(Filter *&filter) {
 void Reader::Take(BitmapImpl &bitmap) {
   const bool live = preamble_.live && !bits_.writable();
   bitmap = {std::move(bits_), preamble_.label, std::move(mapping_), live, {}};
-}
-
-BloomStatus ReadFileInfo(const char *path, BloomFileInfo &info) {
-  const File file = File::OpenToRead(path);
-  return file.is_open() ? ReadInfo(file, info) : BLOOM_IO_ERROR;
 }
 
 }  // namespace bloomkit::core

@@ -40,6 +40,4 @@ class Reader {
   Filter *filter_ = nullptr;
 };
 
-[[nodiscard]] BloomStatus ReadFileInfo(const char *path, BloomFileInfo &info);
-
 }  // namespace bloomkit::core

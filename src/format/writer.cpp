@@ -1,6 +1,5 @@
 #include "format/writer.h"
 
-#include "format/live.h"
 #include "kinds/operations.h"
 #include "platform/file.h"
 #include "store/changing_table.h"
@@ -41,7 +40,7 @@ BloomStatus Writer::SaveFile(const char *path) const {
   // A live file's users would carry on with a file that has no name, and nobody would see their
   // keys.
   const auto may_replace = [&]() -> BloomStatus {
-    return IsLiveFile(path) ? BLOOM_UNSUPPORTED : BLOOM_OK;
+    return IsLiveFile(File::OpenIfRegular(path)) ? BLOOM_UNSUPPORTED : BLOOM_OK;
   };
   BLOOMKIT_TRY(may_replace());
   const auto write = [&](const File &file) {
