@@ -214,6 +214,8 @@ BloomStatus CheckToRemove(PyObject * /*self*/, const Keys & /*keys*/, uint8_t * 
 
 BloomStatus CheckToInsert(PyObject *self, const Keys &keys, uint8_t * /*no_answers*/) {
   const Filter &filter = As<Filter>(self);
+  if (filter.reading == Reading::kParquet && keys.form == Keys::kIntegers && keys.count > 0)
+    return RefuseInteger();
   if (filter.reading != Reading::kParsing || keys.form != Keys::kTexts) return BLOOM_OK;
   return CheckTexts(filter, keys.slices(), keys.count);
 }

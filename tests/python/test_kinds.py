@@ -131,6 +131,8 @@ def test_a_parquet_filter_finds_integers_of_either_width(tmp_path):
             assert not bloom.contains([1, 2**32 + 7]).any()
     pytest.raises(TypeError, made.insert, numbers).match("4 or 8 bytes")
     pytest.raises(TypeError, made.add, 1).match("4 or 8 bytes")
+    pytest.raises(TypeError, made.insert, ["first", 1]).match("4 or 8 bytes")
+    assert "first" not in made
     pytest.raises(BloomError, BloomFilter(10).to_parquet)
 
 
