@@ -5,8 +5,10 @@ BLOOMKIT_PROGRAM names the command.
 
 import csv
 import io
+import itertools
 import json
 import os
+import random
 import subprocess
 from datetime import date
 from decimal import Decimal
@@ -178,6 +180,38 @@ def test_a_key_is_the_same_everywhere(key_type, kind, writers, tmp_path):
         for reader in writers:
             found = reader.read(path, [*keys, absent])
             assert found == [True] * len(keys) + [False], (writer, reader)
+
+
+def json_numbers(rng):
+    """Texts that a double would confuse, in each way that JSON may write a number."""
+    yield from ("0", "-0.0", "0e9", "7.0", "70e-1", "1E+2", "0.5", "0.50000000000000000000")
+    yield from ("0.18446744073709551616", "1712345678.123456701", "1712345678.123456789")
+    yield from ("9007199254740993.0", "18446744073709551616", "-9223372036854775809", "1e-400")
+    for _ in range(3000):
+        whole = rng.randrange(10 ** rng.randrange(22))
+        fraction = "".join(rng.choices("0001234599", k=rng.randrange(25)))
+        exponent = rng.choice(["", f"e{rng.randrange(-30, 20)}", f"E+0{rng.randrange(9)}"])
+        yield f"{rng.choice(['', '-'])}{whole}{'.' if fraction else ''}{fraction}{exponent}"
+
+
+@pytest.mark.parametrize("read", [Decimal, float])
+def test_a_json_number_is_the_key_of_its_decimal_or_float(read, tmp_path):
+    texts = list(json_numbers(random.Random(1)))
+    if read is float:  # as Python's json writes those that are keys
+        texts = [json.dumps(float(text)) for text in texts if abs(float(text)) < 2**53]
+    numbers, lines = list(map(read, texts)), [f'{{"k": {text}}}\n' for text in texts]
+
+    def command(*arguments):
+        program, given = os.environ["BLOOMKIT_PROGRAM"], "".join(lines).encode()
+        return run(program, *arguments, "--jsonl", "-f", "k", input=given).splitlines(keepends=True)
+
+    command("build", "--rate", "1e-12", "-o", tmp_path / "built")
+    assert BloomFilter.load(tmp_path / "built").contains(numbers).all()
+    bloom = BloomFilter(rate=1e-12, key_type="text")
+    firsts = list(itertools.compress(lines, bloom.insert_new(numbers)))
+    assert command("dedupe") == firsts and len(firsts) == len(set(numbers))
+    bloom.save(tmp_path / "saved")
+    assert command("query", tmp_path / "saved") == lines
 
 
 def test_python_adds_to_the_commands_file(tmp_path):
