@@ -105,7 +105,7 @@ Error Filter::Merge(const Filter &other, bool keeps_rate) {
   }
   const uint64_t ours = extras_.items;
   const uint64_t theirs = other.extras_.items;
-  extras_.items = std::clamp(EstimatedItems(stats), std::max(ours, theirs), ours + theirs);
+  extras_.items = std::max({ours, theirs, std::min(EstimatedItems(stats), ours + theirs)});
   return nullptr;
 }
 

@@ -27,12 +27,12 @@ void Release(void *memory, void * /*context*/) {
 
 }  // namespace
 
-bool LendMemoryToLibrary() {
+BloomStatus LendMemoryToLibrary() {
   BloomAllocator allocator{};
   allocator.struct_size = sizeof allocator;
   allocator.allocate = Allocate;
   allocator.release = Release;
-  return BloomSetAllocator(&allocator) == BLOOM_OK;
+  return BloomSetAllocator(&allocator);
 }
 
 Charge::Charge(size_t &bytes) : outer_(std::exchange(charged, &bytes)) {}

@@ -1,6 +1,8 @@
 // All memory comes from the server, the library's too, so that used_memory and maxmemory count it.
 #pragma once
 
+#include <bloomkit/status.h>
+
 #include <cstddef>
 #include <memory>
 #include <new>
@@ -9,8 +11,7 @@
 
 namespace bloomkit::valkey {
 
-// False if the library has allocated something already.
-bool LendMemoryToLibrary();
+BloomStatus LendMemoryToLibrary();
 
 // While it lives, what the library allocates on this thread is added to `bytes`, and what it frees
 // is taken away. That is how MEMORY USAGE knows each filter's share.

@@ -120,18 +120,23 @@ Error ReadArguments(const Call &call, const char *&prefix) {
 }
 
 Error Start(const Call &call) {
+  if (value_type != nullptr) return "it is loaded already";
+  BLOOMKIT_CHECK(ErrorOf(LendMemoryToLibrary()));
   const char *prefix = "bf";
   BLOOMKIT_CHECK(ReadArguments(call, prefix));
-  if (!LendMemoryToLibrary()) return "the library has allocated memory of its own";
+  // Programs look for RedisBloom's name and category, which are left to it under another prefix.
+  const bool stands_in = strcasecmp(prefix, "bf") == 0;
+  const char *const name = stands_in ? "bf" : "bloomkit";
+  const char *const category = stands_in ? "bloom" : "bloomkit";
+  constexpr Error kTaken = "another module has these commands: give this one another PREFIX";
+  if (server::IsModuleNameBusy(name) != 0) return kTaken;
+  server::SetModuleAttribs(call.context, name, BLOOM_VERSION_NUMBER, 1);
   int options =
       server::kHandlesIoErrors | server::kSignalsChangesItself | server::kHandlesAsyncLoading;
   if (server::is_valkey)
     options |= server::kLogsOnlyKnownCommands | server::kHandlesAtomicSlotMigration;
   server::SetModuleOptions(call.context, options);
-  // Beside RedisBloom, the category "bloom" is that module's.
-  const char *const category = strcasecmp(prefix, "bf") == 0 ? "bloom" : "bloomkit";
   if (server::AddACLCategory != nullptr) server::AddACLCategory(call.context, category);
-  constexpr Error kTaken = "another module has these commands: give this one another PREFIX";
   for (const Command &command : kCommands) {
     if (!Register(call.context, prefix, command, category)) return kTaken;
   }
@@ -148,11 +153,9 @@ Error Start(const Call &call) {
 extern "C" [[gnu::visibility("default")]] int RedisModule_OnLoad(
     bloomkit::server::Context *context, bloomkit::server::String **arguments, int count) {
   using namespace bloomkit;
-  const bool has_calls = server::FindCalls(context);
-  if (has_calls && server::IsModuleNameBusy("bloomkit") != 0) return server::kFailed;
-  server::SetModuleAttribs(context, "bloomkit", BLOOM_VERSION_NUMBER, 1);
-  const valkey::Error error = has_calls ? valkey::Start(valkey::Call(context, arguments, count))
-                                        : "it needs Valkey, or Redis 7.0 or later";
-  if (error != nullptr) server::Log(context, "warning", "cannot load: %s", error);
+  const valkey::Error error = server::FindCalls(context)
+                                  ? valkey::Start(valkey::Call(context, arguments, count))
+                                  : "it needs Valkey, or Redis 7.0 or later";
+  if (error != nullptr) server::Log(context, "warning", "bloomkit cannot load: %s", error);
   return error == nullptr ? server::kOk : server::kFailed;
 }

@@ -47,10 +47,8 @@ Error CheckHeader(std::string_view chunk) {
   if (chunk.size() < kHeaderBytes) return BadData(damaged);
   if (Get(header, kChecksum) != BloomBareHash(header, 8 * kChecksum)) return BadData(damaged);
   if (Get(header, kVersion) != 1) return BadData(BloomStatusMessage(BLOOM_NEWER_VERSION));
-  const uint64_t counts = Get(header, kItems) | Get(header, kCapacity) | Get(header, kExpansion);
-  const bool sound =
-      Get(header, kSize) > kHeaderBytes && counts <= INT64_MAX && Get(header, kRenews) <= 1;
-  return sound ? nullptr : BadData(damaged);
+  return Get(header, kSize) > kHeaderBytes && Get(header, kRenews) <= 1 ? nullptr
+                                                                        : BadData(damaged);
 }
 
 // Moves up to `size` bytes from the front of `bytes`, and returns how many.

@@ -6,7 +6,7 @@
 //   0     the bytes 89 42 4b 53 52 56 0d 0a, which are "\x89BKSRV\r\n"
 //   1     the version: 1
 //   2     the size of the whole series
-//   3-5   the items, capacity and expansion of `Extras`, each under 2^63
+//   3-5   the items, capacity and expansion of `Extras`
 //   6     1 if adds renew an item, or else 0
 //   7     XXH3-64 of the words before
 #pragma once
