@@ -131,6 +131,7 @@ def test_bad_arguments_change_nothing(server):
 @pytest.mark.parametrize("protocol", [2, 3])
 def test_redis_py(server, protocol):
     bf = server.connect(protocol=protocol).bf()
+    assert b"bf" in [module[b"name"] for module in server.client.module_list()]
     assert bf.create("f", 0.001, 1000, expansion=4)
     assert bf.add("f", b"\0binary\xff") and not bf.add("f", b"\0binary\xff")
     assert bf.madd("f", "", "b") == [1, 1]
@@ -241,12 +242,18 @@ def test_a_refused_merge_changes_nothing(server, options):
 
 
 def test_the_arguments_of_the_module(start):
-    server = start(module=[MODULE, "PREFIX", "BK", "ERROR_RATE", "0.001", "INITIAL_SIZE", "400"])
+    arguments = ["PREFIX", "BK", "ERROR_RATE", "0.001", "INITIAL_SIZE", "400"]
+    server = start(module=[MODULE, *arguments], enable_module_command="yes")
     assert server("BK.ADD", "f", "a") == 1
     assert server("BK.INFO", "f", "CAPACITY") == [400]
     assert b" rate:0.001 " in server("BK.DEBUG", "f")[1]
     with pytest.raises(redis.ResponseError, match="unknown command"):
         server("BF.ADD", "f", "a")
+    for arguments in [["INITIAL_SIZE", 7], ["PREFIX", "BK"]]:
+        with refused("Error loading the extension"):
+            server("MODULE", "LOAD", MODULE, *arguments)
+    assert server("BK.MADD", "f", "a", "b") == [0, 1]
+    assert server("BK.INSERT", "g", "ITEMS", "a") and server("BK.INFO", "g", "CAPACITY") == [400]
     for arguments in ["PREFIX", "PREFIX bloomkit", "ERROR_RATE 2", "CF_MAX_EXPANSIONS 2"]:
         with pytest.raises(ChildProcessError, match="cannot load: "):
             start(module=[MODULE, *arguments.split()])

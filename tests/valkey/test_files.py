@@ -3,9 +3,11 @@
 import json
 import random
 import struct
+import subprocess
 
 import pytest
 import redis
+from servers import HOST
 from support import (
     HOUR,
     KEYS,
@@ -197,3 +199,17 @@ def test_a_file_of_over_512_mb(start, tmp_path, example):
     example("load_file").load_file(server.client, "f", path)
     assert all(server("BF.MEXISTS", "f", *items(0, 100_000)))
     assert server("MEMORY USAGE", "f") > 512 << 20
+
+
+def test_the_manuals_line_for_the_shell(server):
+    command = ["redis-cli", "-h", HOST, "-p", str(server.port), "-X", "FILE"]
+    subprocess.run(
+        [*command, "BF.LOAD", "f", "FILE", "REPLACE"], input=built("--static"), check=True
+    )
+    assert server("BF.DUMP", "f") == built("--static")
+
+
+def test_the_manuals_upload(server, tmp_path, example):
+    (tmp_path / "f").write_bytes(built("--static"))
+    example("load_file").load_file(server.client, "f", tmp_path / "f")
+    assert server("BF.DUMP", "f") == built("--static")
