@@ -43,6 +43,9 @@ enum {
    * window filter is saved from a copy, which takes as much memory again. Inserts change its
    * SavedSize, so to save it to memory beside them, use SaveStream, or measure and save a Copy.
    *
+   * Batches of inserts take turns, however many cores there are; in a growing or window filter so
+   * do single inserts, and look-ups wait for them. A long batch takes many short turns.
+   *
    * After fork() the child has a private copy, and neither process sees the other's new keys: to
    * share them, see shared.h. If another thread was in a call at the fork, the child may only
    * destroy its copy, since that thread may have held one of the filter's locks. */
@@ -100,8 +103,7 @@ BLOOM_API BloomStatus BloomFilterInitSized(BloomFilter *bf, uint64_t keys, doubl
 
 /* Holds `rate` however many keys come; repeated keys cause no growth. `first_keys` is a guess of
  * their number, or 0 for none. Up to the guess it is nearly as fast and as small as a blocked
- * filter, and keys beyond it take memory as they come. In a concurrent filter a guess saves only
- * the time of growing. */
+ * filter, and keys beyond it take memory as they come. */
 BLOOM_API BloomStatus BloomFilterInitGrowing(BloomFilter *bf, uint64_t first_keys, double rate);
 
 /* A filter that can remove keys, for `keys` distinct ones at a time. */

@@ -26,8 +26,29 @@ struct ToKind {
   }
 };
 
+// For a filter that has a lock. Even a prefetch takes it, to find the tables.
 template <class Class>
-constexpr Routes kRoutesTo = MakeRoutes<ToKind<Class>>();
+struct ToLockedKind {
+  static int Test(const Filter &filter, Digest digest) {
+    const FairLock::Reading reading(*filter.lock);
+    return As<Class>(filter).Test(digest);
+  }
+  static BloomStatus Insert(Filter &filter, Digest digest) {
+    const FairLock::Writing writing(*filter.lock);
+    return As<Class>(filter).Insert(digest);
+  }
+  static BloomStatus InsertIsNew(Filter &filter, Digest digest, int &is_new) {
+    const FairLock::Writing writing(*filter.lock);
+    return As<Class>(filter).InsertIsNew(digest, is_new);
+  }
+  static void Prefetch(const Filter &filter, Digest digest) {
+    const FairLock::Reading reading(*filter.lock);
+    As<Class>(filter).Prefetch(digest);
+  }
+};
+
+template <class Target>
+constexpr Routes kRoutes = MakeRoutes<Target>();
 
 // A classic filter's functions make no digest, so it takes each key as a batch of one.
 template <class Key>
@@ -74,7 +95,10 @@ const Route &DirectRoute(const Filter &filter) {
     if constexpr (std::is_same_v<Class, ClassicFilter>) {
       return &kClassicRoute;
     } else {
-      return &kRoutesTo<Class>.For(kind);
+      if constexpr (Class::kTraits.grows) {
+        if (kind.lock != nullptr) return &kRoutes<ToLockedKind<Class>>.For(kind);
+      }
+      return &kRoutes<ToKind<Class>>.For(kind);
     }
   });
 }

@@ -9,6 +9,7 @@
 #include "filter/route.h"
 #include "hash/keys.h"
 #include "key_types/key_type.h"
+#include "platform/fair_lock.h"
 #include "store/label.h"
 #include "store/tables.h"
 
@@ -74,6 +75,9 @@ struct Filter {
   uint64_t hash_check;
   double rate;
   Label label;
+  // Null unless it is concurrent and its kind grows. Those who call the kind take it, and they are
+  // kinds/operations.cpp and calls/routes.cpp.
+  Owned<FairLock> lock;
   Storage mapping;  // of the file that the tables borrow from, if any
 };
 

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "filter/turns.h"
 #include "kinds/kinds.h"
+#include "platform/threads.h"
 
 namespace bloomkit::core {
 namespace {
@@ -47,7 +49,9 @@ BloomStatus Make(const Blueprint &blueprint, const Settings &settings, Filter *&
   return ForKind(blueprint.kind, [&]<class Class>(Tag<Class>) -> BloomStatus {
     auto *const made = New<Class>(blueprint, settings);
     if (made == nullptr) return BLOOM_NO_MEMORY;
-    const BloomStatus status = complete(*made);
+    BloomStatus status = complete(*made);
+    if (status == BLOOM_OK && settings.concurrent && Class::kTraits.grows)
+      status = MakeOwned(made->lock);
     if (status == BLOOM_OK) {
       filter = made;
     } else {
@@ -55,6 +59,26 @@ BloomStatus Make(const Blueprint &blueprint, const Settings &settings, Filter *&
     }
     return status;
   });
+}
+
+// Takes the filter's lock, if it has one, for as long as the result lives.
+template <class Guard>
+std::optional<Guard> Lock(const Filter &filter) {
+  if (filter.lock == nullptr) return {};
+  return std::optional<Guard>(std::in_place, *filter.lock);
+}
+
+// Calls act(some of the keys, how many came before them) under the filter's lock, if it has one,
+// until all are done. Returns the last status.
+template <class Guard, class Action>
+BloomStatus InTurns(const Filter &filter, const Keys &keys, const Action &act) {
+  if (filter.lock == nullptr) return act(keys, 0);
+  BloomStatus status = BLOOM_OK;
+  SplitIntoTurns(keys, [&](const Keys &some, size_t first) {
+    const Guard guard(*filter.lock);
+    status = act(some, first);
+  });
+  return status;
 }
 
 // Calls `act` with the filter as its kind's class, if that has the ability.
@@ -189,6 +213,7 @@ BloomStatus MakeCopy(const Filter &from, Filter *&filter) {
   const Settings settings{
       from.concurrent, from.threads, from.hasher.caller_hash, from.hasher.caller_context, {}};
   return Make(WithoutTables(from), settings, filter, [&]<class Class>(Class &made) {
+    const auto pausing = Lock<FairLock::Pausing>(from);
     made.label = from.label;
     return made.CopyFrom(As<Class>(from));
   });
@@ -199,6 +224,7 @@ void Destroy(Filter &filter) {
 }
 
 BloomStatus Describe(const Filter &filter, Blueprint &blueprint) {
+  const auto reading = Lock<FairLock::Reading>(filter);
   blueprint = WithoutTables(filter);
   return Visit(filter, [&](const auto &kind) { return kind.Describe(blueprint.tables); });
 }
@@ -208,7 +234,7 @@ BloomStatus WriteTables(const Filter &filter, TableSink &sink) {
 }
 
 BloomStatus WithFixedSize(const Filter &filter, FunctionRef<BloomStatus(const Filter &)> use) {
-  if (!filter.concurrent || !TraitsOf(filter.kind).grows) return use(filter);
+  if (filter.lock == nullptr) return use(filter);
   Filter *copy = nullptr;
   BLOOMKIT_TRY(MakeCopy(filter, copy));
   const BloomStatus status = use(*copy);
@@ -217,10 +243,12 @@ BloomStatus WithFixedSize(const Filter &filter, FunctionRef<BloomStatus(const Fi
 }
 
 uint64_t ByteSize(const Filter &filter) {
+  const auto reading = Lock<FairLock::Reading>(filter);
   return Visit(filter, [](const auto &kind) -> uint64_t { return kind.ByteSize(); });
 }
 
 BloomFilterStats Statistics(const Filter &filter) {
+  const auto pausing = Lock<FairLock::Pausing>(filter);
   BloomFilterStats stats{};
   stats.kind = static_cast<uint32_t>(filter.kind);
   stats.flags = BitIf(filter.concurrent, BLOOM_FLAG_CONCURRENT) |
@@ -241,15 +269,31 @@ uint64_t SafeInserts(const Filter &filter) {
 }
 
 BloomStatus TestMany(const Filter &filter, const Keys &keys, uint8_t *results) {
-  return Visit(filter, [&](const auto &kind) { return kind.TestMany(keys, results); });
+  const auto test = [&](size_t start, size_t count) {
+    return InTurns<FairLock::Reading>(filter, keys.Part(start, count),
+                                      [&](const Keys &some, size_t first) {
+                                        return Visit(filter, [&](const auto &kind) {
+                                          return kind.TestMany(some, results + start + first);
+                                        });
+                                      });
+  };
+  // The kinds that grow cannot fail here, and leave their threads to be started outside the lock.
+  if (!TraitsOf(filter.kind).grows) return test(0, keys.count);
+  SplitAmongThreads(keys.count, UsefulThreads(keys.count, filter.threads),
+                    [&](size_t start, size_t count) { test(start, count); });
+  return BLOOM_OK;
 }
 
 BloomStatus InsertMany(Filter &filter, const Keys &keys) {
-  return Visit(filter, [&](auto &kind) { return kind.InsertMany(keys); });
+  return InTurns<FairLock::Writing>(filter, keys, [&](const Keys &some, size_t /*first*/) {
+    return Visit(filter, [&](auto &kind) { return kind.InsertMany(some); });
+  });
 }
 
 BloomStatus InsertIsNewMany(Filter &filter, const Keys &keys, uint8_t *is_new) {
-  return Visit(filter, [&](auto &kind) { return kind.InsertIsNewMany(keys, is_new); });
+  return InTurns<FairLock::Writing>(filter, keys, [&](const Keys &some, size_t first) {
+    return Visit(filter, [&](auto &kind) { return kind.InsertIsNewMany(some, is_new + first); });
+  });
 }
 
 BloomStatus Remove(Filter &filter, Digest digest) {
@@ -277,11 +321,13 @@ BloomStatus SetLabel(Filter &filter, std::string_view text) {
 
 BloomStatus Clear(Filter &filter) {
   if (IsShared(filter)) return BLOOM_UNSUPPORTED;  // it would lose other processes' keys
+  const auto writing = Lock<FairLock::Writing>(filter);
   Visit(filter, [](auto &kind) { kind.Clear(); });
   return BLOOM_OK;
 }
 
 BloomStatus Fill(Filter &filter) {
+  const auto writing = Lock<FairLock::Writing>(filter);
   return IfAble<kFill>(filter, [](auto &kind) { kind.Fill(); });
 }
 
@@ -292,12 +338,14 @@ BloomStatus Shrink(Filter &filter, double rate) {
 }
 
 BloomStatus SetRate(Filter &filter, double rate) {
+  const auto writing = Lock<FairLock::Writing>(filter);
   return IfAble<kSetRate>(filter, [=](auto &kind) -> BloomStatus {
     return IsValidRate(rate) ? kind.SetRate(rate) : BloomStatus{BLOOM_INVALID_RATE};
   });
 }
 
 BloomStatus Advance(Filter &filter, uint64_t now) {
+  const auto writing = Lock<FairLock::Writing>(filter);
   return IfAble<kAdvance>(filter, [=](auto &kind) { return kind.Advance(now); });
 }
 
@@ -308,8 +356,10 @@ BloomStatus Freeze(Filter &filter) {
 }
 
 BloomStatus Merge(Filter &into, const Filter &from) {
-  return Combine<kMerge>(into, from,
-                         [](auto &kind, const auto &other) { return kind.Merge(other); });
+  return Combine<kMerge>(into, from, [&](auto &kind, const auto &other) {
+    const auto writing = Lock<FairLock::Writing>(into);
+    return kind.Merge(other);
+  });
 }
 
 BloomStatus Intersect(Filter &into, const Filter &from) {

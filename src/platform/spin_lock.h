@@ -21,13 +21,16 @@ extern "C" void AnnotateIgnoreReadsEnd(const char *file, int line);
 
 namespace bloomkit::core {
 
-// Spins at first. A longer wait means that the other thread may have lost its CPU, so it yields.
+// Spins at first. A longer wait means that the other thread may have lost its CPU, so it sleeps.
+// Yielding instead would give a whole time slice to any busy thread, for every wait.
 template <class Ready>
 void WaitUntil(const Ready &ready) {
-  constexpr uint32_t kSpins = 2000;
-  constexpr uint32_t kYields = 50;
-  for (uint32_t tries = 0; !ready(); tries += tries < kSpins + kYields ? 1 : 0) {
-    if (tries >= kSpins) YieldToOthers(tries == kSpins + kYields);
+  // Longer than the shortest sleep, or two threads could keep sending each other to sleep.
+  constexpr uint64_t kSpinNanoseconds = 150'000;
+  if (ready()) return;
+  const uint64_t sleep_from = MonotonicNanoseconds() + kSpinNanoseconds;
+  while (!ready()) {
+    if (MonotonicNanoseconds() > sleep_from) SleepFor(1);
   }
 }
 

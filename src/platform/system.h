@@ -13,8 +13,8 @@ namespace bloomkit::core {
 // BLOOM_MAX_THREADS tasks run at once.
 void RunInParallel(size_t count, FunctionRef<void(size_t)> task);
 
-// Lets another thread run, or sleeps briefly if `long_wait`.
-void YieldToOthers(bool long_wait);
+// Lets other threads run for about that long, which is under a second.
+void SleepFor(uint32_t microseconds);
 
 uint64_t MonotonicNanoseconds();
 

@@ -1,5 +1,3 @@
-#include <sched.h>
-
 #include <ctime>
 #include <initializer_list>
 
@@ -35,10 +33,10 @@ void RunInParallel(size_t count, FunctionRef<void(size_t)> task) {
   });
 }
 
-void YieldToOthers(bool long_wait) {
+void SleepFor(uint32_t microseconds) {
   const CancellationShield shield;
-  constexpr timespec kNap{0, 50'000};
-  long_wait ? nanosleep(&kNap, nullptr) : sched_yield();
+  const timespec time{0, 1000 * static_cast<long>(microseconds)};
+  nanosleep(&time, nullptr);
 }
 
 uint64_t MonotonicNanoseconds() {

@@ -27,7 +27,10 @@ void RunInParallel(size_t count, FunctionRef<void(size_t)> task) {
   Tasks(count, task).Run<HANDLE>(StartThread, JoinThread);
 }
 
-void YieldToOthers(bool long_wait) { Sleep(long_wait ? 1 : 0); }
+// A sleep can last 16 ms here, so the shortest ones only yield.
+void SleepFor(uint32_t microseconds) {
+  microseconds < 100 ? void(SwitchToThread()) : Sleep(microseconds / 1000 + 1);
+}
 
 uint64_t MonotonicNanoseconds() {
   LARGE_INTEGER ticks;

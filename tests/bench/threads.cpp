@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <chrono>
 #include <mutex>
 #include <thread>
 
@@ -109,6 +111,10 @@ class Writers {
     write(0);
   }
 
+  double BitsForEach(size_t keys) const {
+    return 8 * static_cast<double>(BloomFilterByteSize(&filter_)) / static_cast<double>(keys);
+  }
+
   size_t CountPresent(const uint64_t *keys, size_t count, size_t batch) const {
     std::vector<uint8_t> found(batch);
     size_t present = 0;
@@ -185,6 +191,102 @@ void BenchWriters(size_t most_keys) {
   }
 }
 
+// A kind that grows, with or without the right guess of its keys.
+struct Grower {
+  const char *name;
+  uint32_t kind;
+  bool guesses;
+
+  BloomFilterOptions OptionsFor(size_t keys) const {
+    BloomFilterOptions options = Options(guesses ? keys : 0, 0.01, kind);
+    if (kind != BLOOM_KIND_WINDOW) return options;
+    options.window = 100;
+    options.keys *= 4;  // they all come in one quarter of it
+    return options;
+  }
+};
+
+constexpr std::array<Grower, 3> kGrowers{{{"growing", BLOOM_KIND_GROWING, false},
+                                          {"growing, with a guess", BLOOM_KIND_GROWING, true},
+                                          {"window", BLOOM_KIND_WINDOW, false}}};
+
+void RaceUnderTheLock(const Integers &keys, const Grower &grower, size_t batch) {
+  Writers locked(grower.OptionsFor(keys.size()), Guard::kMutex);
+  Writers concurrent(grower.OptionsFor(keys.size()), Guard::kConcurrent);
+  const auto count = static_cast<double>(keys.size());
+  const auto insert = [&](Writers &writers, size_t threads) {
+    return Contestant{[&, threads] { writers.Insert(keys.data(), keys.size(), batch, threads); },
+                      count, [&] { writers.Reset(); }};
+  };
+  const auto read = [&] {
+    Require(concurrent.CountPresent(keys.data(), keys.size(), batch) == keys.size(),
+            "no key is lost");
+  };
+  const auto read_twice = [&] {
+    std::jthread other(read);
+    MoveToAnotherCpu(other);
+    read();
+  };
+  const auto writes =
+      Race({insert(concurrent, 8), insert(locked, 8), insert(concurrent, 2), insert(locked, 2)}, 5);
+  const auto reads = Race({{read, count}, {read_twice, 2 * count}}, 5);
+  PrintRow({grower.name, std::to_string(batch), Time(writes[2]), Ratio(writes[2] / writes[3]),
+            Ratio(writes[0] / writes[1]), Time(reads[0]), Ratio(reads[0] / reads[1]),
+            Format("%.1f", concurrent.BitsForEach(keys.size())),
+            Format("%.1f", locked.BitsForEach(keys.size()))});
+}
+
+// One thread inserts without a break, in calls of `theirs` keys. Now and then another makes a call
+// of `ours` keys, and times it.
+void TimeWaits(const Integers &keys, const Grower &grower, size_t theirs, size_t ours, bool reads) {
+  using Clock = std::chrono::steady_clock;
+  constexpr size_t kCalls = 200;
+  Writers filter(grower.OptionsFor(keys.size()), Guard::kConcurrent);
+  filter.Reset();
+  filter.Insert(keys.data(), keys.size(), keys.size(), 1);
+  std::atomic<size_t> passes = 0;
+  std::jthread other([&](const std::stop_token &stop) {
+    for (; !stop.stop_requested(); ++passes) filter.Insert(keys.data(), keys.size(), theirs, 1);
+  });
+  MoveToAnotherCpu(other);
+  while (passes == 0) std::this_thread::yield();
+  std::vector<double> times;
+  for (const auto end = Clock::now() + std::chrono::seconds(1);
+       times.size() < kCalls && Clock::now() < end;) {
+    const auto start = Clock::now() + std::chrono::microseconds(100);
+    while (Clock::now() < start) continue;
+    const uint64_t *const some = &keys[times.size() * ours];
+    reads ? void(filter.CountPresent(some, ours, ours)) : filter.Insert(some, ours, ours, 1);
+    times.push_back(std::chrono::duration<double, std::micro>(Clock::now() - start).count());
+  }
+  std::ranges::sort(times);
+  PrintRow({grower.name, (reads ? "look-up of " : "insert of ") + std::to_string(ours),
+            std::to_string(theirs), Time(times[times.size() / 2]),
+            Time(times[times.size() * 99 / 100])});
+}
+
+void BenchLock(size_t most_keys) {
+  Integers keys(std::min<size_t>(most_keys, 3'000'000));
+  for (size_t i = 0; i < keys.size(); ++i) keys[i] = Scramble(i);
+  PrintTable(
+      "Concurrent filters that grow, with " + Count(static_cast<double>(keys.size())) + " keys",
+      {"filter", "keys a call", "two writers", "over a mutex's time", "eight", "one reader",
+       "two readers' speed", "bits a key", "without the flag"});
+  for (const Grower &grower : kGrowers) {
+    for (const size_t batch : {1U, 256U, 16384U}) RaceUnderTheLock(keys, grower, batch);
+  }
+  PrintTable("A call beside a thread that keeps inserting, in microseconds",
+             {"filter", "call", "keys in the other's calls", "median", "99th percentile"});
+  for (const Grower &grower : {Grower{"blocked", BLOOM_KIND_BLOCKED, true}, kGrowers[0]}) {
+    TimeWaits(keys, grower, keys.size(), 1, false);
+    TimeWaits(keys, grower, keys.size(), 1, true);
+    TimeWaits(keys, grower, 4096, 1, false);
+    TimeWaits(keys, grower, 1, 1, false);
+    TimeWaits(keys, grower, 1, 4096, false);
+    TimeWaits(keys, grower, 1, 4096, true);
+  }
+}
+
 void BenchThreads(size_t most_keys) {
   PrintTable("Two cores", {"work", "time", "against", "time", "ratio"});
   for (size_t count = 1'000'000; count <= most_keys; count *= 10) {
@@ -195,6 +297,7 @@ void BenchThreads(size_t most_keys) {
   RaceThreadOption(Urls(most_keys / 4));
 }
 
+const Section kLock("lock", BenchLock);
 const Section kThreads("threads", BenchThreads);
 const Section kWriters("writers", BenchWriters);
 

@@ -32,8 +32,8 @@ struct Fingerprints {
       const CheckRow checks = ChecksFor<kAdds>(view, row, stored);
       const uint64_t stored_check = checks.Get(i);
       if (((stored_check ^ check) & (0 - uint64_t{stored != 0})) != 0) [[unlikely]] {
-        // The stored check may be a shorter one. Another thread may just have filled the slot.
-        return CheckCovers(stored_check, check) && SlotCovers(stored, slot) ? 1 : kUnsure;
+        // The stored check may be a shorter one.
+        return CheckCovers(stored_check, check) ? 1 : kUnsure;
       }
       if (kAdds) checks.Set(i, check);
     }

@@ -54,14 +54,6 @@ void BlockTable::HashAndRun(BlockOp op, const Batch &batch, const Keys &keys) co
                    [&](size_t first, size_t count) { return keys.Hash(first, count, some); });
 }
 
-void BlockTable::ApplyToProbes(BlockOp op, std::span<const uint64_t> hashes, uint8_t *results) {
-  Batch batch = BatchOf(hashes.size(), results);
-  batch.blocks.rounds = 1;
-  LoopsOf(op).of_digests(batch, [&](size_t first, size_t /*count*/) {
-    return Digests{&hashes[first], nullptr};
-  });
-}
-
 void BlockTable::TestMany(const Keys &keys, uint8_t *results, uint32_t threads) const {
   const auto test = [&](size_t first, size_t count) {
     [[maybe_unused]] const RacyReads racy;
@@ -115,8 +107,10 @@ void BlockTable::TestInTwoPasses(const Keys &keys, uint8_t *results, Storage &sc
   for (size_t i = 0; i < passed; ++i) results[kept.positions[i]] = kept.answers[i];
 }
 
-size_t BlockTable::SharesFor(size_t keys, uint32_t threads) const {
-  return bits_.size() < kSharedFromBits ? 1 : std::min(UsefulThreads(keys, threads), kMaxShares);
+void BlockTable::InsertMany(const Keys &keys, uint32_t threads) {
+  const size_t shares =
+      bits_.size() < kSharedFromBits ? 1 : std::min(UsefulThreads(keys.count, threads), kMaxShares);
+  shares > 1 ? InsertOnThreads(keys, shares) : Apply(BlockOp::kInsert, keys, nullptr);
 }
 
 void BlockTable::InsertOnThreads(const Keys &keys, size_t shares) {

@@ -69,12 +69,10 @@ class BlockTable {
   }
   void RemoveMany(const Keys &keys, uint8_t *removed) { Apply(BlockOp::kRemove, keys, removed); }
   void TestMany(const Keys &keys, uint8_t *results, uint32_t threads = 1) const;
-  size_t SharesFor(size_t keys, uint32_t threads) const;  // how many threads such an insert can use
-  void InsertOnThreads(const Keys &keys, size_t shares);
+  void InsertMany(const Keys &keys, uint32_t threads);
 
   // One round alone, for those who lock each block.
   int InsertProbe(uint64_t hash) { return loops_->one_round.insert_is_new(blocks_, {hash, 0}); }
-  void ApplyToProbes(BlockOp op, std::span<const uint64_t> hashes, uint8_t *results);
 
   // In `count` blocks from `first`, together and each.
   uint64_t UsedCells(uint64_t first, uint64_t count) const;
@@ -105,6 +103,7 @@ class BlockTable {
   const BatchLoops &LoopsOf(BlockOp op) const;
   void HashAndRun(BlockOp op, const Batch &batch, const Keys &keys) const;
   void TestInTwoPasses(const Keys &keys, uint8_t *results, Storage &scratch) const;
+  void InsertOnThreads(const Keys &keys, size_t shares);
   void InsertInShares(const Keys &keys, size_t threads);
 
   Blocks blocks_{};

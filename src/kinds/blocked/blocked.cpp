@@ -56,37 +56,39 @@ BloomStatus BlockedFilter::InsertIsNewAndCount(Digest digest, int &is_new) {
   return watch_.CountInsert(digest);
 }
 
-BloomStatus BlockedFilter::InsertBesideOthers(BlockOp op, const Keys &keys, uint8_t *is_new) {
-  // Keys are counted a run at a time. A process may be killed before it counts a run, so a shared
-  // filter's runs are short.
-  const size_t run = shared() ? size_t{1} << 12 : size_t{1} << 20;
+BloomStatus BlockedFilter::InsertBesideOthers(const Keys &keys, uint8_t *is_new_or_null) {
+  // Keys go in and are counted a part at a time. Parts are short, since other threads wait for each
+  // and a killed process never counts its last. Only a long one is worth starting threads for.
+  const size_t part = size_t{1} << (shared() ? 12 : threads > 1 ? 20 : 15);
   BloomStatus status = BLOOM_OK;
   size_t done = 0;
+  const auto insert = [&](const Keys &some, size_t first) {
+    if (is_new_or_null == nullptr) return table_.InsertMany(some, threads);
+    table_.InsertIsNewMany(some, is_new_or_null + done + first);
+  };
   do {
-    const Keys some = keys.Part(done, std::min(run, keys.count - done));
-    has_locks() ? locks().InsertMany(op, table_, some, is_new) : table_.Apply(op, some, is_new);
+    const Keys some = keys.Part(done, std::min(part, keys.count - done));
+    has_locks() ? locks().WithWholeTable(some, insert) : insert(some, 0);
     status = watch_.CountInserts(some);
     done += some.count;
-    if (op == BlockOp::kInsertIsNew) is_new += some.count;
   } while (done < keys.count);
   return status;
 }
 
 BloomStatus BlockedFilter::InsertMany(const Keys &keys) {
   if (!concurrent) return SizedFilter::InsertMany(keys);
+  if (!shared()) return InsertBesideOthers(keys, nullptr);
   std::atomic<BloomStatus> status = BLOOM_OK;
-  const bool splits = shared() || BlockLocks::GainsFromThreads(table_);
-  SplitAmongThreads(
-      keys.count, splits ? UsefulThreads(keys.count, threads) : 1, [&](size_t first, size_t count) {
-        if (InsertBesideOthers(BlockOp::kInsert, keys.Part(first, count), nullptr) != BLOOM_OK)
-          status = BLOOM_OVERFULL;
-      });
+  SplitAmongThreads(keys.count, UsefulThreads(keys.count, threads),
+                    [&](size_t first, size_t count) {
+                      if (InsertBesideOthers(keys.Part(first, count), nullptr) != BLOOM_OK)
+                        status = BLOOM_OVERFULL;
+                    });
   return status;
 }
 
 BloomStatus BlockedFilter::InsertIsNewMany(const Keys &keys, uint8_t *is_new) {
-  return concurrent ? InsertBesideOthers(BlockOp::kInsertIsNew, keys, is_new)
-                    : SizedFilter::InsertIsNewMany(keys, is_new);
+  return concurrent ? InsertBesideOthers(keys, is_new) : SizedFilter::InsertIsNewMany(keys, is_new);
 }
 
 // A shared filter's other writers may be counting, so its watch cannot start again.

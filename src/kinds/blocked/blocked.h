@@ -80,7 +80,7 @@ class BlockedFilter : public SizedFilter {
   BloomStatus MakeLocks();
   BloomStatus InsertAndCount(Digest digest);
   BloomStatus InsertIsNewAndCount(Digest digest, int &is_new);
-  BloomStatus InsertBesideOthers(BlockOp op, const Keys &keys, uint8_t *is_new);
+  BloomStatus InsertBesideOthers(const Keys &keys, uint8_t *is_new_or_null);
 
   Storage locks_;  // empty unless it is concurrent and not shared
   File file_;

@@ -114,11 +114,7 @@ BloomStatus SizedFilter::TestMany(const Keys &keys, uint8_t *results) const {
 }
 
 BloomStatus SizedFilter::InsertMany(const Keys &keys) {
-  if (const size_t shares = table_.SharesFor(keys.count, threads); shares > 1) {
-    table_.InsertOnThreads(keys, shares);
-  } else {
-    table_.Apply(BlockOp::kInsert, keys, nullptr);
-  }
+  table_.InsertMany(keys, threads);
   return watch_.CountInserts(keys);
 }
 

@@ -27,12 +27,6 @@ double RateOfDoubling(uint32_t check_width) {
 
 }  // namespace
 
-void GrowthBudget::CopyFrom(const GrowthBudget &other) {
-  Restart(other.keys(), other.admitted(), other.spent_);
-  failed_ = other.failed_;
-  status_ = other.status();
-}
-
 // Three such tables merge within the rate, and one leaves most of it for growth. A table does not
 // count the keys that were its false positives, so its rate is lowered by what they could add.
 double GrowthBudget::GuessRate() const {

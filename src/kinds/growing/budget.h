@@ -5,7 +5,6 @@
 
 #include <bloomkit/status.h>
 
-#include <atomic>
 #include <cstdint>
 
 namespace bloomkit::core {
@@ -16,7 +15,6 @@ class GrowthBudget {
   static constexpr double kKeysToHashFor = 0x1p36;
 
   GrowthBudget(double rate, bool wide_hash) : rate_(rate), wide_hash_(wide_hash) {}
-  void CopyFrom(const GrowthBudget &other);
 
   // The rate to plan a guess's table for, and the most that such a table may take.
   double GuessRate() const;
@@ -26,15 +24,10 @@ class GrowthBudget {
   bool NeedsMoreThan(uint32_t width) const;
 
   // ---- Keys in the fingerprints ----
-  uint64_t keys() const { return keys_.load(std::memory_order_relaxed); }
-  uint64_t admitted() const { return admitted_.load(std::memory_order_relaxed); }
-  uint64_t room() const {
-    const uint64_t held = keys();
-    const uint64_t most = admitted();
-    return held < most ? most - held : 0;
-  }
-  void Count(uint64_t added) { keys_.store(keys() + added, std::memory_order_relaxed); }
-  void CountAtomically(uint64_t added) { keys_.fetch_add(added, std::memory_order_relaxed); }
+  uint64_t keys() const { return keys_; }
+  uint64_t admitted() const { return admitted_; }
+  uint64_t room() const { return keys_ < admitted_ ? admitted_ - keys_ : 0; }
+  void Count(uint64_t added) { keys_ += added; }
   // Pays for the keys up to `total`, as if all went into a table of this shape.
   void Admit(uint64_t total, uint32_t buckets, uint32_t check_width);
   // Whether the rate would last while those keys doubled.
@@ -42,7 +35,7 @@ class GrowthBudget {
 
   // ---- The rate ----
   double SpentToStore() const;
-  BloomStatus status() const { return status_.load(std::memory_order_relaxed); }
+  BloomStatus status() const { return status_; }
   void SetRate(double rate) { rate_ = rate; }
   void SetSpent(double spent);
   void Restart(uint64_t keys, uint64_t admitted, double spent);  // which forgets a failure
@@ -51,9 +44,9 @@ class GrowthBudget {
   bool has_failed() const { return failed_; }
 
  private:
-  std::atomic<uint64_t> keys_ = 0;
-  std::atomic<uint64_t> admitted_ = 0;
-  std::atomic<BloomStatus> status_ = BLOOM_OK;
+  uint64_t keys_ = 0;
+  uint64_t admitted_ = 0;
+  BloomStatus status_ = BLOOM_OK;
   double rate_;
   double spent_ = 0;
   bool wide_hash_;

@@ -40,14 +40,10 @@ void ForEachDescendant(Fingerprint entry, uint32_t buckets, const Visitor &visit
 }  // namespace
 
 BloomStatus FingerprintTable::CopyFrom(const FingerprintTable &other) {
-  const uint32_t count = other.buckets();
-  BLOOMKIT_TRY(slots_.CopyFrom(other.slots_, count));
-  if (other.checks_ != nullptr) {
-    BLOOMKIT_TRY(MakeOwned(checks_, other.checks_->width));
-    BLOOMKIT_TRY(checks_->rows.CopyFrom(other.checks_->rows, count));
-  }
-  saturated_ = other.saturated_.load();
-  Publish(count);
+  BLOOMKIT_TRY(Init(other.count_, other.check_width()));
+  slots_.CopyFrom(other.slots_, count_);
+  if (check_width() > 0) checks_.CopyFrom(other.checks_, count_);
+  saturated_ = other.saturated_;
   return overflow_.CopyFrom(other.overflow_);
 }
 
@@ -80,22 +76,20 @@ bool FingerprintTable::IsSound(std::span<const TableEntry, 3> entries) {
 
 BloomStatus FingerprintTable::Write(TableSink &sink) const {
   BLOOMKIT_TRY(slots_.Write(buckets(), sink));
-  if (checks_ != nullptr) BLOOMKIT_TRY(checks_->rows.Write(buckets(), sink));
+  if (check_width() > 0) BLOOMKIT_TRY(checks_.Write(buckets(), sink));
   return overflow_.Write(sink);
 }
 
 BloomStatus FingerprintTable::Read(std::span<const TableEntry, 3> entries, TableSource &source) {
-  const uint32_t count = BucketsIn(entries[0]);
+  count_ = BucketsIn(entries[0]);
   const uint32_t width = entries[1].precision;
   BLOOMKIT_TRY(slots_.Read(entries[0], source));
-  if (width > 0) {
-    BLOOMKIT_TRY(MakeOwned(checks_, width));
-    BLOOMKIT_TRY(checks_->rows.Read(entries[1], source));
-  }
-  Publish(count);
+  checks_ = RowArray(CheckRow::BytesFor(width));
+  if (width > 0) BLOOMKIT_TRY(checks_.Read(entries[1], source));
+  UpdateView();
   return overflow_.Read(entries[2], source, [&](Fingerprint entry) {
     const uint32_t node = entry.node;
-    return node >= count && node - count < count && entry.check >> width == 0 &&
+    return node >= count_ && node - count_ < count_ && entry.check >> width == 0 &&
            SlotAt(view_.Slots(RowOf(node)), kLineSlots - 1) != 0;
   });
 }
@@ -131,13 +125,6 @@ bool FingerprintTable::IsEmpty() const {
   return true;
 }
 
-BloomStatus FingerprintTable::GrowTo(uint32_t count) {
-  if (count <= buckets()) return BLOOM_OK;
-  BLOOMKIT_TRY(Reserve(count));
-  SplitUpTo(count);
-  return BLOOM_OK;
-}
-
 // The other's entries come bucket by bucket, so the table must have its final size before it takes
 // any, or the first buckets would overflow. It must be no smaller than the other, or they would not
 // fit its slots.
@@ -149,7 +136,7 @@ BloomStatus FingerprintTable::Absorb(const FingerprintTable &other, uint64_t &ke
     for (uint32_t count = other.buckets(), node = count; node - count < count; ++node) {
       other.ForEachOf(node, [&](Fingerprint theirs) {
         ForEachDescendant(theirs, buckets(), [&](Fingerprint entry) {
-          if (!Search(view_, entry, false)) visit(entry);
+          if (!Search(entry, false)) visit(entry);
         });
       });
     }

@@ -1,8 +1,6 @@
 // Keys and growth. fingerprint_contents.cpp has what goes through a whole table.
 #include "kinds/growing/fingerprint_table.h"
 
-#include <optional>
-
 namespace bloomkit::core {
 namespace {
 
@@ -30,112 +28,44 @@ uint32_t FingerprintTable::BucketsFor(uint64_t keys) {
   return static_cast<uint32_t>(std::clamp<uint64_t>(buckets, kFewestBuckets, RowArray::kMaxRows));
 }
 
-FingerprintView FingerprintTable::ViewAt(uint32_t count) const {
-  FingerprintView view{.slot_chunks = slots_.chunks(), .search_fully = SearchFully, .table = this};
-  view.SetCount(count);
-  if (const Checks *const checks = published_checks_.load(std::memory_order_acquire)) {
-    view.check_chunks = checks->rows.chunks();
-    view.check_width = checks->width;
-  }
-  return view;
-}
-
-void FingerprintTable::Publish(uint32_t count) {
-  published_checks_.store(checks_.get(), std::memory_order_release);
-  count_.store(count, std::memory_order_release);
-  splitting_up_to_.store(count, std::memory_order_relaxed);
-  view_ = ViewAt(count);
-  calls_ = CallsFor(view_);
+void FingerprintTable::UpdateView() {
+  view_.slot_chunks = slots_.chunks();
+  view_.check_chunks = checks_.chunks();
+  view_.check_width = checks_.row_bytes() / CheckRow::BytesFor(1);
+  view_.SetCount(count_);
+  calls_ = view_.check_width == 0 ? loops_.plain : loops_.checked;
 }
 
 BloomStatus FingerprintTable::Init(uint32_t buckets, uint32_t check_width) {
-  if (check_width > 0) BLOOMKIT_TRY(MakeOwned(checks_, check_width));
-  BLOOMKIT_TRY(Reserve(buckets));
-  Publish(buckets);
-  return BLOOM_OK;
+  count_ = buckets;
+  checks_ = RowArray(CheckRow::BytesFor(check_width));
+  return Reserve(buckets);
 }
 
 uint64_t FingerprintTable::byte_size() const {
-  const Locked locked(overflow_lock_);
-  return uint64_t{buckets()} * (kCacheLine + CheckRow::BytesFor(check_width())) +
-         overflow_.byte_size();
-}
-
-BloomStatus FingerprintTable::Pin() {
-  BloomStatus status = slots_.Pin();
-  if (status == BLOOM_OK && checks_ != nullptr) status = checks_->rows.Pin();
-  pinned_ = status == BLOOM_OK;
-  Publish(buckets());
-  return status;
+  return uint64_t{count_} * (kCacheLine + checks_.row_bytes()) + overflow_.byte_size();
 }
 
 // ---- Keys ----
 
-// A look-up takes no lock. An insert only fills an empty slot, so it cannot hide a key. A split
-// moves keys, so an answer counts only if no split had reached the key's bucket by the end.
-bool FingerprintTable::MayHaveMoved(const FingerprintView &view, Digest digest) const {
-  return view.FingerprintOf(digest, false).node < splitting_up_to_.load(std::memory_order_relaxed);
-}
-
-BLOOMKIT_FLATTEN int FingerprintTable::TestBesideWriters(Digest digest) const {
-  int present = 0;
-  WaitUntil([&] {
-    const uint32_t count = buckets();
-    const FingerprintView view = ViewAt(count);
-    [[maybe_unused]] const RacyReads racy;
-    present = CallsFor(view).test(view, digest);
-    FinishReads();
-    return splitting_up_to_.load(std::memory_order_relaxed) == count || !MayHaveMoved(view, digest);
-  });
-  return present;
-}
-
-int FingerprintTable::AddBesideWriters(Digest digest) {
-  const FingerprintView view = CurrentView();
-  return CallsFor(view).add(view, digest);
-}
-
-void FingerprintTable::FindMany(Digests digests, size_t count, uint8_t *found) const {
-  if (!pinned_) return calls_.find_many(view_, digests, count, found);
-  const uint32_t before = buckets();
-  const FingerprintView view = ViewAt(before);
-  std::array<uint8_t, kRunKeys> answers{};
-  [[maybe_unused]] const RacyReads racy;
-  CallsFor(view).find_many(view, digests, count, answers.data());
-  FinishReads();
-  if (splitting_up_to_.load(std::memory_order_relaxed) != before) {
-    for (size_t i = 0; i < count; ++i) {
-      if (MayHaveMoved(view, digests[i])) answers[i] = static_cast<uint8_t>(Test(digests[i]));
-    }
-  }
-  for (size_t i = 0; i < count; ++i) found[i] |= answers[i];
-}
-
-size_t FingerprintTable::AddMany(Digests digests, size_t count, uint8_t *found, uint64_t &room) {
-  const FingerprintView view = CurrentView();
-  return CallsFor(view).add_many(view, digests, count, found, room);
-}
-
 int FingerprintTable::SearchFully(const FingerprintView &view, Digest digest, bool adds) {
   const Fingerprint key = view.FingerprintOf(digest, view.check_width > 0);
-  return static_cast<const FingerprintTable *>(view.table)->Search(view, key, adds) ? 1 : 0;
+  return static_cast<const FingerprintTable *>(view.table)->Search(key, adds) ? 1 : 0;
 }
 
 // Whether one entry matches every key that this one does. If not, and `adds`, it is added.
-bool FingerprintTable::Search(const FingerprintView &view, Fingerprint entry, bool adds) const {
+bool FingerprintTable::Search(Fingerprint entry, bool adds) const {
   const uint32_t row = RowOf(entry.node);
-  uint32_t candidates = loops_.candidates(view.Slots(row), entry.slot);
+  uint32_t candidates = loops_.candidates(view_.Slots(row), entry.slot);
   for (; candidates != 0; candidates &= candidates - 1) {
     const auto i = static_cast<uint32_t>(std::countr_zero(candidates));
-    const uint16_t stored = SlotAt(view.Slots(row), i);
+    const uint16_t stored = SlotAt(view_.Slots(row), i);
     if (stored == 0) break;
-    if (SlotCovers(stored, entry.slot) && CheckCovers(view.CheckAt(row, i), entry.check))
+    if (SlotCovers(stored, entry.slot) && CheckCovers(view_.CheckAt(row, i), entry.check))
       return true;
   }
-  std::optional<Locked> locked;
-  if (candidates == 0 && pinned_) locked.emplace(overflow_lock_);
   if (candidates == 0 && overflow_.Covers(entry)) return true;
-  if (adds) Put(view, entry, static_cast<uint32_t>(std::countr_zero(candidates)));
+  if (adds) Put(entry, static_cast<uint32_t>(std::countr_zero(candidates)));
   return false;
 }
 
@@ -144,11 +74,11 @@ void FingerprintTable::Append(Fingerprint entry) {
   uint32_t candidates = loops_.candidates(bucket, 1);
   const auto first = [&] { return static_cast<uint32_t>(std::countr_zero(candidates)); };
   while (candidates != 0 && SlotAt(bucket, first()) != 0) candidates &= candidates - 1;
-  Put(view_, entry, first());
+  Put(entry, first());
 }
 
 // In slot `i` of its bucket, or if that is kLineSlots, in the overflow.
-void FingerprintTable::Put(const FingerprintView &view, Fingerprint entry, uint32_t i) const {
+void FingerprintTable::Put(Fingerprint entry, uint32_t i) const {
   if (i == kLineSlots) {
     if (overflow_.Add(entry) == BLOOM_OK) return;
     // Without memory, the only way to keep the key is to make its bucket match every key.
@@ -156,23 +86,23 @@ void FingerprintTable::Put(const FingerprintView &view, Fingerprint entry, uint3
     entry = {entry.node, kVoidSlot, 0};
     i = 0;
   }
-  if (view.check_width > 0) view.Checks(RowOf(entry.node)).Set(i, entry.check);
-  StoreLittle(view.Slots(RowOf(entry.node)) + 2 * i, entry.slot);
+  if (view_.check_width > 0) view_.Checks(RowOf(entry.node)).Set(i, entry.check);
+  StoreLittle(view_.Slots(RowOf(entry.node)) + 2 * i, entry.slot);
 }
 
 // ---- Growth ----
 
 BloomStatus FingerprintTable::Reserve(uint32_t buckets) {
   BloomStatus status = slots_.Reserve(buckets);
-  if (status == BLOOM_OK && checks_ != nullptr) status = checks_->rows.Reserve(buckets);
-  if (count_ > 0) Publish(count_);  // the chunks may have moved
+  if (status == BLOOM_OK && checks_.row_bytes() > 0) status = checks_.Reserve(buckets);
+  UpdateView();  // the chunks may have moved
   return status;
 }
 
-void FingerprintTable::SplitUpTo(uint32_t buckets) {
+BloomStatus FingerprintTable::GrowTo(uint32_t buckets) {
   constexpr uint32_t kLookahead = 16;
-  splitting_up_to_.store(buckets, std::memory_order_relaxed);
-  StartWrites();
+  if (buckets <= count_) return BLOOM_OK;
+  BLOOMKIT_TRY(Reserve(buckets));
   for (uint32_t node = count_; node < buckets; ++node) {
     if (node < buckets - kLookahead) {
       const uint32_t row = RowOf(node + kLookahead);
@@ -183,7 +113,9 @@ void FingerprintTable::SplitUpTo(uint32_t buckets) {
     }
     Split(node);
   }
-  Publish(buckets);
+  count_ = buckets;
+  UpdateView();
+  return BLOOM_OK;
 }
 
 void FingerprintTable::Split(uint32_t node) {
@@ -195,7 +127,6 @@ void FingerprintTable::Split(uint32_t node) {
   }
   const bool was_full = (went.even | went.odd) >> (kLineSlots - 1) != 0;
   if (!was_full) return;
-  const Locked locked(overflow_lock_);
   overflow_.TakeAllOf(node, [&](Fingerprint entry) {
     ForEachChild(entry, [&](Fingerprint child) { Append(child); });
   });
@@ -203,31 +134,24 @@ void FingerprintTable::Split(uint32_t node) {
 
 BloomStatus FingerprintTable::Widen(uint32_t check_width) {
   if (check_width <= view_.check_width) return BLOOM_OK;
-  Owned<Checks> wider;
-  BLOOMKIT_TRY(MakeOwned(wider, check_width));
-  // A thread that reads a pinned table may still believe it larger than it is.
-  BLOOMKIT_TRY(wider->rows.Reserve(pinned_ ? slots_.capacity() - 1 : buckets()));
-  if (pinned_) BLOOMKIT_TRY(wider->rows.Pin());
-  const FingerprintView after{.check_chunks = wider->rows.chunks(), .check_width = check_width};
+  RowArray wider(CheckRow::BytesFor(check_width));
+  BLOOMKIT_TRY(wider.Reserve(count_));
+  const FingerprintView after{.check_chunks = wider.chunks(), .check_width = check_width};
   for (uint32_t row = 0, rows = buckets(); view_.check_width > 0 && row < rows; ++row) {
     for (uint32_t i = 0; i < kLineSlots; ++i) after.Checks(row).Set(i, view_.Checks(row).Get(i));
   }
-  if (pinned_) wider->narrower = std::move(checks_);
   checks_ = std::move(wider);
-  Publish(buckets());
+  UpdateView();
   return BLOOM_OK;
 }
 
 void FingerprintTable::Reset(uint32_t buckets) {
-  buckets = std::min(buckets, this->buckets());
-  slots_.Reset(buckets);
-  for (Checks *checks = checks_.get(); checks != nullptr; checks = checks->narrower.get()) {
-    checks->rows.Reset(buckets);
-  }
-  const Locked locked(overflow_lock_);
+  count_ = std::min(buckets, count_);
+  slots_.Reset(count_);
+  if (check_width() > 0) checks_.Reset(count_);
   overflow_.Clear();
   saturated_ = false;
-  Publish(buckets);
+  UpdateView();
 }
 
 void FingerprintTable::Fill() {

@@ -2,27 +2,10 @@
 // its layout. Its owner decides when it grows.
 #pragma once
 
-#include <atomic>
-
 #include "kinds/growing/overflow_table.h"
 #include "kinds/growing/row_array.h"
-#include "platform/spin_lock.h"
 
 namespace bloomkit::core {
-
-// For a reader that takes no lock, but sees afterwards whether a writer announced a change
-// meanwhile. ThreadSanitizer knows no fences, and passes over those reads.
-inline void StartWrites() {
-#ifndef BLOOMKIT_THREAD_SANITIZER
-  std::atomic_thread_fence(std::memory_order_release);
-#endif
-}
-
-inline void FinishReads() {
-#ifndef BLOOMKIT_THREAD_SANITIZER
-  std::atomic_thread_fence(std::memory_order_acquire);
-#endif
-}
 
 class FingerprintTable {
  public:
@@ -51,86 +34,58 @@ class FingerprintTable {
   std::array<TableEntry, 3> Describe() const;
   [[nodiscard]] BloomStatus Write(TableSink &sink) const;
 
-  uint32_t buckets() const { return count_.load(std::memory_order_acquire); }
-  FingerprintView CurrentView() const { return ViewAt(buckets()); }
-  uint32_t check_width() const { return CurrentView().check_width; }
+  uint32_t buckets() const { return count_; }
+  uint32_t check_width() const { return view_.check_width; }
   uint64_t byte_size() const;
   Survey TakeSurvey() const;
   bool IsEmpty() const;
 
   // Whether a bucket had to be made to match every key, for lack of memory.
-  bool saturated() const { return saturated_.load(std::memory_order_relaxed); }
+  bool saturated() const { return saturated_; }
   void ForgetSaturation() { saturated_ = false; }
 
   // ---- Keys, as in FingerprintLoops ----
-  int Test(Digest digest) const {
-    return pinned_ ? TestBesideWriters(digest) : calls_.test(view_, digest);
+  int Test(Digest digest) const { return calls_.test(view_, digest); }
+  int Add(Digest digest) { return 1 - calls_.add(view_, digest); }  // whether the key was new
+  void Prefetch(Digest digest) const { view_.PrefetchBucket(digest); }
+  void FindMany(Digests digests, size_t count, uint8_t *found) const {
+    calls_.find_many(view_, digests, count, found);
   }
-  int Add(Digest digest) {  // returns whether the key was new
-    return 1 - (pinned_ ? AddBesideWriters(digest) : calls_.add(view_, digest));
+  size_t AddMany(Digests digests, size_t count, uint8_t *found, uint64_t &room) {
+    return calls_.add_many(view_, digests, count, found, room);
   }
-  void Prefetch(Digest digest) const { (pinned_ ? CurrentView() : view_).PrefetchBucket(digest); }
-  void FindMany(Digests digests, size_t count, uint8_t *found) const;
-  size_t AddMany(Digests digests, size_t count, uint8_t *found, uint64_t &room);
 
   // ---- Changing its size ----
-  [[nodiscard]] BloomStatus Reserve(uint32_t buckets);
-  void SplitUpTo(uint32_t buckets);                       // which were reserved
+  [[nodiscard]] BloomStatus GrowTo(uint32_t buckets);
   [[nodiscard]] BloomStatus Widen(uint32_t check_width);  // keeps the checks that it has
   void Reset(uint32_t buckets);                           // empty, with at most that many
   void Fill();                                            // makes every key match; it must be empty
-
-  // From now on no memory moves, and any threads may look keys up at any time. Writers must keep
-  // out of each other's buckets, and Widen and Reset need all the other writers stopped.
-  [[nodiscard]] BloomStatus Pin();
 
   // Takes the other's keys too, and adds to `keys`, its own count, those that it lacked. After a
   // failure it is fit only to be destroyed.
   [[nodiscard]] BloomStatus Absorb(const FingerprintTable &other, uint64_t &keys);
 
  private:
-  struct Checks {
-    explicit Checks(uint32_t check_width) : width(check_width), rows(CheckRow::BytesFor(width)) {}
-
-    uint32_t width;
-    RowArray rows;
-    Owned<Checks> narrower;  // of a pinned table, since another thread may still be reading them
-  };
-
-  FingerprintView ViewAt(uint32_t count) const;
-  void Publish(uint32_t count);
-  const FingerprintLoops::Calls &CallsFor(const FingerprintView &view) const {
-    return view.check_width == 0 ? loops_.plain : loops_.checked;
-  }
-
-  int TestBesideWriters(Digest digest) const;
-  int AddBesideWriters(Digest digest);
-  bool MayHaveMoved(const FingerprintView &view, Digest digest) const;
-
-  BloomStatus GrowTo(uint32_t count);
+  BloomStatus Reserve(uint32_t buckets);
+  void UpdateView();
   void Split(uint32_t node);
   static int SearchFully(const FingerprintView &view, Digest digest, bool adds);
-  bool Search(const FingerprintView &view, Fingerprint entry, bool adds) const;
+  bool Search(Fingerprint entry, bool adds) const;
   void Append(Fingerprint entry);
-  void Put(const FingerprintView &view, Fingerprint entry, uint32_t i) const;
+  void Put(Fingerprint entry, uint32_t i) const;
   template <class Visitor>
   void ForEachOf(uint32_t node, const Visitor &visit) const;
 
-  // These two serve a table that is not pinned. Threads that share one each make their own view.
-  FingerprintView view_;
+  FingerprintView view_{.search_fully = SearchFully, .table = this};
   FingerprintLoops::Calls calls_{};
-  bool pinned_ = false;
   const FingerprintLoops &loops_ = ActiveLoops<FingerprintLoops>();
 
-  std::atomic<uint32_t> count_ = 0;
-  std::atomic<uint32_t> splitting_up_to_ = 0;
+  uint32_t count_ = 0;
   RowArray slots_{kCacheLine};
-  Owned<Checks> checks_;
-  std::atomic<const Checks *> published_checks_ = nullptr;
+  RowArray checks_{0};
 
   // The kernels change these through SearchFully, which serves look-ups too.
-  mutable std::atomic<bool> saturated_ = false;
-  mutable SpinLock overflow_lock_;
+  mutable bool saturated_ = false;
   mutable OverflowTable overflow_;
 };
 

@@ -4,13 +4,10 @@
 #include <algorithm>
 #include <numeric>
 
-#include "platform/threads.h"
-
 namespace bloomkit::core {
 
-// Not inlined, or a caller and its threads' task would each have the digests on the stack.
-BLOOMKIT_NOINLINE void ForEachRun(const Keys &keys, uint8_t *answers,
-                                  FunctionRef<void(Digests, size_t, uint8_t *)> visit) {
+void ForEachRun(const Keys &keys, uint8_t *answers,
+                FunctionRef<void(Digests, size_t, uint8_t *)> visit) {
   DigestArrays<kRunKeys> arrays;
   for (size_t first = 0; first < keys.count; first += kRunKeys) {
     const size_t count = std::min(kRunKeys, keys.count - first);
@@ -37,14 +34,11 @@ void GrowingFilter::FindRun(Digests digests, size_t count, uint8_t *found) const
 
 BloomStatus GrowingFilter::TestMany(const Keys &keys, uint8_t *results) const {
   if (has_only_guess()) {
-    stages_.first().table.TestMany(keys.Remixed(), results, threads);
+    stages_.first().table.TestMany(keys.Remixed(), results);
     return BLOOM_OK;
   }
-  const auto find = [&](Digests run, size_t count, uint8_t *found) { FindRun(run, count, found); };
-  SplitAmongThreads(keys.count, UsefulThreads(keys.count, threads),
-                    [&](size_t first, size_t count) {
-                      ForEachRun(keys.Part(first, count), results + first, find);
-                    });
+  ForEachRun(keys, results,
+             [&](Digests run, size_t count, uint8_t *found) { FindRun(run, count, found); });
   return BLOOM_OK;
 }
 
@@ -54,7 +48,7 @@ int GrowingFilter::AddBeyondGuess(Digest digest) {
   if (stages_.size() > 0 && stages_.Test(digest) != 0) return 0;
   if (budget_.room() == 0) {
     if (fingerprints_ != nullptr && fingerprints_->Test(digest) != 0) return 0;
-    MakeRoom(nullptr);
+    MakeRoom();
   }
   if (fingerprints_ == nullptr) {  // there was no memory for them
     Stage &last = stages_.last();
@@ -85,7 +79,7 @@ void GrowingFilter::AddRun(Digests digests, size_t count, uint8_t *found) {
     }
     return;
   }
-  for (size_t done = 0;; MakeRoom(nullptr)) {
+  for (size_t done = 0;; MakeRoom()) {
     uint64_t room = budget_.room();
     done += fingerprints_->AddMany(digests.From(done), count - done, found + done, room);
     budget_.Count(budget_.room() - room);
@@ -94,10 +88,6 @@ void GrowingFilter::AddRun(Digests digests, size_t count, uint8_t *found) {
 }
 
 BloomStatus GrowingFilter::InsertIsNewMany(const Keys &keys, uint8_t *is_new) {
-  if (concurrent) {
-    writers_->AddMany(keys, is_new, {});
-    return status();
-  }
   // The guess's own loop needs no runs, and hashes as it goes.
   constexpr size_t kAnswersInCache = 1 << 14;
   size_t done = 0;

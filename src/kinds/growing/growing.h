@@ -9,7 +9,6 @@
 //   merging.cpp        merging two filters
 //   growing_files.cpp  plans, files, copies and statistics
 //   budget.h           how much of the rate is spent
-//   writers.h          inserts from several threads
 //   stages.h, fingerprint_table.h  the two sorts of table
 #pragma once
 
@@ -17,7 +16,6 @@
 #include "kinds/growing/budget.h"
 #include "kinds/growing/fingerprint_table.h"
 #include "kinds/growing/stages.h"
-#include "kinds/growing/writers.h"
 
 namespace bloomkit::core {
 
@@ -66,7 +64,7 @@ class GrowingFilter : public Filter {
     return InsertIsNew(digest, is_new);
   }
   BloomStatus InsertIsNew(Digest digest, int &is_new) {
-    is_new = concurrent ? writers_->Add(digest, {}) : Add(digest);
+    is_new = Add(digest);
     return status();
   }
   void Prefetch(Digest digest) const;
@@ -85,9 +83,8 @@ class GrowingFilter : public Filter {
   // ---- For a window filter, which is made of several ----
 
   // In a directory, a growing filter is a summary and then its tables: a set, in docs/format.md.
-  // With `concurrent`, a guess sizes the fingerprints instead of a blocked table.
   [[nodiscard]] static BloomStatus PlanSet(uint64_t guess, double rate, bool wide_hash,
-                                           bool concurrent, Directory &tables);
+                                           Directory &tables);
   static void SummarizeSet(std::span<const TableEntry> entries, BloomFilterPlan &plan);
   // How many of the entries make up the first set, or 0 if it is not sound.
   static size_t CountEntries(std::span<const TableEntry> entries);
@@ -109,17 +106,12 @@ class GrowingFilter : public Filter {
   void FindRun(Digests digests, size_t count, uint8_t *found) const;
   // Likewise, and adds the others. It starts with `found` zeroed.
   void AddRun(Digests digests, size_t count, uint8_t *found);
-  // Readies it for Writers. From then on no table moves, and every new key goes to the
-  // fingerprints.
-  [[nodiscard]] BloomStatus Pin();
   // Gives back what memory it can, as it will take no more keys.
   void Trim();
-  // Forgets its keys and gives back its memory. Only a pinned one can take keys afterwards.
+  // Forgets its keys and gives back its memory. It takes no keys afterwards.
   void Expire();
 
  private:
-  friend class Writers;
-
   bool has_only_guess() const {
     return fingerprints_ == nullptr && stages_.size() == 1 && stages_.first().remixed;
   }
@@ -136,22 +128,18 @@ class GrowingFilter : public Filter {
   }
   int AddBeyondGuess(Digest digest);
 
-  // `writers` is null if no other thread is inserting.
-  void MakeRoom(Writers *writers);
-  BloomStatus Grow(Writers *writers);
+  void MakeRoom();
+  BloomStatus Grow();
   BloomStatus StartFingerprints();
-  BloomStatus WidenForWriters();
   double BoundOf(const Stage &stage, uint64_t keys) const;
   void FitGuessToRate();
   double MeasureRate() const;
   void RestartBudget(double present_rate);
 
   Owned<FingerprintTable> fingerprints_;  // null until it is needed
-  Owned<Writers> writers_;                // null unless it is concurrent
   GrowthBudget budget_;
   Stages stages_;
   uint32_t first_buckets_ = FingerprintTable::kFewestBuckets;  // what Clear goes back to
-  bool pinned_ = false;
   bool has_summary_ = true;  // false for a file of release 1.0, until the filter changes
 };
 

@@ -40,14 +40,12 @@ uint64_t MostKeysIn(std::span<const TableEntry, 3> fingerprints) {
 
 BloomStatus GrowingFilter::Plan(const BloomFilterOptions &options, Blueprint &blueprint) {
   blueprint.WidenHashFor(GrowthBudget::kKeysToHashFor);
-  return PlanSet(options.keys, blueprint.rate, blueprint.wide_hash(),
-                 (options.flags & BLOOM_FLAG_CONCURRENT) != 0, blueprint.tables);
+  return PlanSet(options.keys, blueprint.rate, blueprint.wide_hash(), blueprint.tables);
 }
 
-BloomStatus GrowingFilter::PlanSet(uint64_t guess, double rate, bool wide_hash, bool concurrent,
-                                   Directory &tables) {
+BloomStatus GrowingFilter::PlanSet(uint64_t guess, double rate, bool wide_hash, Directory &tables) {
   const GrowthBudget budget(rate, wide_hash);
-  if (guess > 0 && !concurrent) {
+  if (guess > 0) {
     // More space than a blocked filter is allowed, to stay at one cache line down to lower rates.
     constexpr Sizing kSizing{BlockLayout::kBits, 1.25};
     Design design{};
@@ -60,8 +58,7 @@ BloomStatus GrowingFilter::PlanSet(uint64_t guess, double rate, bool wide_hash, 
                 .layout = TableLayout::kRemixedBlocks});
     return BLOOM_OK;
   }
-  if (guess > FingerprintTable::KeysFor(RowArray::kMaxRows)) return BLOOM_TOO_LARGE;
-  const uint32_t buckets = FingerprintTable::BucketsFor(guess);
+  const uint32_t buckets = FingerprintTable::kFewestBuckets;
   tables.Add(Summary{.first_buckets = buckets}.entry());
   for (const TableEntry &entry : FingerprintTable::DescribeEmpty(buckets, budget.CheckWidth())) {
     tables.Add(entry);
@@ -143,28 +140,22 @@ BloomStatus GrowingFilter::Open(std::span<const TableEntry> entries, TableSource
   }
   budget_.Restart(summary.keys, summary.admitted, summary.spent);
   if (is_overfilled) budget_.Fail();
-  if (!concurrent) return BLOOM_OK;
-  BLOOMKIT_TRY(Pin());
-  return MakeOwned(writers_, *this);
+  return BLOOM_OK;
 }
 
 BloomStatus GrowingFilter::CopyFrom(const GrowingFilter &other) {
-  const Writers::Pause pause(other.writers_);
   BLOOMKIT_TRY(stages_.CopyFrom(other.stages_));
   if (other.fingerprints_ != nullptr) {
     BLOOMKIT_TRY(MakeOwned(fingerprints_));
     BLOOMKIT_TRY(fingerprints_->CopyFrom(*other.fingerprints_));
-    if (other.pinned_) BLOOMKIT_TRY(fingerprints_->Pin());
   }
-  budget_.CopyFrom(other.budget_);
+  budget_ = other.budget_;
   first_buckets_ = other.first_buckets_;
-  pinned_ = other.pinned_;
   has_summary_ = other.has_summary_;
-  return concurrent ? MakeOwned(writers_, *this) : BLOOM_OK;
+  return BLOOM_OK;
 }
 
 BloomStatus GrowingFilter::Describe(Directory &tables) const {
-  const Writers::Pause pause(writers_);
   Summary summary{.spent = budget_.SpentToStore()};
   std::array<TableEntry, 3> own{};
   if (fingerprints_ != nullptr) {
@@ -208,7 +199,6 @@ double GrowingFilter::MeasureRate() const {
 }
 
 void GrowingFilter::Survey(BloomFilterStats &stats) const {
-  const Writers::Pause pause(writers_);
   Cells cells;
   stats.stages = 0;
   AddToStatistics(stats, cells);

@@ -24,13 +24,12 @@ BloomStatus GrowingFilter::StartFingerprints() {
   return BLOOM_OK;
 }
 
-BloomStatus GrowingFilter::Grow(Writers *writers) {
+BloomStatus GrowingFilter::Grow() {
   FingerprintTable &table = *fingerprints_;
   if (budget_.NeedsMoreThan(table.check_width())) {
-    const uint32_t width = budget_.CheckWidth();
-    BLOOMKIT_TRY(writers == nullptr ? table.Widen(width) : writers->Widen(table, width));
+    BLOOMKIT_TRY(table.Widen(budget_.CheckWidth()));
   }
-  const uint64_t keys = budget_.keys();  // other writers may be adding to it
+  const uint64_t keys = budget_.keys();
   if (keys < FingerprintTable::KeysFor(table.buckets())) return BLOOM_OK;
   // Steps of under 1% keep both the memory even and the pauses short.
   const uint32_t step =
@@ -38,13 +37,11 @@ BloomStatus GrowingFilter::Grow(Writers *writers) {
   const uint32_t buckets = std::min(
       RowArray::kMaxRows, std::max(table.buckets() + step, FingerprintTable::BucketsFor(keys + 1)));
   if (keys >= FingerprintTable::KeysFor(buckets)) return BLOOM_TOO_LARGE;
-  BLOOMKIT_TRY(table.Reserve(buckets));
-  writers == nullptr ? table.SplitUpTo(buckets) : writers->SplitUpTo(table, buckets);
-  return BLOOM_OK;
+  return table.GrowTo(buckets);
 }
 
 // Admits more keys whether or not it could grow, since they can overflow.
-void GrowingFilter::MakeRoom(Writers *writers) {
+void GrowingFilter::MakeRoom() {
   if (fingerprints_ == nullptr) {
     const bool tries = !budget_.has_failed() || stages_.last().keys % kKeysBetweenAttempts == 0;
     if (!tries || StartFingerprints() != BLOOM_OK) {
@@ -53,24 +50,11 @@ void GrowingFilter::MakeRoom(Writers *writers) {
     }
   }
   const uint32_t buckets = fingerprints_->buckets();
-  const bool grew = Grow(writers) == BLOOM_OK;
+  const bool grew = Grow() == BLOOM_OK;
   if (!grew) budget_.Fail();
   const uint64_t total = grew ? FingerprintTable::KeysFor(fingerprints_->buckets())
                               : budget_.keys() + kKeysBetweenAttempts;
   budget_.Admit(total, buckets, fingerprints_->check_width());
-}
-
-// Writers store their keys first and make room afterwards, which is too late to lengthen checks.
-BloomStatus GrowingFilter::WidenForWriters() {
-  if (!budget_.NeedsMoreThan(fingerprints_->check_width())) return BLOOM_OK;
-  return fingerprints_->Widen(budget_.CheckWidth());
-}
-
-BloomStatus GrowingFilter::Pin() {
-  if (fingerprints_ == nullptr) BLOOMKIT_TRY(StartFingerprints());
-  BLOOMKIT_TRY(WidenForWriters());
-  pinned_ = true;
-  return fingerprints_->Pin();
 }
 
 // ---- Starting afresh ----
@@ -89,10 +73,9 @@ void GrowingFilter::FitGuessToRate() {
 }
 
 void GrowingFilter::Clear() {
-  const Writers::Pause pause(writers_);
   const bool keeps_guess =
-      stages_.size() > 0 && !pinned_ && (stages_.first().capacity > 0 || fingerprints_ == nullptr);
-  stages_.Truncate(keeps_guess ? 1 : 0, pinned_);
+      stages_.size() > 0 && (stages_.first().capacity > 0 || fingerprints_ == nullptr);
+  stages_.Truncate(keeps_guess ? 1 : 0);
   budget_.Restart(0, 0, 0);
   has_summary_ = true;
   if (keeps_guess) {
@@ -107,13 +90,10 @@ void GrowingFilter::Clear() {
     fingerprints_->Reset(first_buckets_);
     // Its checks may have been lengthened since it was new. Without memory they stay so.
     Owned<FingerprintTable> fresh;
-    if (!pinned_ && budget_.CheckWidth() < fingerprints_->check_width() &&
-        MakeOwned(fresh) == BLOOM_OK &&
+    if (budget_.CheckWidth() < fingerprints_->check_width() && MakeOwned(fresh) == BLOOM_OK &&
         fresh->Init(first_buckets_, budget_.CheckWidth()) == BLOOM_OK) {
       fingerprints_ = std::move(fresh);
     }
-    // If it was overfull when it was pinned, they are too short for a fresh budget.
-    if (pinned_ && WidenForWriters() != BLOOM_OK) budget_.SetSpent(1);
   }
 }
 
@@ -129,7 +109,6 @@ void GrowingFilter::Fill() {
 }
 
 BloomStatus GrowingFilter::SetRate(double new_rate) {
-  const Writers::Pause pause(writers_);
   // The hash was chosen when the filter was made, and its collisions alone would come to more.
   const bool needs_wider_hash =
       new_rate < rate && new_rate < CollisionRate(GrowthBudget::kKeysToHashFor, hasher.wide());
@@ -151,18 +130,17 @@ void GrowingFilter::RestartBudget(double present_rate) {
   }
   // Rounding must not tip a rate that is just met over the promise.
   budget_.Restart(budget_.keys(), budget_.keys(), present_rate * (1 - 0x1p-23));
-  if (pinned_ && WidenForWriters() != BLOOM_OK) budget_.SetSpent(1);
 }
 
 void GrowingFilter::Expire() {
-  stages_.Truncate(0, pinned_);
-  if (!pinned_) fingerprints_.reset();
+  stages_.Truncate(0);
+  fingerprints_.reset();
   first_buckets_ = FingerprintTable::kFewestBuckets;
   Clear();
 }
 
 void GrowingFilter::Trim() {
-  if (keys() == 0 && status() == BLOOM_OK && !pinned_) return Expire();
+  if (keys() == 0 && status() == BLOOM_OK) return Expire();
   if (!has_only_guess()) return;
   Stage &guess = stages_.first();
   if (guess.keys == 0 || guess.room() < guess.keys) return;

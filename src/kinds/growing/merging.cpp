@@ -117,11 +117,6 @@ BloomStatus Stages::Merge(const Stages &other) {
 
 BloomStatus GrowingFilter::Merge(const GrowingFilter &other) {
   if (&other == this) return status();
-  // Starting a pause completes the count of keys. No insert may overlap a merge, so the pauses can
-  // end at once.
-  static_cast<void>(Writers::Pause(writers_));
-  static_cast<void>(Writers::Pause(other.writers_));
-
   // The fingerprints are merged in a copy, so that a failure changes nothing.
   Owned<FingerprintTable> merged;
   uint64_t keys = budget_.keys();
@@ -134,7 +129,6 @@ BloomStatus GrowingFilter::Merge(const GrowingFilter &other) {
       BLOOMKIT_TRY(merged->CopyFrom(*fingerprints_));
       BLOOMKIT_TRY(merged->Absorb(*other.fingerprints_, keys));
     }
-    if (pinned_) BLOOMKIT_TRY(merged->Pin());
   }
   BLOOMKIT_TRY(stages_.Merge(other.stages_));
 

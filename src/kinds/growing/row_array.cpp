@@ -94,15 +94,8 @@ BloomStatus RowArray::Extend(uint32_t rows) {
   return ResizeFirst(small ? next : RoundUp(rows, kChunkRows));
 }
 
-BloomStatus RowArray::Pin() {
-  BLOOMKIT_TRY(ReserveDirectory(kMaxRows));
-  if (capacity_ % kChunkRows != 0) BLOOMKIT_TRY(ResizeFirst(RoundUp(capacity_, kChunkRows)));
-  pinned_ = true;
-  return BLOOM_OK;
-}
-
 void RowArray::Reset(uint32_t rows) {
-  if (!pinned_ && size_t{rows} * row_bytes_ <= first_.size()) {
+  if (size_t{rows} * row_bytes_ <= first_.size()) {
     later_.reset();
     // If a smaller one cannot be had, the old one serves.
     if (Storage small; small.Resize(uint64_t{rows} * row_bytes_, Density::kGradual) == BLOOM_OK) {
@@ -126,13 +119,11 @@ BloomStatus RowArray::Read(const TableEntry &entry, TableSource &source) {
   return BLOOM_OK;
 }
 
-BloomStatus RowArray::CopyFrom(const RowArray &other, uint32_t rows) {
-  BLOOMKIT_TRY(Reserve(rows));
+void RowArray::CopyFrom(const RowArray &other, uint32_t rows) {
   for (uint32_t row = 0; row < rows; row += kChunkRows) {
     const std::span<const uint8_t> chunk = other.Chunk(row, rows);
     std::copy(chunk.begin(), chunk.end(), Chunk(row, rows).begin());
   }
-  return BLOOM_OK;
 }
 
 BloomStatus RowArray::Write(uint32_t rows, TableSink &sink) const {

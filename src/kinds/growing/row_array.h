@@ -15,18 +15,15 @@ class RowArray {
   explicit RowArray(uint32_t row_bytes) : row_bytes_(row_bytes) {}
 
   uint32_t row_bytes() const { return row_bytes_; }
-  uint32_t capacity() const { return capacity_; }
   uint8_t *const *chunks() const { return reinterpret_cast<uint8_t *const *>(directory_.data()); }
 
   // New rows are zero. On failure the old ones are as they were, but chunks() may have changed.
   [[nodiscard]] BloomStatus Reserve(uint32_t rows);
-  // From now on neither rows nor chunks() move or are unmapped, so other threads may read them.
-  [[nodiscard]] BloomStatus Pin();
   // Zeroes it, and gives back the memory beyond `rows`, which is within the capacity.
   void Reset(uint32_t rows);
 
   [[nodiscard]] BloomStatus Read(const TableEntry &entry, TableSource &source);
-  [[nodiscard]] BloomStatus CopyFrom(const RowArray &other, uint32_t rows);
+  void CopyFrom(const RowArray &other, uint32_t rows);  // which both have
   [[nodiscard]] BloomStatus Write(uint32_t rows, TableSink &sink) const;
 
  private:
@@ -47,8 +44,7 @@ class RowArray {
   uint32_t row_bytes_;
   uint32_t capacity_ = 0;
   size_t huge_bytes_ = 0;  // of the last extent
-  bool pinned_ = false;
-  Storage directory_;  // a pointer for each chunk
+  Storage directory_;      // a pointer for each chunk
   Storage first_;
   Owned<Extent> later_;  // newest first
 };

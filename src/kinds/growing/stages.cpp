@@ -44,10 +44,8 @@ BloomStatus Stages::CopyFrom(const Stages &other) {
   return BLOOM_OK;
 }
 
-void Stages::Truncate(size_t kept, bool has_readers) {
-  for (; size_ > kept; --size_) {
-    has_readers ? last().table.bits().Clear() : stages_[size_ - 1].reset();
-  }
+void Stages::Truncate(size_t kept) {
+  while (size_ > kept) stages_[--size_].reset();
 }
 
 // No early exit: that branch would be mispredicted, and would stop the cache misses overlapping.

@@ -31,7 +31,7 @@ class Stages {
  public:
   static constexpr size_t kMostInAFile = BLOOM_MAX_MERGED_TABLES + 2;
 
-  size_t size() const { return size_.load(std::memory_order_relaxed); }
+  size_t size() const { return size_; }
   std::span<const Owned<Stage>> all() const { return {stages_.data(), size()}; }
   Stage &first() const { return *stages_[0]; }
   Stage &last() const { return *stages_[size() - 1]; }
@@ -39,8 +39,7 @@ class Stages {
   // With no source, the table is empty.
   [[nodiscard]] BloomStatus Open(const TableEntry &entry, TableSource *source);
   [[nodiscard]] BloomStatus CopyFrom(const Stages &other);
-  // Keeps the first `kept`. If other threads may be reading the rest, they are cleared, not freed.
-  void Truncate(size_t kept, bool has_readers);
+  void Truncate(size_t kept);
 
   int Test(Digest digest) const;
   // Sets `found` for the keys of a run that are present, and leaves it for the others.
@@ -54,7 +53,7 @@ class Stages {
   void Erase(size_t index);
   void OverlayCheapestPair();
 
-  std::atomic<size_t> size_ = 0;
+  size_t size_ = 0;
   std::array<Owned<Stage>, kMostInAFile + 1> stages_;  // a merge adds one before it overlays two
 };
 

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "platform/threads.h"
-
 namespace bloomkit::core {
 namespace {
 
@@ -37,7 +35,7 @@ BloomStatus WindowFilter::Plan(const BloomFilterOptions &options, Blueprint &blu
   }
   const uint64_t guess = options.keys / kQuarters + (options.keys % kQuarters > 0 ? 1 : 0);
   return GrowingFilter::PlanSet(guess, blueprint.rate / kGenerations, blueprint.wide_hash(),
-                                (options.flags & BLOOM_FLAG_CONCURRENT) != 0, blueprint.tables);
+                                blueprint.tables);
 }
 
 BloomStatus WindowFilter::Summarize(const Blueprint &blueprint, BloomFilterPlan &plan) {
@@ -64,7 +62,6 @@ bool WindowFilter::IsSound(const Blueprint &blueprint) {
   return rest.empty() && entries > 1;  // the newest needs a table to take keys
 }
 
-// None is concurrent itself, since the window's writers serve them all.
 BloomStatus WindowFilter::MakeGeneration(Owned<GrowingFilter> &made) const {
   const Blueprint own{Kind::kGrowing, hasher.function,     hasher.seed,
                       hash_check,     rate / kGenerations, {}};
@@ -81,14 +78,12 @@ BloomStatus WindowFilter::Open(const Blueprint &blueprint, TableSource *source) 
     rest = rest.subspan(set.size());
     BLOOMKIT_TRY(MakeGeneration(made));
     BLOOMKIT_TRY(made->Open(set, source));
-    if (concurrent) BLOOMKIT_TRY(made->Pin());
   }
   NoteOlderStatus();
-  return concurrent ? MakeOwned(writers_, newest()) : BLOOM_OK;
+  return BLOOM_OK;
 }
 
 BloomStatus WindowFilter::CopyFrom(const WindowFilter &other) {
-  const Writers::Pause pause(other.writers_);
   window_ = other.window_;
   time_ = other.time_;
   has_advanced_ = other.has_advanced_;
@@ -97,11 +92,10 @@ BloomStatus WindowFilter::CopyFrom(const WindowFilter &other) {
     BLOOMKIT_TRY(generations_[number]->CopyFrom(other.generation(number)));
   }
   NoteOlderStatus();
-  return concurrent ? MakeOwned(writers_, newest()) : BLOOM_OK;
+  return BLOOM_OK;
 }
 
 BloomStatus WindowFilter::Describe(Directory &tables) const {
-  const Writers::Pause pause(writers_);
   tables.Add(Clock(window_, time_));
   for (size_t number = 0; number < kGenerations; ++number) generation(number).Describe(tables);
   return BLOOM_OK;
@@ -121,7 +115,6 @@ uint64_t WindowFilter::ByteSize() const {
 }
 
 void WindowFilter::Survey(BloomFilterStats &stats) const {
-  const Writers::Pause pause(writers_);
   GrowingFilter::Cells cells;
   stats.stages = 0;
   for (size_t number = 0; number < kGenerations; ++number) {
@@ -133,16 +126,10 @@ void WindowFilter::Survey(BloomFilterStats &stats) const {
 
 // ---- Keys ----
 
-// While a look-up goes through the generations, its key may be inserted again into one that it has
-// passed, and expire from one that it has yet to reach. So it starts over after any expiry.
 int WindowFilter::Test(Digest digest) const {
-  for (;;) {
-    const uint32_t before = expiries_.load(std::memory_order_acquire);
-    int found = 0;
-    for (const Owned<GrowingFilter> &each : generations_) found |= each->Test(digest);
-    FinishReads();
-    if (expiries_.load(std::memory_order_relaxed) == before) return found;
-  }
+  int found = 0;
+  for (const Owned<GrowingFilter> &each : generations_) found |= each->Test(digest);
+  return found;
 }
 
 void WindowFilter::Prefetch(Digest digest) const {
@@ -150,30 +137,18 @@ void WindowFilter::Prefetch(Digest digest) const {
 }
 
 BloomStatus WindowFilter::TestMany(const Keys &keys, uint8_t *results) const {
-  const auto find = [&](Digests digests, size_t count, uint8_t *found) {
-    const uint32_t before = expiries_.load(std::memory_order_acquire);
+  ForEachRun(keys, results, [&](Digests digests, size_t count, uint8_t *found) {
     for (const Owned<GrowingFilter> &each : generations_) each->FindRun(digests, count, found);
-    FinishReads();
-    if (expiries_.load(std::memory_order_relaxed) == before) return;
-    for (size_t i = 0; i < count; ++i) found[i] = static_cast<uint8_t>(Test(digests[i]));
-  };
-  SplitAmongThreads(keys.count, UsefulThreads(keys.count, threads),
-                    [&](size_t first, size_t count) {
-                      ForEachRun(keys.Part(first, count), results + first, find);
-                    });
+  });
   return BLOOM_OK;
 }
 
 BloomStatus WindowFilter::Insert(Digest digest) {
-  concurrent ? writers_->Add(digest, {}) : newest().Insert(digest);
+  newest().Insert(digest);
   return status();
 }
 
 BloomStatus WindowFilter::InsertIsNew(Digest digest, int &is_new) {
-  if (concurrent) {
-    is_new = writers_->Add(digest, generations_);
-    return status();
-  }
   newest().InsertIsNew(digest, is_new);
   for (const Owned<GrowingFilter> &each : generations_) {
     if (each.get() != &newest()) is_new &= 1 - each->Test(digest);
@@ -182,15 +157,11 @@ BloomStatus WindowFilter::InsertIsNew(Digest digest, int &is_new) {
 }
 
 BloomStatus WindowFilter::InsertMany(const Keys &keys) {
-  concurrent ? writers_->AddMany(keys, nullptr, {}) : void(newest().InsertMany(keys));
+  newest().InsertMany(keys);
   return status();
 }
 
 BloomStatus WindowFilter::InsertIsNewMany(const Keys &keys, uint8_t *is_new) {
-  if (concurrent) {
-    writers_->AddMany(keys, is_new, generations_);
-    return status();
-  }
   ForEachRun(keys, is_new, [&](Digests digests, size_t count, uint8_t *answers) {
     newest().AddRun(digests, count, answers);
     for (const Owned<GrowingFilter> &each : generations_) {
@@ -202,7 +173,6 @@ BloomStatus WindowFilter::InsertIsNewMany(const Keys &keys, uint8_t *is_new) {
 }
 
 void WindowFilter::Clear() {
-  const Writers::Pause pause(writers_);
   for (const Owned<GrowingFilter> &each : generations_) {
     each->Clear();
     if (each.get() != &newest()) each->Trim();
@@ -210,10 +180,7 @@ void WindowFilter::Clear() {
   NoteOlderStatus();
 }
 
-void WindowFilter::Fill() {
-  const Writers::Pause pause(writers_);
-  newest().Fill();
-}
+void WindowFilter::Fill() { newest().Fill(); }
 
 // ---- Time ----
 
@@ -251,31 +218,26 @@ uint64_t WindowFilter::GuessNextQuarter() const {
 BloomStatus WindowFilter::StartGeneration(uint64_t guess, Owned<GrowingFilter> &made) const {
   BLOOMKIT_TRY(MakeGeneration(made));
   Directory tables;
-  BLOOMKIT_TRY(GrowingFilter::PlanSet(guess, made->rate, hasher.wide(), false, tables));
+  BLOOMKIT_TRY(GrowingFilter::PlanSet(guess, made->rate, hasher.wide(), tables));
   return made->Open(tables.all(), nullptr);
 }
 
 BloomStatus WindowFilter::Advance(uint64_t now) {
-  const Writers::Pause pause(writers_);
   if (now < time_) return BLOOM_TIME_WENT_BACK;
   // The first call only sets the clock, so that the keys before it count as inserted at `now`.
   const size_t quarters = has_advanced_ ? QuartersUntil(now) : 0;
-  // A concurrent filter's generations are emptied in place, as other threads may be reading them.
   Owned<GrowingFilter> next;
-  if (quarters > 0 && !concurrent) {
+  if (quarters > 0) {
     const uint64_t guess =
         quarters == kGenerations || newest().keys() == 0 ? 0 : GuessNextQuarter();
     if (StartGeneration(guess, next) != BLOOM_OK) BLOOMKIT_TRY(StartGeneration(0, next));
   }
-  if (quarters > 0) ++expiries_;
-  StartWrites();
   for (size_t i = 0; i < quarters; ++i) {
     newest().Trim();
     generation(0).Expire();
     newest_ = IndexOf(0);
   }
   if (next != nullptr) generations_[newest_] = std::move(next);
-  if (concurrent) writers_->Retarget(newest());
   time_ = now;
   has_advanced_ = true;
   NoteOlderStatus();

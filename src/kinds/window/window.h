@@ -51,10 +51,8 @@ class WindowFilter : public Filter {
   // The oldest is number 0.
   size_t IndexOf(size_t number) const { return (newest_ + 1 + number) % kGenerations; }
   GrowingFilter &generation(size_t number) const { return *generations_[IndexOf(number)]; }
-  GrowingFilter &newest() const { return *generations_[newest_.load(std::memory_order_relaxed)]; }
-  BloomStatus status() const {
-    return older_overfull_.load(std::memory_order_relaxed) ? BLOOM_OVERFULL : newest().status();
-  }
+  GrowingFilter &newest() const { return *generations_[newest_]; }
+  BloomStatus status() const { return older_overfull_ ? BLOOM_OVERFULL : newest().status(); }
   void NoteOlderStatus();
 
   BloomStatus Open(const Blueprint &blueprint, TableSource *source);
@@ -64,10 +62,8 @@ class WindowFilter : public Filter {
   uint64_t GuessNextQuarter() const;
 
   std::array<Owned<GrowingFilter>, kGenerations> generations_;  // a ring
-  std::atomic<size_t> newest_ = kGenerations - 1;
-  std::atomic<bool> older_overfull_ = false;
-  std::atomic<uint32_t> expiries_ = 0;  // how often Advance has begun to drop generations
-  Owned<Writers> writers_;              // null unless it is concurrent
+  size_t newest_ = kGenerations - 1;
+  bool older_overfull_ = false;
   uint64_t window_ = 0;
   uint64_t time_ = 0;
   bool has_advanced_ = false;
