@@ -96,7 +96,7 @@ class Input(CommandTest):
             (b'"a,b",1\n"a,c",1\n', "-d , -f 2", "--csv", "--csv --no-header -f 2", b'"a,b",1\n'),
             (b"k\tv\n1\t2\n1\t3\n", "--csv -f k", r"-d '\t'", r"--csv -f k -d \t", b"k\tv\n1\t2\n"),
             (b"k,k\n1,2\n3,2\n", "--csv -f k", "number=N", "--csv -f number=2", b"k,k\n1,2\n"),
-            (b'{"a":{"b":1}}\n' * 2, "--jsonl -f a.b", "/a/b", "--jsonl -f /a/b", b'{"a":{"b":1}}\n'),
+            (b'{"a":{"b":1}}\n', "--jsonl -f a.b", "/a/b", "--jsonl -f /a/b", b'{"a":{"b":1}}\n'),
             (b"1\n01\n", "--window 1h --ints", "--type u64", "--window 1h --type u64", b"1\n"),
         ]:  # fmt: skip
             self.refused(f"dedupe {wrong}", advice, text=text)

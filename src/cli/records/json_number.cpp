@@ -1,6 +1,7 @@
 #include "records/json_number.h"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "system/text.h"
 
@@ -52,7 +53,7 @@ std::string_view NumberKey(std::string_view token, Buffer &room) {
   if (Take(rest, "eE")) {
     const int64_t sign = rest.starts_with('-') ? -1 : 1;
     Take(rest, "+-");
-    const std::optional<uint32_t> exponent = ParseInteger<uint32_t>(TakeDigits(rest));
+    const std::optional<int32_t> exponent = ParseInteger<int32_t>(TakeDigits(rest));
     if (!exponent) return {};
     point += sign * *exponent;
   }
