@@ -32,7 +32,7 @@ class Call {
   // Memory that lasts until the command returns.
   template <class T>
   T *Scratch(size_t count) const {
-    return static_cast<T *>(ScratchBytes(count * sizeof(T)));
+    return static_cast<T *>(ScratchBytes(count * sizeof(T[1])));
   }
 
   // For the key in argument `i`. The pointer is null if there is no such key. It lasts until the

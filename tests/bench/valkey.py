@@ -88,16 +88,22 @@ def look_up(servers: Contestants, blocks: range) -> None:
     print("  bits an item     ", "; ".join(f"{who} {size:.1f}" for who, size in bits.items()))
 
 
-def fill(servers: Contestants, blocks: range, *reserve: object) -> None:
+def add(servers: Contestants, blocks: range) -> None:
     for server in servers.values():
-        if reserve:
-            server("BF.RESERVE", "f", *reserve)
+        server("SLOWLOG", "RESET")
     report("MADD", run(servers, "BF.MADD f", blocks))
     slowest = {
         who: max((entry["duration"] for entry in server.client.slowlog_get(-1)), default=0) / 1000
         for who, server in servers.items()
     }
     print("  slowest MADD, ms ", "; ".join(f"{who} {ms:.1f}" for who, ms in slowest.items()))
+
+
+def fill(servers: Contestants, blocks: range, *reserve: object) -> None:
+    for server in servers.values():
+        if reserve:
+            server("BF.RESERVE", "f", *reserve)
+    add(servers, blocks)
     look_up(servers, blocks)
 
 
@@ -115,9 +121,8 @@ def default_1e7(servers: Contestants) -> None:
 def default_1e8(servers: Contestants) -> None:
     fill(servers, range(1000))
     servers["bloomkit"]("DEBUG", "RELOAD")
-    servers["bloomkit"]("SLOWLOG", "RESET")
-    print("  with 1e7 more, after a restart:")
-    fill({"bloomkit": servers["bloomkit"]}, range(1000, 1100))
+    print("  with 1e7 more, after saving and loading:")
+    add({"bloomkit": servers["bloomkit"]}, range(1000, 1100))
 
 
 def window(servers: Contestants) -> None:
@@ -127,7 +132,7 @@ def window(servers: Contestants) -> None:
     for age in range(4):
         moment = int(1000 * time.time()) - (4 - age) * quarter
         run(servers, f"BLOOMKIT.ADDAT f {moment}", range(20 * age, 20 * age + 20))
-    report("MADD", run(servers, "BF.MADD f", range(80, 100)))
+    add(servers, range(80, 100))
     look_up(servers, range(100))
 
 
@@ -174,7 +179,7 @@ SECTIONS = {
 @contextmanager
 def running(module: str) -> Iterator[Server]:
     with tempfile.TemporaryDirectory() as folder:
-        options = {"slowlog_log_slower_than": 1000, "slowlog_max_len": 10_000}
+        options = {"slowlog_log_slower_than": 500, "slowlog_max_len": 100_000}
         server = Server(PROGRAMS[0], folder, [module], **options)
         try:
             yield server.start()
