@@ -12,9 +12,9 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, Protocol, SupportsIndex, TypeAlias
 from uuid import UUID
 
-from ._native import as_field, immutable
+from ._native import as_field, immutable, read_array, read_schema
 from ._support import holds_raw_bytes, is_instance
-from ._values import buffer_source, numpy_source
+from ._values import buffer_chunk, numpy_chunk
 
 if TYPE_CHECKING:
     import numpy as np
@@ -156,16 +156,18 @@ def _require_one_dimension(dimensions: int) -> None:
 
 
 def source_of(keys: Keys) -> object:
-    """All the keys, in a form that the extension reads."""
+    """All the keys, as the extension reads them: a list of objects, or a tuple of chunks."""
     source = keys if type(keys) is list else _source(column_of(keys))
-    return list(source) if type(source) is map else source
+    if type(source) is list:
+        return source
+    return list(source) if type(source) is map else tuple(source)
 
 
 def sources_of(keys: Keys) -> Iterator[object]:
-    """The same in pieces, so that an iterator's keys need not fit in memory."""
+    """The same in pieces, so that the keys of an iterator or a stream need not fit in memory."""
     source = _source(column_of(keys))
-    if not isinstance(source, map):
-        yield source
+    if type(source) is not map:
+        yield from [source] if type(source) is list else ((chunk,) for chunk in source)
         return
     while True:
         piece: list[object] = []
@@ -179,17 +181,20 @@ def sources_of(keys: Keys) -> Iterator[object]:
             return
 
 
-def _source(column: Any) -> object:
+def _source(column: Any) -> Any:
+    """A list or a map of keys, or else an iterable of chunks."""
     if type(column) is list:
         return column
     if is_instance(column, "numpy", "ndarray"):
-        return numpy_source(column)
+        return (numpy_chunk(column),)
     if hasattr(column, "__arrow_c_array__"):
-        return column.__arrow_c_array__()
+        return (column.__arrow_c_array__(),)
     if hasattr(column, "__arrow_c_stream__"):
-        return column.__arrow_c_stream__()
+        stream = column.__arrow_c_stream__()
+        schema = read_schema(stream)
+        return ((schema, each) for each in iter(lambda: read_array(stream), None))
     if isinstance(column, memoryview):
-        return buffer_source(column)
+        return (buffer_chunk(column),)
     # Each is converted as it comes, as a generator may fill one bytearray again and again.
     return map(immutable, column)
 

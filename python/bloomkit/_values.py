@@ -47,7 +47,7 @@ def convert_key(value: Any) -> object:
     if is_instance(value, "numpy", "void"):
         return bytes(value) if value.dtype.names is None else tuple(value)
     if is_instance(value, "numpy", "generic"):
-        return _native.first_key(numpy_source(value.reshape(1)))
+        return _native.first_key(numpy_chunk(value.reshape(1)))
     if is_instance(value, "pyarrow", "StructScalar"):
         return tuple(value[index] for index in range(len(value)))
     if is_instance(value, "pyarrow", "Scalar"):
@@ -98,16 +98,16 @@ def _numpy_moments(values: Any) -> tuple[str, Any]:
     return "tdD" if unit == "D" else f"ts{unit[0]}:", ticks
 
 
-def numpy_source(values: Any) -> tuple[memoryview, str]:
+def numpy_chunk(values: Any) -> tuple[memoryview, str]:
     """An array's memory, and the Arrow format of its items."""
     dtype = values.dtype
     if dtype.kind in "Mm":
         arrow_format, ticks = _numpy_moments(values)
         return ticks.data, arrow_format
-    return buffer_source((values if dtype.isnative else values.astype(dtype.newbyteorder())).data)
+    return buffer_chunk((values if dtype.isnative else values.astype(dtype.newbyteorder())).data)
 
 
-def buffer_source(view: memoryview) -> tuple[memoryview, str]:
+def buffer_chunk(view: memoryview) -> tuple[memoryview, str]:
     code = view.format.lstrip(_NATIVE_ORDER)
     if code in _BUFFER_FORMATS:
         return view, _BUFFER_FORMATS[code]

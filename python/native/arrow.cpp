@@ -1,10 +1,38 @@
 #include "arrow.h"
 
-#include <charconv>
 #include <cstring>
+#include <string_view>
 
 namespace bloomkit::python {
 namespace {
+
+// The specification fixes these three layouts, and has each consumer declare them for itself.
+struct ArrowSchema {
+  static constexpr char kCapsule[] = "arrow_schema";
+  const char *format, *name, *metadata;
+  int64_t flags, n_children;
+  ArrowSchema **children, *dictionary;
+  void (*release)(ArrowSchema *);
+  void *private_data;
+};
+
+struct ArrowArray {
+  static constexpr char kCapsule[] = "arrow_array";
+  int64_t length, null_count, offset, n_buffers, n_children;
+  const void **buffers;
+  ArrowArray **children, *dictionary;
+  void (*release)(ArrowArray *);
+  void *private_data;
+};
+
+struct ArrowArrayStream {
+  static constexpr char kCapsule[] = "arrow_array_stream";
+  int (*get_schema)(ArrowArrayStream *, ArrowSchema *);
+  int (*get_next)(ArrowArrayStream *, ArrowArray *);
+  const char *(*get_last_error)(ArrowArrayStream *);
+  void (*release)(ArrowArrayStream *);
+  void *private_data;
+};
 
 struct Format {
   std::string_view name;
@@ -67,6 +95,24 @@ bool DescribeTime(std::string_view format, Array &array) {
   array = {Array::kSigned, is_narrow ? 4U : 8U, Array::kTime};
   array.time = {kind != 't', kind != 'd', format.size() > 4, digits};
   return true;
+}
+
+// Sets the layout, width and meaning of a format. Beyond Arrow's formats, a time may be in NumPy's
+// units below nanoseconds, and a time of day may have a zone.
+bool DescribeFormat(std::string_view format, Array &array) {
+  for (const auto &[name, type] : kFormats) {
+    if (name != format) continue;
+    array = type;
+    return true;
+  }
+  if (format.starts_with("w:")) {
+    array = {Array::kFixed, static_cast<size_t>(TakeNumber(format, 0))};
+    return true;
+  }
+  if (format.starts_with("d:")) return DescribeDecimal(format, array);
+  if (format.starts_with('t') && format.size() >= 3) return DescribeTime(format, array);
+  if (format.starts_with('+')) return RefuseType("nested or run-end encoded values");
+  return RefuseType(format == "e" ? "16-bit floats" : "values of this type");
 }
 
 // Metadata is a count, then that many keys and values, each after its length.
@@ -139,35 +185,7 @@ bool DescribeColumn(const ArrowSchema &schema, const ArrowArray &array, int64_t 
                        column.values);
 }
 
-// Without the GIL, since the producer may run a query whose threads need it.
-template <class Output>
-bool Read(ArrowArrayStream &stream, int (*read)(ArrowArrayStream *, Output *), Output &output) {
-  const int error = WithoutGil([&] { return read(&stream, &output); });
-  if (error == 0) return true;
-  const char *const reason = stream.get_last_error(&stream);
-  PyErr_Format(PyExc_OSError, "the Arrow stream failed: %s",
-               reason == nullptr ? std::strerror(error) : reason);
-  return false;
-}
-
-}  // namespace
-
-bool DescribeFormat(std::string_view format, Array &array) {
-  for (const auto &[name, type] : kFormats) {
-    if (name != format) continue;
-    array = type;
-    return true;
-  }
-  if (format.starts_with("w:")) {
-    array = {Array::kFixed, static_cast<size_t>(TakeNumber(format, 0))};
-    return true;
-  }
-  if (format.starts_with("d:")) return DescribeDecimal(format, array);
-  if (format.starts_with('t') && format.size() >= 3) return DescribeTime(format, array);
-  if (format.starts_with('+')) return RefuseType("nested or run-end encoded values");
-  return RefuseType(format == "e" ? "16-bit floats" : "values of this type");
-}
-
+// A struct's fields are the table's columns.
 bool DescribeArrow(const ArrowSchema &schema, const ArrowArray &array, Table &table) {
   table.rows.size = static_cast<size_t>(array.length);
   if (std::strcmp(schema.format, "+s") != 0) {
@@ -187,14 +205,69 @@ bool DescribeArrow(const ArrowSchema &schema, const ArrowArray &array, Table &ta
   return true;
 }
 
-bool ReadSchema(ArrowArrayStream &stream, ArrowSchema &schema) {
-  if (stream.release != nullptr) return Read(stream, stream.get_schema, schema);
-  PyErr_SetString(PyExc_ValueError, "the Arrow stream has been used already");
-  return false;
+bool DescribeBuffer(PyObject *view, const char *format, Table &table) {
+  Buffer &buffer = table.buffer;
+  if (format == nullptr || !buffer.Open(view, PyBUF_RECORDS_RO) || !table.MakeColumns(1) ||
+      !DescribeFormat(format, table.columns[0].values))
+    return false;
+  Array &values = table.columns[0].values;
+  if (values.layout == Array::kBits) values.layout = Array::kUnsigned;  // here a bool is a byte
+  if (values.layout != Array::kFixed) values.width = static_cast<size_t>(buffer.itemsize);
+  values.size = table.rows.size = static_cast<size_t>(buffer.shape[0]);
+  values.stride = buffer.strides[0];
+  values.items = static_cast<const uint8_t *>(buffer.buf);
+  return true;
 }
 
-bool ReadChunk(ArrowArrayStream &stream, ArrowArray &array) {
-  return Read(stream, stream.get_next, array);
+// Null with an exception set.
+template <class Struct>
+Struct *Unwrap(PyObject *capsule) {
+  auto *const inside = static_cast<Struct *>(PyCapsule_GetPointer(capsule, Struct::kCapsule));
+  if (inside == nullptr || inside->release != nullptr) return inside;
+  PyErr_SetString(PyExc_ValueError, "the Arrow array or stream has been used already");
+  return nullptr;
+}
+
+template <class Struct>
+void Free(PyObject *capsule) {
+  const std::unique_ptr<Struct> inside(
+      static_cast<Struct *>(PyCapsule_GetPointer(capsule, Struct::kCapsule)));
+  inside->release(inside.get());
+}
+
+template <class Struct, auto kRead>
+PyObject *ReadStream(PyObject *capsule) {
+  auto *const stream = Unwrap<ArrowArrayStream>(capsule);
+  std::unique_ptr<Struct> output = Allocate<Struct>();
+  if (stream == nullptr || !output) return nullptr;
+  // The producer may run a query whose threads need the GIL.
+  if (const int error = WithoutGil([&] { return (stream->*kRead)(stream, output.get()); })) {
+    const char *const reason = stream->get_last_error(stream);
+    return PyErr_Format(PyExc_OSError, "the Arrow stream failed: %s",
+                        reason == nullptr ? std::strerror(error) : reason);
+  }
+  if (output->release == nullptr) return Py_NewRef(Py_None);
+  return PyCapsule_New(output.release(), Struct::kCapsule, Free<Struct>);
+}
+
+}  // namespace
+
+bool DescribeChunk(PyObject *chunk, Table &table) {
+  PyObject *first = nullptr;
+  PyObject *second = nullptr;
+  if (PyArg_ParseTuple(chunk, "OO", &first, &second) == 0) return false;
+  if (PyMemoryView_Check(first)) return DescribeBuffer(first, PyUnicode_AsUTF8(second), table);
+  const auto *const schema = Unwrap<ArrowSchema>(first);
+  const auto *const array = schema == nullptr ? nullptr : Unwrap<ArrowArray>(second);
+  return array != nullptr && DescribeArrow(*schema, *array, table);
+}
+
+PyObject *ReadSchema(PyObject * /*module*/, PyObject *stream) {
+  return ReadStream<ArrowSchema, &ArrowArrayStream::get_schema>(stream);
+}
+
+PyObject *ReadArray(PyObject * /*module*/, PyObject *stream) {
+  return ReadStream<ArrowArray, &ArrowArrayStream::get_next>(stream);
 }
 
 }  // namespace bloomkit::python

@@ -1,6 +1,5 @@
-// Runs a batch call on keys from any source that bloomkit/_batches.py prepares: a list, a
-// memoryview with its Arrow format, the two capsules of an Arrow array, or the capsule of an Arrow
-// stream.
+// Makes a batch call on a source of keys from bloomkit/_batches.py: a list of Python objects, or a
+// tuple of chunks (see arrow.h).
 #pragma once
 
 #include "methods.h"
@@ -10,7 +9,7 @@ namespace bloomkit::python {
 
 // Takes (source, new_answers, the answer for a null), where new_answers(rows) gives the array to
 // fill, if the call has answers. Returns (answers, whether the filter is overfull).
-PyObject *MakeBatchCall(const BatchCall &call, Access access, PyObject *arguments);
+PyObject *MakeBatchCall(BatchCall call, Access access, PyObject *arguments);
 
 // The same as a method. See methods.h for an Object.
 template <class Object, BatchCall::Function kFunction, size_t kAnswerSize, Access kAccess,
@@ -23,7 +22,7 @@ constexpr PyMethodDef Batched(const char *name) {
   return {name, method, METH_VARARGS, nullptr};
 }
 
-// The key in the first row of a memoryview or an Arrow array of one column, as a Python object.
-PyObject *FirstKey(PyObject *module, PyObject *source);
+// The key in the first row of a chunk of one column, as a Python object.
+PyObject *FirstKey(PyObject *module, PyObject *chunk);
 
 }  // namespace bloomkit::python

@@ -1,7 +1,7 @@
 // The module bloomkit._native.
+#include "arrow.h"
 #include "batch.h"
 #include "object_key.h"
-#include "turn.h"
 #include "types.h"
 
 namespace bloomkit::python {
@@ -45,6 +45,8 @@ PyObject *SetSupport(PyObject * /*module*/, PyObject *arguments) {
 PyMethodDef functions[] = {{"immutable", Immutable, METH_O, nullptr},
                            {"as_field", AsField, METH_O, nullptr},
                            {"first_key", FirstKey, METH_O, nullptr},
+                           {"read_schema", ReadSchema, METH_O, nullptr},
+                           {"read_array", ReadArray, METH_O, nullptr},
                            {"set_support", SetSupport, METH_VARARGS, nullptr},
                            {"in_each", InEach, METH_VARARGS, nullptr},
                            {"in_turn", InTurn, METH_VARARGS, nullptr},

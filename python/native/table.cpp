@@ -53,7 +53,7 @@ bool Table::MakeColumns(size_t count) {
   return columns || Report(BLOOM_NO_MEMORY);
 }
 
-bool Table::MayFailLate() const {
+bool Table::MayHoldBadKeys() const {
   return std::any_of(columns.get(), columns.get() + width,
                      [](const Column &column) { return column.values.may_fail; });
 }

@@ -9,8 +9,8 @@ struct Table {
   // False, with an exception set, if there cannot be so many.
   bool MakeColumns(size_t count);
 
-  // Whether a row may turn out to be no key, although those before it were.
-  bool MayFailLate() const;
+  // Whether some column has values that even a text filter may refuse, such as floats.
+  bool MayHoldBadKeys() const;
 
   // The keys of `count` rows from `first`, if the C API can take them where they lie.
   std::optional<Keys> InPlace(size_t first, size_t count, Reading reading) const;
@@ -21,6 +21,7 @@ struct Table {
   Array rows;  // only its size and its nulls
   std::unique_ptr<Column[]> columns;
   size_t width = 0;
+  Buffer buffer;  // keeps a memoryview from being released
 };
 
 }  // namespace bloomkit::python
