@@ -17,8 +17,6 @@ if(NOT MSVC)
   # When Python ends a daemon thread it unwinds the stack, and no destructor may run without the GIL.
   target_compile_options(_native PRIVATE -fno-exceptions -fno-rtti)
 endif()
-# GCC would copy a key's pointer and size as one vector, and that load must wait for both stores.
-target_compile_options(_native PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
 if(NOT WIN32 AND NOT APPLE)
   # The wheel needs no C++ runtime, and exports nothing that could clash with another bloomkit.
   target_link_options(_native PRIVATE
