@@ -88,7 +88,7 @@ class Base(_Common):
         Keys are used as they come, so a generator or an Arrow stream may be larger than memory.
         After a bad key, some of the earlier ones have been inserted.
         """
-        if len(batches) == 1 and type(batches[0]) is list:  # quicker, and one step already
+        if len(batches) == 1 and type(batches[0]) is list:  # halves the time for a short list
             return warn_if(self._update(batches[0])[1])
 
         def insert_all() -> bool:
@@ -109,7 +109,7 @@ class Base(_Common):
         warn_if(self._insert(source_of(keys))[1])
 
     def insert_new(self, keys: Keys, *, keep_nulls: bool = True) -> Mask:
-        """Inserts a batch, and gives True for each key that tested absent just before its turn.
+        """Inserts a batch, and gives True for each key that tested absent just before it went in.
 
         So a key that repeats is new at most once. A null gives `keep_nulls`, so that the mask
         loses no row for lack of a key.
@@ -128,7 +128,7 @@ class Base(_Common):
         self._clear()
 
     def _attributes(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        """Those that a subclass or a user has added: in its dict, and in slots."""
+        """The attributes that a subclass or a user has added: those in the dict, and in slots."""
         in_dict, in_slots = vars(self).copy(), {}
         in_dict.pop("_shared_path", None)
         for cls in type(self).__mro__ if hasattr(self, "__slots__") else ():

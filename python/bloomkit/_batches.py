@@ -121,7 +121,7 @@ def _from_numpy(keys: NDArray[Any]) -> Any:
 
 
 def _rows(columns: list[Any]) -> Any:
-    """Tuples, from NumPy's or pandas' columns. Their own scalars keep their type and unit."""
+    """The rows of NumPy's or pandas' columns, as tuples of scalars that keep type and unit."""
     if not columns:
         raise ValueError("a batch has at least one column")
     return column_of(columns[0]) if len(columns) == 1 else zip(*map(column_of, columns))

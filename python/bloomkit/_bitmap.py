@@ -97,7 +97,7 @@ class Bitmap(Base, _native.Bits):
         write = Bitmap._to_roaring64 if _is_64(bits) else Bitmap._to_roaring
         try:
             return write(self)
-        except BloomError:  # perhaps it lies in a live file, which other processes may change
+        except BloomError:  # the library refuses a shared bitmap, which may change meanwhile
             return write(self.copy())
 
     def _reduce_contents(self) -> tuple[Any, tuple[Any, ...]]:

@@ -313,7 +313,7 @@ class BloomFilter(Base, _native.Filter):
 
     @property
     def key_type(self) -> KeyType | None:
-        """The one that it was made with, or that its file records."""
+        """The key type that the filter was made with, or that its file records."""
         return cast("KeyType", self._key_type()) or None
 
     @property
@@ -322,7 +322,7 @@ class BloomFilter(Base, _native.Filter):
         return self._byte_size()
 
     def stats(self) -> Stats:
-        """Reads the whole filter."""
+        """Its size, fill and rates. Finding them reads the whole filter."""
         kind, *rest = self._stats()
         return Stats(_KINDS[kind], *rest)
 

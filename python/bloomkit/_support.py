@@ -16,7 +16,7 @@ class OverfullWarning(RuntimeWarning):
 
 
 class Made(tuple[int | bytes]):
-    """Holds the key that was made from another kind of value. Not every filter takes those."""
+    """Wraps the key of a converted value, such as a date, since some filters refuse such keys."""
 
 
 def is_instance(value: object, module: str, name: str) -> bool:
@@ -25,7 +25,7 @@ def is_instance(value: object, module: str, name: str) -> bool:
 
 
 def is_null(value: object) -> bool:
-    """Whether it is one of the libraries' marks for a missing value, NaN aside."""
+    """Whether it is None, or a library's own missing value. NaN does not count here."""
     if is_instance(value, "pyarrow", "Scalar"):
         return not value.is_valid  # type: ignore[attr-defined]
     if type(value).__name__ in ("datetime64", "timedelta64"):

@@ -156,12 +156,12 @@ bool DescribeArray(const ArrowSchema &schema, const ArrowArray &source, int64_t 
                    Array &array) {
   if (!CheckShape(schema, source, first, size)) return false;
   array.size = static_cast<size_t>(size);
-  // Such a column's type is often a guess, and its buffers may be missing.
+  // A column with no values often has a guessed type, and may have no buffers.
   if (size == 0 || source.null_count == source.length || std::strcmp(schema.format, "n") == 0) {
     return true;
   }
   if (!DescribeFormat(schema.format, array)) return false;
-  // What most extension types store is not their value: a period is a count, an object an address.
+  // Most extension types store something other than their value, such as the address of an object.
   const std::string_view extension = ExtensionName(schema.metadata);
   if (extension == "arrow.uuid" && array.layout == Array::kFixed && array.width == 16) {
     array.meaning = Array::kUuid;

@@ -30,18 +30,18 @@ struct Bits {
   BitmapRanks ranks;
 };
 
-BloomStatus RefuseOthers() { return Refuse(PyExc_TypeError, "a bitmap holds integers only"); }
+BloomStatus RefuseNonInteger() { return Refuse(PyExc_TypeError, "a bitmap holds integers only"); }
 BloomStatus RefuseRank() { return Refuse(PyExc_IndexError, "no value has that rank"); }
 
 // ---- One value ----
-// A negative one is 2^63 or more here, and so past any capacity.
+// A negative value is read as 2^63 or more, which is past any capacity.
 
 // False with an exception set.
 bool ReadValue(PyObject *self, PyObject *object, Access access, ObjectKey &key) {
   std::array<char, kLongestText> room;
   if (!key.Read(object, room.data()) || !Turn::Await(self, access)) return false;
   if (key.kind == Key::kInteger || key.kind == Key::kNull) return true;
-  return Report(key.kind == Key::kHugeInteger ? key.Check(Bits::reading) : RefuseOthers());
+  return Report(key.kind == Key::kHugeInteger ? key.Check(Bits::reading) : RefuseNonInteger());
 }
 
 int Contains(PyObject *self, PyObject *object) {
@@ -114,7 +114,8 @@ BloomStatus SelectValues(Bits &bits, const Keys &keys, uint8_t *answers) {
 
 template <auto kFunction>
 BloomStatus OnIntegers(PyObject *self, const Keys &keys, uint8_t *answers) {
-  return keys.form == Keys::kIntegers ? kFunction(As<Bits>(self), keys, answers) : RefuseOthers();
+  return keys.form == Keys::kIntegers ? kFunction(As<Bits>(self), keys, answers)
+                                      : RefuseNonInteger();
 }
 
 constexpr BatchCall::Function kCheck = OnIntegers<CheckValues>;

@@ -16,7 +16,7 @@ struct Array {
   size_t width = 0;  // of an item: a number, a fixed-size key, an offset or a view
   Meaning meaning = kItself;
   int scale = 0;          // a decimal's
-  bool may_fail = false;  // some of its values may be no keys
+  bool may_fail = false;  // even a text filter may refuse some of these values
   TimeType time{};
 
   size_t size = 0;
@@ -33,22 +33,22 @@ inline BloomStatus RefuseMalformed() {
                 "a buffer; for a slice of a Polars struct, pass series.struct.unnest()");
 }
 
-// Each call reads `count` rows from `first`. Those that are null in `table` are null here too.
+// Each call reads `count` rows from `first`. A row also counts as null if `table` says that it is.
 struct Column {
-  // Its integers or bytes, if the C API can take them where they lie.
+  // The column's integers or bytes, if the C API can read them without a copy.
   std::optional<Keys> InPlace(size_t first, size_t count, Reading reading) const;
 
-  // Its integers or bytes, gathered in the run.
+  // Copies the column's integers, or the places of its strings, into the run.
   BloomStatus Gather(size_t first, size_t count, const Array &table, Run &run,
                      Keys &gathered) const;
 
-  // The keys that its values stand for, likewise.
+  // Converts values such as floats and dates to keys, and puts those in the run.
   BloomStatus GatherValues(size_t first, size_t count, const Array &table, Reading reading,
                            Run &run, Keys &gathered) const;
 
   BloomStatus FirstKey(const Array &table, Run &run, Key &first) const;
 
-  // Each row's text, at every `width`th place. It leaves those of nulls as they are.
+  // Writes the text of row i to fields[i * width], unless the row is null.
   BloomStatus ReadFields(size_t first, size_t count, const Array &table, Run &run,
                          BloomSlice *fields, size_t width) const;
 

@@ -134,8 +134,8 @@ PyObject *Add(PyObject *self, PyObject *key) {
   int is_new = 0;
   const BloomStatus status =
       WithKey<BLOOMKIT_EACH_KIND(BloomFilterInsertIsNew)>(self, key, Access::kWrite, &is_new);
-  return Report(status == BLOOM_NOT_FOUND ? RefuseNull() : status) ? ToPython(is_new != 0)
-                                                                   : nullptr;
+  if (status == BLOOM_NOT_FOUND) return Raise(RefuseNull());
+  return Report(status) ? ToPython(is_new != 0) : nullptr;
 }
 
 PyObject *Discard(PyObject *self, PyObject *key) {

@@ -30,7 +30,7 @@ std::unique_ptr<T[]> AllocateArray(size_t count) {
   return std::unique_ptr<T[]>(new (std::nothrow) T[count]);
 }
 
-// Not a destructor's job: at exit, Python ends a daemon thread right where it asks for the GIL.
+// No destructor takes the GIL back, since at exit Python ends a daemon thread in that very call.
 template <class Work>
 auto WithoutGil(const Work &work) {
   PyThreadState *const thread = PyEval_SaveThread();

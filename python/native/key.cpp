@@ -24,7 +24,7 @@ constexpr auto kTwoDigits = [] {
   return pairs;
 }();
 
-// Appends to a room.
+// Builds a key's text in the caller's buffer, which is large enough.
 class Text {
  public:
   explicit Text(char *room) : start_(room), end_(room) {}

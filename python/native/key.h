@@ -7,11 +7,11 @@
 
 namespace bloomkit::python {
 
-// What a filter or bitmap makes of its keys, as far as that concerns the extension.
+// How a filter or bitmap reads its keys. Key types that the extension treats alike share a value.
 enum class Reading {
   kUntyped,   // text is its bytes, and an integer its eight bytes
   kSpelling,  // text and casefold: an integer is its digits
-  kParsing,   // hex, u64, ipv4 and bitmaps: text is not its bytes
+  kParsing,   // hex, u64 and ipv4 parse text; bitmaps count as these, but refuse it
   kParquet,   // untyped, but a value's bytes depend on a column that we do not know
 };
 
@@ -54,12 +54,12 @@ struct Key {
     return bytes = {room, static_cast<size_t>(end - room)};
   }
 
-  // What is left of a room in which its bytes may have been written.
+  // Where the next key's text can go: just past this key's, if that was written at `room`.
   char *After(char *room) const { return bytes.data == room ? room + bytes.size : room; }
 
   Kind kind = kNull;
   bool is_negative = false;
-  bool is_made = false;  // from a value that is no integer, string or bytes itself
+  bool is_made = false;  // converted from another kind of value, such as a date or a tuple
   uint64_t integer = 0;  // modulo 2^64
   BloomSlice bytes{};    // for an integer past 64 bits, its digits
 };
@@ -75,7 +75,7 @@ struct TimeType {
   int digits = 0;
 };
 
-// More would not fit in kLongestText.
+// A whole decimal with more trailing zeros might not fit in kLongestText.
 constexpr int kMostZerosAfterADecimal = 48;
 
 Key BooleanKey(bool value);

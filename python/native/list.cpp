@@ -5,10 +5,11 @@
 namespace bloomkit::python {
 namespace {
 
+// The C types that can hold all of a run's integers, as bits.
 constexpr unsigned kUint64 = 1, kInt64 = 2;
 
-// Keeps those of the two C types that can hold the key too. False, with no change, if neither can.
-bool Narrow(unsigned &types, const Key &key, Reading reading) {
+// Drops from `types` one that cannot hold the key. False, with no change, if none would be left.
+bool NarrowTypes(unsigned &types, const Key &key, Reading reading) {
   if (reading != Reading::kSpelling) return true;  // only digits show the sign
   const auto has_top_bit = static_cast<unsigned>(key.integer >> 63);
   const unsigned left = types & ~(has_top_bit * (key.is_negative ? kUint64 : kInt64));
@@ -16,8 +17,8 @@ bool Narrow(unsigned &types, const Key &key, Reading reading) {
   return left != 0;
 }
 
-// Gathers one run: rows whose keys all suit one call of the C API. It holds a reference
-// to each string, as converting a later key runs Python code, which may empty the list.
+// Gathers one run: rows whose keys all suit one call of the C API. It holds a reference to each
+// string, as converting a later key runs Python code, which may empty the list.
 class RunReader {
  public:
   RunReader(PyObject *list, size_t first, size_t most, Reading reading, Run &run)
@@ -45,7 +46,7 @@ class RunReader {
       char *const room = &run_.texts[count_ * kLongestText];
       if (!key.ReadAny(items()[rows_], room) || !Report(key.Check(reading_))) return false;
       if (key.kind != Key::kNull) {
-        if ((count_ > 0 && key.kind != kind_) || !Narrow(types_, key, reading_)) break;
+        if ((count_ > 0 && key.kind != kind_) || !NarrowTypes(types_, key, reading_)) break;
         kind_ = key.kind;
         Store(key, key.owner.get(), count_++, rows_);
       }
@@ -63,8 +64,8 @@ class RunReader {
   // 1.3 to 2 times as fast as the loop in Read. No Python code runs, so the list cannot change.
   template <Key::Kind kKind>
   void ReadUsualKeys() {
-    constexpr size_t kLookahead =
-        24;  // twice as fast if the objects are scattered, as after sort()
+    // Prefetching doubles the speed if the objects are scattered in memory, as after sort().
+    constexpr size_t kLookahead = 24;
     PyObject **const objects = items();
     const size_t most = most_;
     size_t row = rows_;
@@ -73,7 +74,8 @@ class RunReader {
     const Reading reading = reading_;
     for (; row < most; ++row) {
       ObjectKey key;
-      if (!key.ReadUsual(objects[row]) || key.kind != kKind || !Narrow(types, key, reading)) break;
+      if (!key.ReadUsual(objects[row]) || key.kind != kKind || !NarrowTypes(types, key, reading))
+        break;
 #ifdef __GNUC__
       if (row + kLookahead < most) {
         const auto *const ahead = reinterpret_cast<const char *>(objects[row + kLookahead]);

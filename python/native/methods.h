@@ -2,7 +2,7 @@
 //   type       its Python type
 //   handle     the C API's
 //   reading    how it reads keys
-//   Changed()  brings what it has derived from the handle up to date
+//   Changed()  updates `reading` after the handle has changed
 //   Destroy()  destroys the handle
 #pragma once
 
@@ -119,9 +119,9 @@ enum class Call {
   kMakes,  // likewise, and makes a handle, which replaces the object's own
 };
 
-// The method returns the object if the function makes one, the function's output if it has one, its
-// value if that is no status, and otherwise whether the filter is overfull. A function that takes a
-// const handle only reads.
+// Calls a C function as a method; one with a const handle only reads. The method returns the
+// function's result if that is not a status, or else its output parameter if it has one. Otherwise
+// it returns `self` for kMakes, and for the rest whether the filter is overfull.
 template <class Object, Call kCall, class Result, class Handle, class... Types>
 PyObject *Forward(Result (*function)(Handle *, Types...), PyObject *self, PyObject *arguments) {
   constexpr bool kHasOutput = (Output<Parameter<Object, Types>> || ...);
@@ -140,7 +140,7 @@ PyObject *Forward(Result (*function)(Handle *, Types...), PyObject *self, PyObje
   };
   const Turn turn(self, kAccess, arguments);
   if (!turn) return nullptr;
-  // A file may be a pipe, and block.
+  // A path may name a pipe and block, which work given to Compute must not do.
   const Result result = kCall == Call::kQuick ? call()
                         : kHasPath            ? WithoutGil(call)
                                               : turn.Compute(call);

@@ -38,8 +38,7 @@ PyObject *SetSupport(PyObject * /*module*/, PyObject *arguments) {
   auto &[error, warning, convert_key, made, pause] = support;
   const int is_read = PyArg_ParseTuple(Py_NewRef(arguments), "OOOOO", &error, &warning,
                                        &convert_key, &made, &pause);
-  return is_read == 0 ? nullptr
-                      : Py_NewRef(Py_None);  // the tuple is kept for ever, and so are they
+  return is_read == 0 ? nullptr : Py_NewRef(Py_None);  // the extra reference keeps them alive
 }
 
 PyMethodDef functions[] = {{"immutable", Immutable, METH_O, nullptr},

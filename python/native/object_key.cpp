@@ -43,7 +43,7 @@ bool IsMade(PyObject *object) {
 
 // A built-in or a tuple that stands for the object, or null with an exception set.
 PyObject *Convert(PyObject *object) {
-  Ref held(Py_NewRef(object));  // the code below may take it out of its list
+  Ref held(Py_NewRef(object));  // Python code may remove the object from its list
   if (IsBuiltIn(object) || PyTuple_Check(object)) return held.release();
   // NumPy's integers are too common to leave to Python code. NumPy 1 would take its bool for one.
   if (PyIndex_Check(object) != 0 &&
@@ -86,11 +86,7 @@ bool ObjectKey::ReadBuiltIn(PyObject *object, char *room) {
   key = PyBool_Check(object) ? BooleanKey(object == Py_True) : Key{};
   if (object == Py_None || PyBool_Check(object)) return true;
   if (PyFloat_Check(object)) return Report(FloatKey(PyFloat_AS_DOUBLE(object), room, key));
-  if (PyBytes_Check(object)) {
-    kind = kBytes;
-    bytes = {PyBytes_AS_STRING(object), static_cast<size_t>(PyBytes_GET_SIZE(object))};
-    return true;
-  }
+  if (PyBytes_Check(object)) return ReadUsual(object);
   if (IsUsualTime(object)) {
     key = UsualTimeKey(object, room);
     return true;
@@ -168,7 +164,7 @@ PyObject *AsField(PyObject * /*module*/, PyObject *object) {
 }
 
 PyObject *Immutable(PyObject * /*module*/, PyObject *object) {
-  if (PyErr_CheckSignals() != 0) return nullptr;  // list() and map() never do
+  if (PyErr_CheckSignals() != 0) return nullptr;  // list() and map() never look for Ctrl-C
   PyObject **const items = PyTuple_CheckExact(object) ? PySequence_Fast_ITEMS(object) : &object;
   const Py_ssize_t count = PyTuple_CheckExact(object) ? PyTuple_GET_SIZE(object) : 1;
   if (std::all_of(items, items + count, IsBuiltIn)) return Py_NewRef(object);

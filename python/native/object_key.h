@@ -52,14 +52,14 @@ struct ObjectKey : Key {
       bytes = {PyUnicode_DATA(object), static_cast<size_t>(PyUnicode_GET_LENGTH(object))};
       return true;
     }
-    if (!PyBytes_CheckExact(object)) return false;
+    if (!PyBytes_Check(object)) return false;
     kind = kBytes;
     bytes = {PyBytes_AS_STRING(object), static_cast<size_t>(PyBytes_GET_SIZE(object))};
     return true;
   }
 
   bool ReadAny(PyObject *object, char *room);
-  bool ReadOneValue(PyObject *object, char *room);  // any but a compound key
+  bool ReadOneValue(PyObject *object, char *room);  // refuses a tuple
 
   Ref owner;
 
@@ -68,13 +68,13 @@ struct ObjectKey : Key {
   bool ReadFields(PyObject *tuple);
 };
 
-// False with an exception set. It comes before any key is read.
+// False with an exception set. Call it before any key is read.
 bool ImportDateTime();
 
-// An object that reads as that key.
+// A Python object that gives this key when it is read.
 PyObject *ToPython(const Key &key);
 
-// An object that is the same key as this one is now, and cannot change.
+// An immutable object with the same key, so that later changes to `object` do not matter.
 PyObject *Immutable(PyObject *module, PyObject *object);
 
 // The bytes of a value as a field of a compound key, or None for a null.

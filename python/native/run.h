@@ -1,4 +1,4 @@
-// Keys in a form that the C API takes, and the room to gather them in when they come in another.
+// Keys in a form that the C API takes, and the buffers in which other keys are put into that form.
 #pragma once
 
 #include <algorithm>
@@ -82,7 +82,7 @@ struct Run {
   // For keys that must be made from their values.
   std::array<BloomSlice, kRows> fields;  // of compound keys, row by row
   std::array<char, kRows * kLongestText> texts;
-  char *text = texts.data();  // the room for the next one
+  char *text = texts.data();  // where the next key's text goes
   std::unique_ptr<char[]> joined;
   size_t joined_size = 0;
   // Set while keys are only checked. Printing doubles just once makes insert() 1.8 times as fast.

@@ -3,7 +3,7 @@
 namespace bloomkit::python {
 namespace {
 
-// Whether the library can take its one column's integers or bytes as they are.
+// Whether the table is one column of integers, text or bytes, which need no conversion.
 bool IsPlain(const Table &table) {
   const Array::Meaning meaning = table.columns[0].values.meaning;
   return table.width == 1 && (meaning == Array::kItself || meaning == Array::kText);

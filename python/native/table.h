@@ -6,19 +6,19 @@
 namespace bloomkit::python {
 
 struct Table {
-  // False, with an exception set, if there cannot be so many.
+  // False, with an exception set, if there are no columns or too many.
   bool MakeColumns(size_t count);
 
-  // Whether some column has values that even a text filter may refuse, such as floats.
+  // Whether some column has values that may be refused, such as floats.
   bool MayHoldBadKeys() const;
 
-  // The keys of `count` rows from `first`, if the C API can take them where they lie.
+  // The keys of `count` rows from `first`, if the C API can read them without a copy.
   std::optional<Keys> InPlace(size_t first, size_t count, Reading reading) const;
 
   BloomStatus Send(size_t first, size_t count, const BatchCall &call, Run &run,
                    uint8_t *answers) const;
 
-  Array rows;  // only its size and its nulls
+  Array rows;  // says only how many rows there are, and which are null as a whole
   std::unique_ptr<Column[]> columns;
   size_t width = 0;
   Buffer buffer;  // keeps a memoryview from being released
