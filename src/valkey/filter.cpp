@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 #include <cstring>
+#include <string_view>
 
 namespace bloomkit::valkey {
 namespace {
@@ -22,6 +24,32 @@ uint64_t EstimatedItems(const BloomFilterStats &stats) {
   return static_cast<uint64_t>(std::clamp(stats.estimated_keys + 0.5, 0.0, 0x1p62));
 }
 
+// A file with no key type does not say whether it holds 7 or "7". So, as in the bloomkit command,
+// an item that spells an integer stands for both.
+bool IsUntyped(const BloomFilter &filter) {
+  return BloomFilterGetKeyType(&filter) == BLOOM_KEYS_UNTYPED;
+}
+
+// In its one plain form, with no sign, space or zero to spare.
+bool SpellsInteger(BloomSlice item, uint64_t &value) {
+  const std::string_view text(static_cast<const char *>(item.data), item.size);
+  const bool is_negative = text.starts_with('-');
+  const std::string_view digits = text.substr(is_negative ? 1 : 0);
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
+  if (error != std::errc() || end != digits.data() + digits.size()) return false;
+  if (is_negative) value = 0 - value;
+  return text == "0" || (digits[0] != '0' && (!is_negative || value > INT64_MAX));
+}
+
+void FindIn(const BloomFilter &filter, Items items, uint8_t *found) {
+  BloomFilterIsExistManyTexts(&filter, items.data(), items.size(), found);
+  if (!IsUntyped(filter)) return;
+  for (size_t i = 0; i < items.size(); ++i) {
+    uint64_t value = 0;
+    if (SpellsInteger(items[i], value) && BloomFilterIsExistU64(&filter, value) != 0) found[i] = 1;
+  }
+}
+
 }  // namespace
 
 void Filter::NoteChange() {
@@ -37,8 +65,9 @@ BloomFilterStats Filter::Survey() const {
 }
 
 uint64_t Filter::room() const {
-  const bool is_limited = extras_.expansion == 0 && extras_.capacity > 0;
-  return is_limited ? extras_.capacity - std::min(extras_.capacity, extras_.items) : UINT64_MAX;
+  if (extras_.expansion > 0 || extras_.capacity == 0) return UINT64_MAX;
+  const uint64_t keys = extras_.capacity - std::min(extras_.capacity, extras_.items);
+  return IsUntyped(filter_) ? keys - keys / 2 : keys;  // there an item can be two keys
 }
 
 // ---- Making one ----
@@ -115,17 +144,26 @@ Error Filter::CheckAddable(Items items) const {
   if (is_frozen_) return "ERR a static filter takes no more items";
   const uint32_t type = BloomFilterGetKeyType(&filter_);
   size_t parsed = 0;
-  if (BloomParseKeys(type, items.data(), items.size(), nullptr, &parsed) == BLOOM_OK)
+  if (BloomParseKeys(type, items.data(), items.size(), nullptr, &parsed) == BLOOM_OK) {
     return nullptr;
+  }
   return Format("ERR item %zu is not of the key type %s", parsed + 1, BloomKeyTypeName(type));
 }
 
 Error Filter::Add(Items items, uint8_t *is_new) {
   const Charge charge(bytes_);
-  // Unlike a plain insert this is never queued, so the process that saves gets whole tables.
+  // Unlike plain inserts these are never queued, so the process that saves gets whole tables.
   BLOOMKIT_CHECK(
       ErrorOf(BloomFilterInsertIsNewManyTexts(&filter_, items.data(), items.size(), is_new)));
-  const auto added = static_cast<uint64_t>(std::count(is_new, is_new + items.size(), 1));
+  auto added = static_cast<uint64_t>(std::count(is_new, is_new + items.size(), 1));
+  for (size_t i = 0; IsUntyped(filter_) && i < items.size(); ++i) {
+    uint64_t value = 0;
+    int is_new_integer = 1;
+    if (!SpellsInteger(items[i], value)) continue;
+    BloomFilterInsertIsNewU64(&filter_, value, &is_new_integer);
+    added += static_cast<uint64_t>(is_new_integer);
+    if (is_new_integer == 0) is_new[i] = 0;
+  }
   extras_.items += added;
   if (added > 0 || window_ > 0) NoteChange();
   return nullptr;
@@ -148,9 +186,7 @@ Error Filter::MoveTo(uint64_t now) {
   return nullptr;
 }
 
-void Filter::Find(Items items, uint8_t *found) const {
-  BloomFilterIsExistManyTexts(&filter_, items.data(), items.size(), found);
-}
+void Filter::Find(Items items, uint8_t *found) const { FindIn(filter_, items, found); }
 
 // If memory fails here, items are found for longer than they need be.
 void Filter::FindInWindow(Items items, uint64_t now, bool is_replica, uint8_t *found) {
@@ -167,7 +203,7 @@ void Filter::FindInWindow(Items items, uint64_t now, bool is_replica, uint8_t *f
     return Find(items, found);
   }
   BloomFilterAdvance(&later_, now);
-  BloomFilterIsExistManyTexts(&later_, items.data(), items.size(), found);
+  FindIn(later_, items, found);
 }
 
 }  // namespace bloomkit::valkey

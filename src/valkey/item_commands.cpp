@@ -140,8 +140,9 @@ Error Insert(const Call &call) {
       i += 2;
     } else {
       const bool is_expansion = call.IsWord(i, "EXPANSION");
-      if (const Error error = recipe.ReadOption(call, i))
+      if (const Error error = recipe.ReadOption(call, i)) {
         return is_expansion ? "Bad expansion" : error;
+      }
     }
   }
   if (i + 1 == call.size()) return call.WrongArity();
@@ -152,8 +153,9 @@ Error Insert(const Call &call) {
 // What every add becomes in the log: key, time, items. The time is 0 unless there is a window.
 Error AddAt(const Call &call) {
   server::Integer time = 0;
-  if (!call.ReadInteger(2, time) || static_cast<uint64_t>(time) >= kTimeLimit)
+  if (!call.ReadInteger(2, time) || static_cast<uint64_t>(time) >= kTimeLimit) {
     return "ERR bad time";
+  }
   Filter *filter = nullptr;
   BLOOMKIT_CHECK(call.FindFilter(1, server::kWrite, filter));
   if (filter == nullptr) return kNotFound;

@@ -106,8 +106,9 @@ Error ReadArguments(const Call &call, const char *&prefix) {
     if (call.IsWord(i, "PREFIX")) {
       prefix = call.Text(i + 1).data();  // the server ends its strings with a NUL
       constexpr size_t kLongest = 64;
-      if (*prefix == '\0' || std::strlen(prefix) > kLongest)
+      if (*prefix == '\0' || std::strlen(prefix) > kLongest) {
         return "a PREFIX has 1 to 64 characters";
+      }
     } else if (call.IsWord(i, "ERROR_RATE")) {
       BLOOMKIT_CHECK(default_recipe.ReadRate(call, i + 1));
     } else if (call.IsWord(i, "INITIAL_SIZE")) {
@@ -133,16 +134,18 @@ Error Start(const Call &call) {
   server::SetModuleAttribs(call.context, name, BLOOM_VERSION_NUMBER, 1);
   int options =
       server::kHandlesIoErrors | server::kSignalsChangesItself | server::kHandlesAsyncLoading;
-  if (server::is_valkey)
+  if (server::is_valkey) {
     options |= server::kLogsOnlyKnownCommands | server::kHandlesAtomicSlotMigration;
+  }
   server::SetModuleOptions(call.context, options);
   if (server::AddACLCategory != nullptr) server::AddACLCategory(call.context, category);
   for (const Command &command : kCommands) {
     if (!Register(call.context, prefix, command, category)) return kTaken;
   }
   for (const Command &command : kLoggedCommands) {
-    if (!Register(call.context, "bloomkit", command, category))
+    if (!Register(call.context, "bloomkit", command, category)) {
       return "the PREFIX cannot be BLOOMKIT";
+    }
   }
   return RegisterValueType(call.context) ? nullptr : "another module has the type bloomkit-";
 }

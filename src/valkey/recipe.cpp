@@ -51,8 +51,9 @@ Error Recipe::ReadOption(const Call &call, size_t &i) {
   } else if (call.IsWord(name, "EXPANSION")) {
     if (i == call.size()) return "ERR no expansion";
     if (!call.ReadInteger(i++, number)) return "ERR bad expansion";
-    if (number < 0 || number > kMostExpansion)
+    if (number < 0 || number > kMostExpansion) {
       return "ERR expansion must be in the range [0, 32768]";
+    }
     (number == 0 ? is_fixed : is_growing) = true;
     extras.expansion = static_cast<uint64_t>(number);
   } else if (call.IsWord(name, "WINDOW")) {

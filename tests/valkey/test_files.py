@@ -4,6 +4,7 @@ import json
 import random
 import struct
 import subprocess
+from pathlib import Path
 
 import pytest
 import redis
@@ -24,6 +25,8 @@ from support import (
     send,
     state_of,
 )
+
+LIBRARY_FILES = Path(__file__).parents[1] / "files/golden"
 
 
 def test_a_static_file_replaces_the_old_filter(server, tmp_path):
@@ -59,9 +62,24 @@ def test_a_window_of_the_command_loads_and_one_with_another_clock_does_not(serve
     assert server("BF.MADD", "f", "a", "b") == [0, 1]
     add_at(server, "f", now() + 13 * HOUR, ["c"])
     assert server("BF.MEXISTS", "f", "a", "b", "c") == [0, 0, 1]
-    golden = __file__.replace("valkey/test_files.py", "files/golden/window.bloom")
-    with open(golden, "rb") as other, refused("must count Unix time in milliseconds"):
-        server("BF.LOAD", "g", other.read())
+    with refused("must count Unix time in milliseconds"):
+        server("BF.LOAD", "g", (LIBRARY_FILES / "window.bloom").read_bytes())
+
+
+def test_in_an_untyped_file_an_item_stands_for_its_integer_too(server, tmp_path):
+    # The library made it of the integers 0 to 19,999, at a rate of 10%.
+    server("BF.LOAD", "static", (LIBRARY_FILES / "static.bloom").read_bytes())
+    assert all(server("BF.MEXISTS", "static", *numbers(0, 20_000)))
+    assert sum(server("BF.MEXISTS", "static", *(f"0{i}" for i in range(1000)))) < 200
+
+    server("BF.LOAD", "f", (LIBRARY_FILES / "growing-checks.bloom").read_bytes())
+    added = ["-5", "-9223372036854775808", "18446744073709551615", "1000001", "x"]
+    assert server("BF.MADD", "f", "7", *added, "1000001") == [0, 1, 1, 1, 1, 1, 0]
+    assert server("BF.MEXISTS", "f", "-1", "-0", "-", "+7") == [1, 0, 0, 0]
+    (tmp_path / "f").write_bytes(server("BF.DUMP", "f"))
+    for key_type, texts in [("u64", added[:4]), ("text", added)]:
+        found = bloomkit("query", "--type", key_type, tmp_path / "f", lines=texts)
+        assert found.decode().split() == texts
 
 
 def test_scandump_and_loadchunk_keep_everything(server):

@@ -1,5 +1,8 @@
 """The server sees the module's memory, keys and writes."""
 
+import resource
+from pathlib import Path
+
 import pytest
 import redis
 from servers import HOST, wait_until
@@ -61,6 +64,21 @@ def test_a_size_past_maxmemory_is_refused(start):
     with pytest.raises(redis.OutOfMemoryError):
         server("BF.ADD", "large", "a")
     assert server("BF.EXISTS", "large", "a") == 0
+
+
+def test_a_size_that_the_system_refuses_is_an_error(start):
+    server = start()
+    server("BF.INSERT", "large", "CAPACITY", 10**9, "ITEMS", "a")
+    pages = int(Path(f"/proc/{server.process.pid}/statm").read_text().split()[0])
+    limit = pages * resource.getpagesize() + 300 * MB
+    resource.prlimit(server.process.pid, resource.RLIMIT_AS, (limit, limit))
+    for command in ["BF.RESERVE f 0.01 1000000000", "BF.MERGE f large", "COPY large f"]:
+        with refused("Insufficient memory|failed to copy"):
+            server(*command.split())
+    with refused("no memory for the dump: use BF.SCANDUMP"):
+        server("BF.DUMP", "large")
+    assert server("BF.SCANDUMP", "large", 0)[1]
+    assert server.client.keys() == [b"large"] and server("BF.EXISTS", "large", "a") == 1
 
 
 def test_a_replica_and_a_log_obey_past_their_own_maxmemory(start):
