@@ -1,4 +1,4 @@
-# Components: "runtime" and "development" here, "tools" in src/cli.
+# Components: "runtime" and "development" here, "tools" in src/cli and "valkey" in src/valkey.
 get_directory_property(libraries DIRECTORY src DEFINITION installed_libraries)
 install(TARGETS ${libraries} EXPORT bloomkit
         RUNTIME COMPONENT runtime

@@ -10,6 +10,12 @@ make_source() {
   cp "$work/rpm/bloomkit-$version.tar.gz" "$out"
 }
 
+# check_module PACKAGE: standard input lists its files, as `ls -l` does.
+check_module() {
+  grep '^-rwxr-xr-x .*/bloomkit/bloomkit-valkey.so$' >/dev/null ||
+    fail "$1 lacks the server module, or it is not executable, as servers require"
+}
+
 make_rpm() {
   need rpm=rpmbuild cpio=cpio
   cmake --build "$work/rpm" -j "$jobs" >/dev/null
@@ -22,6 +28,7 @@ make_rpm() {
   rpm2cpio "$out"/*.rpm | cpio --quiet -i --to-stdout '*/bloom.pc' | grep -x prefix=/usr >/dev/null ||
     fail "the RPM's bloom.pc has the wrong prefix"
   rpm -qpl "$out"/*.rpm | grep '/NOTICE$' >/dev/null || fail "the RPM lacks NOTICE"
+  rpm -qplv "$out"/*.rpm | check_module "the RPM"
   [[ $(rpm -qp --queryformat '%{LICENSE}' "$out"/*.rpm) == *Unicode* ]] ||
     fail "the RPM does not name the licence of Unicode's data"
 }
@@ -46,6 +53,7 @@ make_deb() {
   for deb in "$out"/*.deb; do
     [[ $deb == *-dbgsym_* || $(dpkg-deb --contents "$deb") == */NOTICE* ]] || fail "$deb lacks NOTICE"
   done
+  dpkg-deb --contents "$out"/bloomkit-valkey_*.deb | check_module bloomkit-valkey
   lint_debs
   try_debs
 }
