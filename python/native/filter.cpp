@@ -83,11 +83,12 @@ bool ParquetHolds(const BloomFilter *handle, uint64_t value) {
 }
 
 // Gives `call` whichever of four functions takes the key, and then the key's arguments.
+// `may_spell` says that an integer may become its digits. Only those show its sign, and a branch on
+// random signs would take longer than the call.
 template <auto kU64, auto kI64, auto kText, auto kBytes, class Call>
-auto ByKind(const Key &key, Reading reading, Call call) {
+auto ByKind(const Key &key, bool may_spell, Call call) {
   if (key.kind == Key::kInteger) {
-    // Only digits show the sign, and a branch on random signs would take longer than the call.
-    const bool is_signed = reading == Reading::kSpelling && key.is_negative;
+    const bool is_signed = may_spell && key.is_negative;
     return is_signed ? call(kI64, static_cast<int64_t>(key.integer)) : call(kU64, key.integer);
   }
   const auto *const data = static_cast<const char *>(key.bytes.data);
@@ -109,7 +110,7 @@ int Contains(PyObject *self, PyObject *object) {
     return ParquetHolds(&filter.handle, key.integer) ? 1 : 0;
   }
   return ByKind<BLOOMKIT_EACH_KIND(BloomFilterIsExist)>(
-      key, filter.reading,
+      key, filter.reading == Reading::kSpelling,
       [&](auto function, auto... given) { return function(&filter.handle, given...); });
 }
 
@@ -125,7 +126,7 @@ BloomStatus WithKey(PyObject *self, PyObject *object, Access access, Outputs... 
   if (key.kind == Key::kNull) return BLOOM_NOT_FOUND;
   if (filter.reading == Reading::kParquet && key.kind == Key::kInteger) return RefuseInteger();
   const BloomStatus status = ByKind<kFunctions...>(
-      key, filter.reading,
+      key, filter.reading == Reading::kSpelling,
       [&](auto function, auto... given) { return function(&filter.handle, given..., outputs...); });
   return status == BLOOM_INVALID_KEY ? CheckTexts(filter, &key.bytes, 1) : status;
 }
@@ -338,12 +339,9 @@ PyObject *InEach(PyObject * /*module*/, PyObject *arguments) {
   const auto ask = [&](auto function, auto... given) {
     return function(handles.get(), count, given..., found);
   };
-  if (key.kind == Key::kNull) {
-    std::fill_n(found, count, 0);
-  } else if (!Report(ByKind<BLOOMKIT_EACH_KIND(BloomFilterIsExistInEach)>(key, Reading::kSpelling,
-                                                                          ask))) {
-    return nullptr;
-  }
+  std::fill_n(found, count, 0);
+  if (key.kind == Key::kNull) return Py_NewRef(Py_None);
+  if (!Report(ByKind<BLOOMKIT_EACH_KIND(BloomFilterIsExistInEach)>(key, true, ask))) return nullptr;
   for (size_t i = 0; key.kind == Key::kInteger && i < count; ++i) {
     if (As<Filter>(items[i]).reading == Reading::kParquet)
       found[i] = ParquetHolds(&handles[i], key.integer);
