@@ -33,4 +33,5 @@ build_command() {
   cmake --preset release -B "$build/release" --log-level=WARNING >/dev/null
   cmake --build "$build/release" -j "$jobs" --target bloomkit_command >/dev/null
   export BLOOMKIT_PROGRAM=$build/release/bin/bloomkit
+  export BLOOMKIT_LIBRARY=$build/release/lib/libbloomkit.so
 }
