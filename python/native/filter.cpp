@@ -326,10 +326,8 @@ PyObject *InEach(PyObject * /*module*/, PyObject *arguments) {
   const size_t count = std::min(static_cast<size_t>(PyTuple_GET_SIZE(filters)), answers.size());
   const std::unique_ptr<BloomFilter[]> handles = AllocateArray<BloomFilter>(count);
   if (!handles) return PyErr_NoMemory();
-  PyTypeObject *checked = nullptr;
   for (size_t i = 0; i < count; ++i) {
-    if (Py_TYPE(items[i]) != checked && !IsA<Filter>(items[i])) return nullptr;
-    checked = Py_TYPE(items[i]);
+    if (!IsA<Filter>(items[i])) return nullptr;
     const Filter &filter = As<Filter>(items[i]);
     if (!Report(key.Check(filter.reading))) return nullptr;
     handles[i] = filter.handle;

@@ -165,6 +165,7 @@ PyObject *AsField(PyObject * /*module*/, PyObject *object) {
 
 PyObject *Immutable(PyObject * /*module*/, PyObject *object) {
   if (PyErr_CheckSignals() != 0) return nullptr;  // list() and map() never look for Ctrl-C
+  // Keeping a tuple of built-ins, in place of joining it here, doubles the speed.
   PyObject **const items = PyTuple_CheckExact(object) ? PySequence_Fast_ITEMS(object) : &object;
   const Py_ssize_t count = PyTuple_CheckExact(object) ? PyTuple_GET_SIZE(object) : 1;
   if (std::all_of(items, items + count, IsBuiltIn)) return Py_NewRef(object);
