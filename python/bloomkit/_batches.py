@@ -40,6 +40,7 @@ Keys: TypeAlias = Iterable[Key | None] | ArrowArray | ArrowStream
 
 _KEYS_AT_ONCE = 4096
 _EAGER_MODULES = "array", "builtins", "collections", "numpy", "pandas", "polars", "pyarrow"
+_EXTENSIONS = "pandas.api.extensions"
 _ONE_KEY = "a batch is an array or a list of keys, not one key: use add(key) or [key]"
 _FIXED_STRINGS = (
     "NumPy's 'S' type drops a key's trailing zero bytes: for keys of exactly {0} bytes, such as "
@@ -65,7 +66,7 @@ def column_of(keys: Any) -> Any:
         return _from_numpy(keys.to_numpy())
     if is_instance(keys, "pandas", "DataFrame"):
         return _from_pandas_frame(keys)
-    if is_instance(keys, "pandas", "Series") and not _survives_pyarrow(keys.dtype):
+    if is_instance(keys, "pandas", "Series") and not _survives_pyarrow(keys.array):
         return list(keys.array)
     if is_instance(keys, "polars", "DataFrame"):
         return _from_polars_frame(keys)
@@ -73,6 +74,8 @@ def column_of(keys: Any) -> Any:
         return keys.to_list()  # Polars would hand over the objects' addresses
     if is_arrow(keys):
         return keys
+    if is_instance(keys, "pandas", "Index") or is_instance(keys, _EXTENSIONS, "ExtensionArray"):
+        return column_of(sys.modules["pandas"].Series(keys, dtype=keys.dtype, copy=False))
     try:
         view = memoryview(keys)
     except TypeError:
@@ -97,13 +100,13 @@ def _is_one_arrow_value(keys: object) -> bool:
     return is_one and not is_instance(keys, "pyarrow", "ListScalar")
 
 
-def _survives_pyarrow(dtype: Any) -> bool:
-    """pyarrow refuses a sparse column, and forces categories that are objects into one type."""
+def _survives_pyarrow(values: Any) -> bool:
+    """pyarrow refuses some of pandas' arrays, and forces categories of objects into one type."""
     if not sys.modules.get("pyarrow"):  # pandas loads it if it is installed
         return False
-    if is_instance(dtype, "pandas", "CategoricalDtype"):
-        return bool(dtype.categories.dtype != object or dtype.categories.inferred_type == "string")
-    return not is_instance(dtype, "pandas", "SparseDtype")
+    if is_instance(values, "pandas", "Categorical"):
+        return bool(values.categories.dtype != "O" or values.categories.inferred_type == "string")
+    return hasattr(values, "__arrow_array__") or hasattr(values, "tz")
 
 
 def _from_numpy(keys: NDArray[Any]) -> Any:
@@ -116,7 +119,8 @@ def _from_numpy(keys: NDArray[Any]) -> Any:
     if dtype.kind in "OUT" or keys.size == 0:
         return keys.tolist()
     if is_instance(keys, "numpy.ma", "MaskedArray"):
-        return keys.tolist() if dtype.kind in "iuV" else list(keys)  # scalars keep their unit
+        # tolist() would drop the unit of a time, and widen a float32.
+        return list(keys) if dtype.kind in "Mmf" and dtype != "f8" else keys.tolist()
     return keys
 
 

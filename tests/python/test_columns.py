@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tracemalloc
 import types
+from datetime import datetime
 
 import duckdb
 import numpy as np
@@ -117,6 +118,8 @@ def test_numpy_others():
     for dtype in str, object, np.dtypes.StringDType():
         check(np.array(WORDS, dtype), WORDS)
     check(np.ma.array([1, 2], mask=[True, False]), [None, 2])
+    check(np.ma.array([0.5, 0.1], mask=[True, False]), [None, 0.1])
+    pytest.raises(ValueError, empty().insert, np.ma.array([0.1], "f4")).match("widens")
     check(np.ma.array(hashes[:2], mask=[True, False]), [None, HASHES[1]])
     records = np.array([(b"a\0", 1), (b"b\0", 2)], "V2,i4")
     check(np.ma.array(records, mask=[(True, False), (False, False)]), [(None, 1), (b"b\0", 2)])
@@ -143,6 +146,13 @@ def test_pandas():
         check(pd.Series(words, dtype=dtype), words)
         check(pd.Index(words, dtype=dtype)[:99], words[:99])
     check(pd.DataFrame({"key": words}, index=words), words)
+    check(pd.Series(words).unique(), list(dict.fromkeys(words)))
+    objects = [2**63 + 1, -1, None, datetime(2024, 2, 29)]
+    for batch in pd.array(objects, object), pd.array(objects[2:], object), pd.array([7], "int8"):
+        check(batch, list(batch))
+    stamps = pd.date_range("2024-02-29", periods=3, freq="ns", tz="Asia/Kolkata")
+    for batch in stamps, stamps.array, pd.CategoricalIndex(stamps):
+        check(batch, list(stamps))
 
 
 def test_pandas_without_pyarrow():
@@ -305,8 +315,15 @@ def test_update_holds_one_chunk_of_a_stream_and_frees_it():
 def test_columns_are_not_copied():
     ids = np.arange(100_000, dtype=np.uint64)
     strings = pa.array(ids).cast(pa.string())
-    bloom = BloomFilter(1_000_000)
-    for batch in ids, ids.astype("i4"), pd.Series(ids), strings, pl.Series(strings):
+    bloom, index = BloomFilter(1_000_000), pd.Index(pd.arrays.ArrowExtensionArray(strings))
+    for batch in (
+        ids,
+        ids.astype("i4"),
+        pd.Series(ids),
+        index,
+        strings,
+        pl.Series(strings),
+    ):
         tracemalloc.start()
         bloom.insert(batch)
         bloom.contains(batch)
