@@ -1,6 +1,8 @@
-// How a growing filter keeps its rate. Each table adds to the rate, and so does each key in the
-// fingerprints. The budget sums a bound on all that. It admits keys ahead of time, a step of growth
-// at once, and asks for longer checks whenever what is left of the rate runs low.
+// How a growing set keeps its rate. Each table adds to the rate, and so does each key in the
+// fingerprints. The budget sums a bound on all that, which is the rate that is *spent*. Keys are
+// *admitted* once their share is in the sum, which is done ahead of time for a whole step of
+// growth. When little of the rate is left, the budget asks for longer checks, which make each share
+// smaller.
 #pragma once
 
 #include <bloomkit/status.h>
@@ -36,6 +38,7 @@ class GrowthBudget {
   // ---- The rate ----
   double SpentToStore() const;
   BloomStatus status() const { return status_; }
+  double rate() const { return rate_; }
   void SetRate(double rate) { rate_ = rate; }
   void SetSpent(double spent);
   void Restart(uint64_t keys, uint64_t admitted, double spent);  // which forgets a failure

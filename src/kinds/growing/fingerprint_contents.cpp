@@ -80,14 +80,15 @@ BloomStatus FingerprintTable::Write(TableSink &sink) const {
   return overflow_.Write(sink);
 }
 
-BloomStatus FingerprintTable::Read(std::span<const TableEntry, 3> entries, TableSource &source) {
+BloomStatus FingerprintTable::Open(std::span<const TableEntry, 3> entries, TableSource *source) {
   count_ = BucketsIn(entries[0]);
   const uint32_t width = entries[1].precision;
-  BLOOMKIT_TRY(slots_.Read(entries[0], source));
+  if (source == nullptr) return Init(count_, width);
+  BLOOMKIT_TRY(slots_.Read(entries[0], *source));
   checks_ = RowArray(CheckRow::BytesFor(width));
-  if (width > 0) BLOOMKIT_TRY(checks_.Read(entries[1], source));
+  if (width > 0) BLOOMKIT_TRY(checks_.Read(entries[1], *source));
   UpdateView();
-  return overflow_.Read(entries[2], source, [&](Fingerprint entry) {
+  return overflow_.Read(entries[2], *source, [&](Fingerprint entry) {
     const uint32_t node = entry.node;
     return node >= count_ && node - count_ < count_ && entry.check >> width == 0 &&
            SlotAt(view_.Slots(RowOf(node)), kLineSlots - 1) != 0;

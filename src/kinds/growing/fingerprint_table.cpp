@@ -145,10 +145,10 @@ BloomStatus FingerprintTable::Widen(uint32_t check_width) {
   return BLOOM_OK;
 }
 
-void FingerprintTable::Reset(uint32_t buckets) {
-  count_ = std::min(buckets, count_);
-  slots_.Reset(count_);
-  if (check_width() > 0) checks_.Reset(count_);
+void FingerprintTable::Clear(uint32_t buckets) {
+  count_ = buckets;
+  slots_.Zero();
+  checks_.Zero();
   overflow_.Clear();
   saturated_ = false;
   UpdateView();

@@ -25,7 +25,8 @@ class FingerprintTable {
   // ---- One of these follows the constructor ----
   [[nodiscard]] BloomStatus Init(uint32_t buckets, uint32_t check_width);
   [[nodiscard]] BloomStatus CopyFrom(const FingerprintTable &other);
-  [[nodiscard]] BloomStatus Read(std::span<const TableEntry, 3> entries, TableSource &source);
+  // With no source, it is empty.
+  [[nodiscard]] BloomStatus Open(std::span<const TableEntry, 3> entries, TableSource *source);
 
   // ---- In a file it is three tables: the slots, their checks and the overflow ----
   static std::array<TableEntry, 3> DescribeEmpty(uint32_t buckets, uint32_t check_width);
@@ -58,7 +59,7 @@ class FingerprintTable {
   // ---- Changing its size ----
   [[nodiscard]] BloomStatus GrowTo(uint32_t buckets);
   [[nodiscard]] BloomStatus Widen(uint32_t check_width);  // keeps the checks that it has
-  void Reset(uint32_t buckets);                           // empty, with at most that many
+  void Clear(uint32_t buckets);                           // leaves that many, and needs no memory
   void Fill();                                            // makes every key match; it must be empty
 
   // Takes the other's keys too, and adds to `keys`, its own count, those that it lacked. After a

@@ -1,11 +1,11 @@
-// Merging two growing filters. Their fingerprints become one table. Their stages stay side by side
+// Merging two growing sets. Their fingerprints become one table. Their stages stay side by side
 // where they can, as the union of two full ones has a far higher rate than the sum of theirs.
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <optional>
 
-#include "kinds/growing/growing.h"
+#include "kinds/growing/set.h"
 
 namespace bloomkit::core {
 namespace {
@@ -115,7 +115,7 @@ BloomStatus Stages::Merge(const Stages &other) {
   return BLOOM_OK;
 }
 
-BloomStatus GrowingFilter::Merge(const GrowingFilter &other) {
+BloomStatus GrowingSet::Merge(const GrowingSet &other) {
   if (&other == this) return status();
   // The fingerprints are merged in a copy, so that a failure changes nothing.
   Owned<FingerprintTable> merged;
@@ -139,6 +139,34 @@ BloomStatus GrowingFilter::Merge(const GrowingFilter &other) {
   }
   RestartBudget(MeasureRate());
   return status();
+}
+
+BloomStatus GrowingSet::SetRate(double rate) {
+  // The hash was chosen when the filter was made, and its collisions alone would come to more.
+  const bool needs_wider_hash =
+      rate < budget_.rate() && rate < CollisionRate(GrowthBudget::kKeysToHashFor, hasher_->wide());
+  const double present = MeasureRate();
+  if (needs_wider_hash || rate < present) return BLOOM_RATE_UNREACHABLE;
+  budget_.SetRate(rate);
+  RestartBudget(present);
+  return BLOOM_OK;
+}
+
+double GrowingSet::MeasureRate() const {
+  BloomFilterStats stats{};
+  Survey({this, 1}, stats);
+  return stats.present_rate;
+}
+
+// Replaces the sum of bounds with the rate as it was measured. Later keys are admitted afresh.
+void GrowingSet::RestartBudget(double present_rate) {
+  if (fingerprints_ != nullptr) fingerprints_->ForgetSaturation();
+  if (room_in_guess() > 0) {
+    const double when_full = stages_.first().LimitRateTo(budget_.MostForGuess(), hasher_->wide());
+    if (room_in_guess() > 0) present_rate = std::max(present_rate, when_full);
+  }
+  // Rounding must not tip a rate that is just met over the promise.
+  budget_.Restart(budget_.keys(), budget_.keys(), present_rate * (1 - 0x1p-23));
 }
 
 }  // namespace bloomkit::core

@@ -94,15 +94,7 @@ BloomStatus RowArray::Extend(uint32_t rows) {
   return ResizeFirst(small ? next : RoundUp(rows, kChunkRows));
 }
 
-void RowArray::Reset(uint32_t rows) {
-  if (size_t{rows} * row_bytes_ <= first_.size()) {
-    later_.reset();
-    // If a smaller one cannot be had, the old one serves.
-    if (Storage small; small.Resize(uint64_t{rows} * row_bytes_, Density::kGradual) == BLOOM_OK) {
-      first_ = std::move(small);
-    }
-    ListChunks(first_, 0);
-  }
+void RowArray::Zero() {
   first_.Discard();
   huge_bytes_ = 0;
   for (Extent *extent = later_.get(); extent != nullptr; extent = extent->next.get()) {

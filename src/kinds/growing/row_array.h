@@ -19,8 +19,7 @@ class RowArray {
 
   // New rows are zero. On failure the old ones are as they were, but chunks() may have changed.
   [[nodiscard]] BloomStatus Reserve(uint32_t rows);
-  // Zeroes it, and gives back the memory beyond `rows`, which is within the capacity.
-  void Reset(uint32_t rows);
+  void Zero();
 
   [[nodiscard]] BloomStatus Read(const TableEntry &entry, TableSource &source);
   void CopyFrom(const RowArray &other, uint32_t rows);  // which both have

@@ -1,5 +1,7 @@
 #include "kinds/growing/stages.h"
 
+#include "kinds/blocked/sizing.h"
+
 namespace bloomkit::core {
 
 bool Stage::IsSound(const TableEntry &entry) {
@@ -21,6 +23,40 @@ BloomStatus Stage::CopyTo(Owned<Stage> &copy) const {
   BLOOMKIT_TRY(bits.CopyFrom(table.bits()));
   return MakeOwned(
       copy, Stage{{BlockLayout::kBits, std::move(bits), table.rounds()}, capacity, keys, remixed});
+}
+
+void Stage::Overfill(Digest digest) {
+  table.Insert(ProbeOf(digest));
+  keys = std::min(keys + 1, table.bits().size());
+}
+
+double Stage::RateWith(uint64_t some_keys, bool wide_hash) const {
+  return RateBound(table.design(wide_hash), static_cast<double>(some_keys));
+}
+
+double Stage::LimitRateTo(double most, bool wide_hash) {
+  if (RateWith(capacity, wide_hash) > most) {
+    capacity = std::clamp(CapacityOf(table.design(wide_hash), most), keys, capacity);
+  }
+  return RateWith(capacity, wide_hash);
+}
+
+void Stage::Shrink(double rate, bool wide_hash) {
+  if (keys == 0 || room() < keys) return;
+  const auto blocks = FewestBlocksByFolding(table.design(wide_hash), keys, rate);
+  if (blocks && table.FoldBits(*blocks) == BLOOM_OK) capacity = keys;
+}
+
+void Stage::Clear() {
+  table.bits().Clear();
+  keys = 0;
+  remixed = true;
+}
+
+uint64_t Stages::byte_size() const {
+  uint64_t bytes = 0;
+  for (const Owned<Stage> &stage : all()) bytes += stage->table.bits().size() / 8;
+  return bytes;
 }
 
 BloomStatus Stages::Open(const TableEntry &entry, TableSource *source) {

@@ -1,4 +1,4 @@
-// A growing filter's blocked tables, which are called stages. The first may be the guess: the table
+// A growing set's blocked tables, which are called stages. The first may be the guess: the table
 // that is made for the caller's guess of the count. Others come from merges and from release 1.0's
 // files, and take no more keys.
 #pragma once
@@ -25,6 +25,15 @@ struct Stage {
     return {remixed ? Remix(digest).low : digest.low, digest.high};
   }
   uint64_t room() const { return capacity - std::min(capacity, keys); }
+  void Overfill(Digest digest);  // takes a key that no other table has memory for
+
+  double RateWith(uint64_t some_keys, bool wide_hash) const;  // a bound
+  // Lowers the capacity, though not under its keys, if the rate there would be over `most`. Returns
+  // the rate at the capacity.
+  double LimitRateTo(double most, bool wide_hash);
+  // If it is at most half full, becomes the smallest table that holds its keys at `rate`.
+  void Shrink(double rate, bool wide_hash);
+  void Clear();
 };
 
 class Stages {
@@ -35,6 +44,7 @@ class Stages {
   std::span<const Owned<Stage>> all() const { return {stages_.data(), size()}; }
   Stage &first() const { return *stages_[0]; }
   Stage &last() const { return *stages_[size() - 1]; }
+  uint64_t byte_size() const;
 
   // With no source, the table is empty.
   [[nodiscard]] BloomStatus Open(const TableEntry &entry, TableSource *source);

@@ -31,15 +31,15 @@ BloomStatus WindowFilter::Plan(const BloomFilterOptions &options, Blueprint &blu
   blueprint.WidenHashFor(GrowthBudget::kKeysToHashFor);
   blueprint.tables.Add(Clock(options.window, 0));
   for (size_t older = 1; older < kGenerations; ++older) {
-    blueprint.tables.Add({.layout = TableLayout::kSummary});
+    blueprint.tables.Add(Summary{}.entry());
   }
   const uint64_t guess = options.keys / kQuarters + (options.keys % kQuarters > 0 ? 1 : 0);
-  return GrowingFilter::PlanSet(guess, blueprint.rate / kGenerations, blueprint.wide_hash(),
-                                blueprint.tables);
+  return SetEntries::Plan(guess, blueprint.rate / kGenerations, blueprint.wide_hash(),
+                          blueprint.tables);
 }
 
 BloomStatus WindowFilter::Summarize(const Blueprint &blueprint, BloomFilterPlan &plan) {
-  GrowingFilter::SummarizeSet(blueprint.tables.all().subspan(kGenerations), plan);
+  SetEntries(blueprint.tables.all().subspan(kGenerations)).Summarize(plan);
   plan.rate = blueprint.rate;
   return BLOOM_OK;
 }
@@ -51,21 +51,13 @@ bool WindowFilter::IsSound(const Blueprint &blueprint) {
     return false;
   }
   auto rest = blueprint.tables.all().subspan(1);
-  size_t entries = 0;
-  for (size_t set = 0; set < kGenerations; ++set, rest = rest.subspan(entries)) {
-    entries = GrowingFilter::CountEntries(rest);
-    // A summary, and at most one blocked table and the fingerprints' three.
-    const bool has_two_blocked = entries > 2 && rest[2].layout != TableLayout::kFingerprints &&
-                                 rest[2].layout != TableLayout::kChecks;
-    if (entries == 0 || has_two_blocked) return false;
+  for (size_t number = 1; number <= kGenerations; ++number) {
+    const SetEntries set(rest);
+    const bool takes_keys = number == kGenerations;
+    if (!set.IsSound() || set.stages.size() > 1 || (takes_keys && !set.has_table())) return false;
+    rest = set.rest;
   }
-  return rest.empty() && entries > 1;  // the newest needs a table to take keys
-}
-
-BloomStatus WindowFilter::MakeGeneration(Owned<GrowingFilter> &made) const {
-  const Blueprint own{Kind::kGrowing, hasher.function,     hasher.seed,
-                      hash_check,     rate / kGenerations, {}};
-  return MakeOwned(made, own, Settings{false, 1, hasher.caller_hash, hasher.caller_context, {}});
+  return rest.empty();
 }
 
 BloomStatus WindowFilter::Open(const Blueprint &blueprint, TableSource *source) {
@@ -73,11 +65,10 @@ BloomStatus WindowFilter::Open(const Blueprint &blueprint, TableSource *source) 
   time_ = blueprint.tables[0].details[1];
   has_advanced_ = time_ > 0;
   auto rest = blueprint.tables.all().subspan(1);
-  for (Owned<GrowingFilter> &made : generations_) {
-    const auto set = rest.first(GrowingFilter::CountEntries(rest));
-    rest = rest.subspan(set.size());
-    BLOOMKIT_TRY(MakeGeneration(made));
-    BLOOMKIT_TRY(made->Open(set, source));
+  for (GrowingSet &each : generations_) {
+    const SetEntries set(rest);
+    BLOOMKIT_TRY(each.Open(set, source));
+    rest = set.rest;
   }
   NoteOlderStatus();
   return BLOOM_OK;
@@ -88,8 +79,7 @@ BloomStatus WindowFilter::CopyFrom(const WindowFilter &other) {
   time_ = other.time_;
   has_advanced_ = other.has_advanced_;
   for (size_t number = 0; number < kGenerations; ++number) {
-    BLOOMKIT_TRY(MakeGeneration(generations_[number]));
-    BLOOMKIT_TRY(generations_[number]->CopyFrom(other.generation(number)));
+    BLOOMKIT_TRY(generations_[number].CopyFrom(other.generations_[number]));
   }
   NoteOlderStatus();
   return BLOOM_OK;
@@ -97,29 +87,23 @@ BloomStatus WindowFilter::CopyFrom(const WindowFilter &other) {
 
 BloomStatus WindowFilter::Describe(Directory &tables) const {
   tables.Add(Clock(window_, time_));
-  for (size_t number = 0; number < kGenerations; ++number) generation(number).Describe(tables);
+  for (const GrowingSet &each : generations_) each.Describe(tables);
   return BLOOM_OK;
 }
 
 BloomStatus WindowFilter::Write(TableSink &sink) const {
-  for (size_t number = 0; number < kGenerations; ++number) {
-    BLOOMKIT_TRY(generation(number).Write(sink));
-  }
+  for (const GrowingSet &each : generations_) BLOOMKIT_TRY(each.Write(sink));
   return BLOOM_OK;
 }
 
 uint64_t WindowFilter::ByteSize() const {
   uint64_t bytes = 0;
-  for (const Owned<GrowingFilter> &each : generations_) bytes += each->ByteSize();
+  for (const GrowingSet &each : generations_) bytes += each.ByteSize();
   return bytes;
 }
 
 void WindowFilter::Survey(BloomFilterStats &stats) const {
-  GrowingFilter::Cells cells;
-  stats.stages = 0;
-  for (size_t number = 0; number < kGenerations; ++number) {
-    generation(number).AddToStatistics(stats, cells);
-  }
+  GrowingSet::Survey(generations_, stats);
   stats.window = window_;
   stats.time = time_;
 }
@@ -128,31 +112,29 @@ void WindowFilter::Survey(BloomFilterStats &stats) const {
 
 int WindowFilter::Test(Digest digest) const {
   int found = 0;
-  for (const Owned<GrowingFilter> &each : generations_) found |= each->Test(digest);
+  for (const GrowingSet &each : generations_) found |= each.Test(digest);
   return found;
 }
 
 void WindowFilter::Prefetch(Digest digest) const {
-  for (const Owned<GrowingFilter> &each : generations_) each->Prefetch(digest);
+  for (const GrowingSet &each : generations_) each.Prefetch(digest);
 }
 
 BloomStatus WindowFilter::TestMany(const Keys &keys, uint8_t *results) const {
   ForEachRun(keys, results, [&](Digests digests, size_t count, uint8_t *found) {
-    for (const Owned<GrowingFilter> &each : generations_) each->FindRun(digests, count, found);
+    for (const GrowingSet &each : generations_) each.FindRun(digests, count, found);
   });
   return BLOOM_OK;
 }
 
 BloomStatus WindowFilter::Insert(Digest digest) {
-  newest().Insert(digest);
+  newest().Add(digest);
   return status();
 }
 
 BloomStatus WindowFilter::InsertIsNew(Digest digest, int &is_new) {
-  newest().InsertIsNew(digest, is_new);
-  for (const Owned<GrowingFilter> &each : generations_) {
-    if (each.get() != &newest()) is_new &= 1 - each->Test(digest);
-  }
+  is_new = newest().Add(digest);
+  for (const GrowingSet &each : older()) is_new &= 1 - each.Test(digest);
   return status();
 }
 
@@ -164,18 +146,16 @@ BloomStatus WindowFilter::InsertMany(const Keys &keys) {
 BloomStatus WindowFilter::InsertIsNewMany(const Keys &keys, uint8_t *is_new) {
   ForEachRun(keys, is_new, [&](Digests digests, size_t count, uint8_t *answers) {
     newest().AddRun(digests, count, answers);
-    for (const Owned<GrowingFilter> &each : generations_) {
-      if (each.get() != &newest()) each->FindRun(digests, count, answers);
-    }
+    for (const GrowingSet &each : older()) each.FindRun(digests, count, answers);
     Invert(answers, count);
   });
   return status();
 }
 
 void WindowFilter::Clear() {
-  for (const Owned<GrowingFilter> &each : generations_) {
-    each->Clear();
-    if (each.get() != &newest()) each->Trim();
+  for (GrowingSet &each : generations_) {
+    each.Clear();
+    if (&each != &newest()) each.Trim();
   }
   NoteOlderStatus();
 }
@@ -185,10 +165,8 @@ void WindowFilter::Fill() { newest().Fill(); }
 // ---- Time ----
 
 void WindowFilter::NoteOlderStatus() {
-  older_overfull_ =
-      std::any_of(generations_.begin(), generations_.end(), [&](const Owned<GrowingFilter> &each) {
-        return each.get() != &newest() && each->status() != BLOOM_OK;
-      });
+  older_overfull_ = std::ranges::any_of(
+      older(), [](const GrowingSet &each) { return each.status() != BLOOM_OK; });
 }
 
 // How many quarters begin after its time and by `now`, up to kGenerations.
@@ -204,7 +182,7 @@ size_t WindowFilter::QuartersUntil(uint64_t now) const {
 uint64_t WindowFilter::GuessNextQuarter() const {
   uint64_t least = UINT64_MAX;
   for (size_t number = kGenerations, seen = 0; number-- > 0 && seen < 2;) {
-    if (const uint64_t keys = generation(number).keys(); keys > 0) {
+    if (const uint64_t keys = generations_[number].keys(); keys > 0) {
       least = std::min(least, keys);
       ++seen;
     }
@@ -215,32 +193,35 @@ uint64_t WindowFilter::GuessNextQuarter() const {
   return least + least / 32 + 4 * static_cast<uint64_t>(std::sqrt(static_cast<double>(least)));
 }
 
-BloomStatus WindowFilter::StartGeneration(uint64_t guess, Owned<GrowingFilter> &made) const {
-  BLOOMKIT_TRY(MakeGeneration(made));
+BloomStatus WindowFilter::StartGeneration(uint64_t guess, GrowingSet &made) const {
   Directory tables;
-  BLOOMKIT_TRY(GrowingFilter::PlanSet(guess, made->rate, hasher.wide(), tables));
-  return made->Open(tables.all(), nullptr);
+  BLOOMKIT_TRY(SetEntries::Plan(guess, rate / kGenerations, hasher.wide(), tables));
+  made = NoTables();
+  return made.Open(SetEntries(tables.all()), nullptr);
+}
+
+// Drops so many of the oldest generations, and starts one for the present quarter.
+BloomStatus WindowFilter::PassQuarters(size_t quarters) {
+  const uint64_t guess = quarters == kGenerations || newest().keys() == 0 ? 0 : GuessNextQuarter();
+  GrowingSet next = NoTables();
+  if (StartGeneration(guess, next) != BLOOM_OK) BLOOMKIT_TRY(StartGeneration(0, next));
+  newest().Trim();
+  for (size_t number = 0; number < kGenerations; ++number) {
+    const size_t from = number + quarters;
+    generations_[number] = from < kGenerations ? std::move(generations_[from]) : NoTables();
+  }
+  newest() = std::move(next);
+  NoteOlderStatus();
+  return BLOOM_OK;
 }
 
 BloomStatus WindowFilter::Advance(uint64_t now) {
   if (now < time_) return BLOOM_TIME_WENT_BACK;
   // The first call only sets the clock, so that the keys before it count as inserted at `now`.
   const size_t quarters = has_advanced_ ? QuartersUntil(now) : 0;
-  Owned<GrowingFilter> next;
-  if (quarters > 0) {
-    const uint64_t guess =
-        quarters == kGenerations || newest().keys() == 0 ? 0 : GuessNextQuarter();
-    if (StartGeneration(guess, next) != BLOOM_OK) BLOOMKIT_TRY(StartGeneration(0, next));
-  }
-  for (size_t i = 0; i < quarters; ++i) {
-    newest().Trim();
-    generation(0).Expire();
-    newest_ = IndexOf(0);
-  }
-  if (next != nullptr) generations_[newest_] = std::move(next);
+  if (quarters > 0) BLOOMKIT_TRY(PassQuarters(quarters));
   time_ = now;
   has_advanced_ = true;
-  NoteOlderStatus();
   return BLOOM_OK;
 }
 

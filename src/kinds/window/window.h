@@ -1,9 +1,10 @@
-// The window filter, which forgets. Each quarter of a window has a growing filter of its own, its
+// The window filter, which forgets. Each quarter of a window has a growing set of its own, its
 // generation, with a fifth of the rate. The newest takes the keys, and the latest five are kept: so
 // a key stays for at least four quarters, and is gone after five.
 #pragma once
 
-#include "kinds/growing/growing.h"
+#include "filter/filter.h"
+#include "kinds/growing/set.h"
 
 namespace bloomkit::core {
 
@@ -35,7 +36,9 @@ class WindowFilter : public Filter {
   BloomStatus Insert(Digest digest);
   BloomStatus InsertIsNew(Digest digest, int &is_new);
   void Prefetch(Digest digest) const;
-  uint64_t SafeInserts() const { return status() == BLOOM_OK ? newest().SafeInserts() : 0; }
+  uint64_t SafeInserts() const {
+    return status() == BLOOM_OK ? generations_.back().SafeInserts() : 0;
+  }
 
   BloomStatus TestMany(const Keys &keys, uint8_t *results) const;
   BloomStatus InsertMany(const Keys &keys);
@@ -48,21 +51,25 @@ class WindowFilter : public Filter {
  private:
   static constexpr size_t kGenerations = 5;
 
-  // The oldest is number 0.
-  size_t IndexOf(size_t number) const { return (newest_ + 1 + number) % kGenerations; }
-  GrowingFilter &generation(size_t number) const { return *generations_[IndexOf(number)]; }
-  GrowingFilter &newest() const { return *generations_[newest_]; }
-  BloomStatus status() const { return older_overfull_ ? BLOOM_OVERFULL : newest().status(); }
+  GrowingSet NoTables() const { return {hasher, rate / kGenerations}; }
+  GrowingSet &newest() { return generations_.back(); }
+  std::span<const GrowingSet> older() const {
+    return std::span(generations_).first(kGenerations - 1);
+  }
+  BloomStatus status() const {
+    return older_overfull_ ? BLOOM_OVERFULL : generations_.back().status();
+  }
   void NoteOlderStatus();
 
   BloomStatus Open(const Blueprint &blueprint, TableSource *source);
-  BloomStatus MakeGeneration(Owned<GrowingFilter> &made) const;
-  BloomStatus StartGeneration(uint64_t guess, Owned<GrowingFilter> &made) const;
+  BloomStatus StartGeneration(uint64_t guess, GrowingSet &made) const;
+  BloomStatus PassQuarters(size_t quarters);
   size_t QuartersUntil(uint64_t now) const;
   uint64_t GuessNextQuarter() const;
 
-  std::array<Owned<GrowingFilter>, kGenerations> generations_;  // a ring
-  size_t newest_ = kGenerations - 1;
+  // The oldest is first.
+  std::array<GrowingSet, kGenerations> generations_{NoTables(), NoTables(), NoTables(), NoTables(),
+                                                    NoTables()};
   bool older_overfull_ = false;
   uint64_t window_ = 0;
   uint64_t time_ = 0;

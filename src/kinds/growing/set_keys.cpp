@@ -1,8 +1,8 @@
 // Inserts and look-ups.
-#include "kinds/growing/growing.h"
-
 #include <algorithm>
 #include <numeric>
+
+#include "kinds/growing/set.h"
 
 namespace bloomkit::core {
 
@@ -18,68 +18,64 @@ void ForEachRun(const Keys &keys, uint8_t *answers,
 
 // ---- Look-ups ----
 
-int GrowingFilter::TestEachTable(Digest digest) const {
+int GrowingSet::TestEachTable(Digest digest) const {
   return stages_.Test(digest) | (fingerprints_ == nullptr ? 0 : fingerprints_->Test(digest));
 }
 
-void GrowingFilter::Prefetch(Digest digest) const {
+void GrowingSet::Prefetch(Digest digest) const {
   for (const Owned<Stage> &stage : stages_.all()) stage->table.Prefetch(stage->ProbeOf(digest));
   if (fingerprints_ != nullptr) fingerprints_->Prefetch(digest);
 }
 
-void GrowingFilter::FindRun(Digests digests, size_t count, uint8_t *found) const {
-  stages_.FindMany({digests, hasher, count}, found);
+void GrowingSet::FindRun(Digests digests, size_t count, uint8_t *found) const {
+  stages_.FindMany({digests, *hasher_, count}, found);
   if (fingerprints_ != nullptr) fingerprints_->FindMany(digests, count, found);
 }
 
-BloomStatus GrowingFilter::TestMany(const Keys &keys, uint8_t *results) const {
-  if (has_only_guess()) {
-    stages_.first().table.TestMany(keys.Remixed(), results);
-    return BLOOM_OK;
-  }
+void GrowingSet::TestMany(const Keys &keys, uint8_t *results) const {
+  if (has_only_guess()) return stages_.first().table.TestMany(keys.Remixed(), results);
   ForEachRun(keys, results,
              [&](Digests run, size_t count, uint8_t *found) { FindRun(run, count, found); });
-  return BLOOM_OK;
 }
 
 // ---- Inserts ----
 
-int GrowingFilter::AddBeyondGuess(Digest digest) {
+int GrowingSet::AddBeyondGuess(Digest digest) {
   if (stages_.size() > 0 && stages_.Test(digest) != 0) return 0;
-  if (budget_.room() == 0) {
-    if (fingerprints_ != nullptr && fingerprints_->Test(digest) != 0) return 0;
-    MakeRoom();
-  }
-  if (fingerprints_ == nullptr) {  // there was no memory for them
-    Stage &last = stages_.last();
-    last.table.Insert(last.ProbeOf(digest));
-    last.keys = std::min(last.keys + 1, last.table.bits().size());
+  if (fingerprints_ == nullptr && !StartFingerprints()) {
+    stages_.last().Overfill(digest);
+    budget_.Fail();
+    budget_.SetSpent(1);
     return 1;
+  }
+  if (budget_.room() == 0) {
+    if (fingerprints_->Test(digest) != 0) return 0;  // a repeat must cause no growth
+    AdmitMoreKeys();
   }
   const int is_new = fingerprints_->Add(digest);
   budget_.Count(static_cast<uint64_t>(is_new));
   return is_new;
 }
 
-void GrowingFilter::AddToGuess(const Keys &keys, uint8_t *is_new) {
+void GrowingSet::AddToGuess(const Keys &keys, uint8_t *is_new) {
   stages_.first().table.InsertIsNewMany(keys.Remixed(), is_new);
   stages_.first().keys += std::accumulate(is_new, is_new + keys.count, uint32_t{0});
 }
 
 // Grows at the very key where single calls would, so that both give the same tables.
-void GrowingFilter::AddRun(Digests digests, size_t count, uint8_t *found) {
+void GrowingSet::AddRun(Digests digests, size_t count, uint8_t *found) {
   if (room_in_guess() >= count) {
-    AddToGuess({digests, hasher, count}, found);
+    AddToGuess({digests, *hasher_, count}, found);
     return Invert(found, count);
   }
-  stages_.FindMany({digests, hasher, count}, found);
-  if (fingerprints_ == nullptr) {
+  stages_.FindMany({digests, *hasher_, count}, found);
+  if (fingerprints_ == nullptr) {  // the guess may fill up within this run
     for (size_t i = 0; i < count; ++i) {
       if (found[i] == 0) found[i] = Add(digests[i]) == 0 ? 1 : 0;
     }
     return;
   }
-  for (size_t done = 0;; MakeRoom()) {
+  for (size_t done = 0;; AdmitMoreKeys()) {
     uint64_t room = budget_.room();
     done += fingerprints_->AddMany(digests.From(done), count - done, found + done, room);
     budget_.Count(budget_.room() - room);
@@ -87,7 +83,7 @@ void GrowingFilter::AddRun(Digests digests, size_t count, uint8_t *found) {
   }
 }
 
-BloomStatus GrowingFilter::InsertIsNewMany(const Keys &keys, uint8_t *is_new) {
+void GrowingSet::InsertIsNewMany(const Keys &keys, uint8_t *is_new) {
   // The guess's own loop needs no runs, and hashes as it goes.
   constexpr size_t kAnswersInCache = 1 << 14;
   size_t done = 0;
@@ -102,19 +98,18 @@ BloomStatus GrowingFilter::InsertIsNewMany(const Keys &keys, uint8_t *is_new) {
                AddRun(digests, count, answers);
                Invert(answers, count);
              });
-  return status();
 }
 
 // Only new keys count towards growth, so the answers are needed even if the caller wants none.
-BloomStatus GrowingFilter::InsertMany(const Keys &keys) {
+void GrowingSet::InsertMany(const Keys &keys) {
   std::array<uint8_t, 5 * kRunKeys> is_new;
   for (size_t first = 0; first < keys.count; first += is_new.size()) {
     InsertIsNewMany(keys.Part(first, std::min(is_new.size(), keys.count - first)), is_new.data());
   }
-  return status();
 }
 
-uint64_t GrowingFilter::SafeInserts() const {
+// Half as many keys again are safe if the rate would last for twice as many.
+uint64_t GrowingSet::SafeInserts() const {
   if (status() != BLOOM_OK) return 0;
   if (fingerprints_ == nullptr) return room_in_guess();
   const uint32_t buckets = fingerprints_->buckets();
