@@ -1,20 +1,39 @@
-// Notices when a table of fixed size has lost its rate.
+// Notices when a table of fixed size has lost its rate, by deciding when to read its FillGauge.
 //
-// An insert cannot cheaply tell a new key from a repeat, so inserts are only counted, in a word
-// called the tally. Now and then the blocks around the latest key are checked, in case the keys
-// crowd into one part of the table. The whole table's fill is measured only at the first moment
-// that it could be too high. The tally only goes up, and its top bit says "overfull".
+// An insert cannot cheaply tell a new key from a repeat, so inserts are only counted. There are two
+// checks. Now and then a *look* tests the blocks around the latest key, in case the keys crowd into
+// one part of the table. A *measurement* of the whole table's fill comes only at the first moment
+// that it could be too high.
 //
-// Single inserts seldom touch the tally. A sole writer adds those up to the next check in advance,
-// and counts them down. Where there are several, one key in many counts for the others.
+// Single inserts seldom touch the count. A sole writer is granted the inserts up to the next check,
+// which are called *quiet*. Where there are several writers, one key in many counts for the others.
 #pragma once
 
 #include <atomic>
+#include <optional>
 
 #include "filter/filter.h"
-#include "kinds/blocked/block_table.h"
+#include "kinds/blocked/fill_gauge.h"
 
 namespace bloomkit::core {
+
+// The count of inserts, which only goes up. Once the table is overfull it reads kOverfull or more.
+// A live file has it as a little-endian word, which all of the file's writers share.
+class Tally {
+ public:
+  static constexpr uint64_t kOverfull = uint64_t{1} << 63;
+
+  void Share(uint8_t *aligned_word) { word_ = &AtomicWord(aligned_word); }
+  void ResetOwn() { own_word_ = 0; }
+
+  uint64_t Read() const { return LittleEndian(word_->load(std::memory_order_acquire)); }
+  uint64_t Add(uint64_t inserts);  // returns the count before
+  BloomStatus MarkOverfull();
+
+ private:
+  std::atomic<uint64_t> own_word_ = 0;
+  std::atomic<uint64_t> *word_ = &own_word_;
+};
 
 class FillWatch {
  public:
@@ -22,16 +41,15 @@ class FillWatch {
 
   // For a table that is new or has been changed wholesale. A capacity of 0 promises nothing.
   void Start(uint64_t capacity);
-  // After Start, to count in a live file's tally, which is little-endian and aligned.
-  void ShareTally(uint8_t *word) { tally_ = &AtomicWord(word); }
+  void ShareTally(uint8_t *aligned_word) { tally_.Share(aligned_word); }  // after Start
   uint64_t capacity() const { return capacity_; }
 
   // So many more inserts need no check, and give BLOOM_OK. Always 0 in a concurrent filter.
-  uint64_t quiet_inserts() const { return quiet_inserts_; }
+  uint64_t quiet_inserts() const { return quiet_left_; }
   // Counts one of those, if there is one.
   bool CountQuietInsert() {
-    if (quiet_inserts_ == 0) return false;
-    --quiet_inserts_;
+    if (quiet_left_ == 0) return false;
+    --quiet_left_;
     return true;
   }
 
@@ -45,38 +63,25 @@ class FillWatch {
   bool IsOverfull(const BlockTable::Survey &survey) const;
 
  private:
-  static constexpr uint64_t kOverfull = uint64_t{1} << 63;
-  // Crowding is looked for in a run of this many blocks, and in its parts of 1, 4 and 16.
-  static constexpr uint32_t kRunBlocks = 64;
+  using HashOfInsert = FunctionRef<uint64_t(size_t)>;
 
-  struct Limits {
-    double keys;                         // in the whole table
-    std::array<uint16_t, 4> used_cells;  // in 1, 4, 16 and 64 blocks
-  };
-
-  Limits FindLimits() const;
-  double SampleKeys() const;
+  BloomStatus CountAndCheck(uint64_t inserts, HashOfInsert hash_of);
+  void EndQuietInserts();
   uint64_t InsertsBetweenLooks() const;
-  bool IsCrowdedAt(uint64_t block, const Limits &limits) const;
-  bool IsCrowdedAnywhere(uint64_t blocks_apart, const Limits &limits) const;
-
-  uint64_t tally() const { return LittleEndian(tally_->load(std::memory_order_acquire)); }
-  uint64_t AddToTally(uint64_t count);
-  BloomStatus Count(uint64_t inserts, FunctionRef<uint64_t(size_t)> hash_of);
+  uint64_t InsertsUntilLook(uint64_t tally) const;
+  bool FindsCrowding(uint64_t tally_before, uint64_t inserts, HashOfInsert hash_of) const;
   BloomStatus MeasureIfDue(uint64_t tally);
   BloomStatus PlanNextMeasurement(uint64_t tally, double keys);
-  BloomStatus MarkOverfull();
 
-  uint64_t quiet_inserts_ = 0;
+  uint64_t quiet_left_ = 0;
+  uint64_t quiet_granted_ = 0;  // they join the tally at the next check
   const Filter &filter_;
   const BlockTable &table_;
   uint64_t capacity_ = 0;
-  Limits limits_{};  // only a writable filter works them out
-  std::atomic<uint64_t> own_tally_ = 0;
-  std::atomic<uint64_t> *tally_ = &own_tally_;
-  std::atomic<uint64_t> measure_at_ =
-      0;                   // a tally, never above kOverfull; each process has its own
-  uint64_t removals_ = 0;  // since it was last found to be overfull
+  std::optional<FillGauge> gauge_;  // empty in a read-only filter, which then opens sooner
+  Tally tally_;
+  std::atomic<uint64_t> measure_at_ = 0;  // a tally; each process has its own
+  uint64_t removals_ = 0;                 // since it was last found to be overfull
 };
 
 }  // namespace bloomkit::core
