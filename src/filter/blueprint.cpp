@@ -26,7 +26,7 @@ uint64_t Settings::HashCheck() const {
 bool Settings::HashesMatch(const Blueprint &blueprint) const {
   const bool strings = blueprint.hash == HashFunction::kStrings;
   return (hash != nullptr) == (blueprint.hash == HashFunction::kCaller) &&
-         string_hashes.size() == (strings ? blueprint.tables[0].precision : 0) &&
+         string_hashes.size() == (strings ? blueprint.tables[0].rounds : 0) &&
          HashCheck() == blueprint.hash_check;
 }
 

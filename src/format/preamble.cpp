@@ -115,19 +115,21 @@ void EncodeEntry(const TableEntry &table, uint8_t *entry) {
   StoreLittle(entry + kBitsAt, table.bits);
   StoreLittle(entry + kCapacityAt, table.capacity);
   StoreLittle(entry + kKeysAt, table.keys);
-  StoreLittle(entry + kPrecisionAt, table.precision);
+  StoreLittle(entry + kPrecisionAt, table.rounds + table.width);
   StoreLittle(entry + kLayoutAt, static_cast<uint32_t>(table.layout));
   for (size_t i = 0; i < table.details.size(); ++i) {
     StoreLittle(entry + kDetailsAt + 8 * i, table.details[i]);
   }
 }
 
-TableEntry DecodeEntry(const uint8_t *entry) {
+TableEntry DecodeEntry(const uint8_t *entry, std::optional<Kind> kind = {}) {
   TableEntry table{.bits = LoadLittle(entry + kBitsAt),
                    .capacity = LoadLittle(entry + kCapacityAt),
                    .keys = LoadLittle(entry + kKeysAt),
-                   .precision = LoadLittle<uint32_t>(entry + kPrecisionAt),
                    .layout = static_cast<TableLayout>(LoadLittle<uint32_t>(entry + kLayoutAt))};
+  const bool has_width =
+      kind == Kind::kStatic || kind == Kind::kCuckoo || table.layout == TableLayout::kChecks;
+  (has_width ? table.width : table.rounds) = LoadLittle<uint32_t>(entry + kPrecisionAt);
   for (size_t i = 0; i < table.details.size(); ++i) {
     table.details[i] = LoadLittle(entry + kDetailsAt + 8 * i);
   }
@@ -205,7 +207,7 @@ BloomStatus ReadFilter(Source &source, Encoded &bytes, std::string_view name,
   if (tables > Directory::kMaxTables) return BLOOM_DAMAGED;
   BLOOMKIT_TRY(source.Read({&bytes[kHeaderBytes], tables * kEntryBytes}));
   for (size_t i = 0; i < tables; ++i) {
-    blueprint.tables.Add(DecodeEntry(&bytes[kHeaderBytes + i * kEntryBytes]));
+    blueprint.tables.Add(DecodeEntry(&bytes[kHeaderBytes + i * kEntryBytes], kind));
   }
   return IsPadded<kHashAt, kSeedAt>(bytes, hash_name) && IsSound(blueprint) ? BLOOM_OK
                                                                             : BLOOM_DAMAGED;

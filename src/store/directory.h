@@ -29,8 +29,9 @@ struct TableEntry {
   uint64_t bits = 0;
   uint64_t capacity = 0;
   uint64_t keys = 0;
-  // What the kind raises to lower its rate: rounds, or a fingerprint's bits.
-  uint32_t precision = 0;
+  // No table has both of these, and a file has one field for them: its `precision`.
+  uint32_t rounds = 0;  // of probes, for each key
+  uint32_t width = 0;   // in bits, of each key's fingerprint or check
   TableLayout layout = TableLayout::kMain;
   std::array<uint64_t, 4> details{};
 

@@ -36,8 +36,8 @@ BlockTable::BlockTable(BlockLayout layout, Bits bits, uint32_t rounds)
 bool BlockTable::IsSound(BlockLayout layout, const TableEntry &entry) {
   const uint32_t block_bits = GeometryOf(layout).bits();
   return entry.bits > 0 && entry.bits % block_bits == 0 && entry.bits / block_bits <= UINT32_MAX &&
-         entry.precision > 0 && entry.precision <= MostRounds(layout) &&
-         entry.capacity <= entry.bits && entry.details == TableEntry{}.details;
+         entry.rounds > 0 && entry.rounds <= MostRounds(layout) && entry.capacity <= entry.bits &&
+         entry.details == TableEntry{}.details;
 }
 
 uint64_t BlockTable::UsedCells(uint64_t first, uint64_t count) const {

@@ -31,7 +31,7 @@ BloomStatus BlockedFilter::CopyFrom(const BlockedFilter &other) {
 
 void BlockedFilter::Share(const Blueprint &blueprint, Bits bits, uint8_t *tally, File file) {
   concurrent = true;
-  Adopt(std::move(bits), blueprint.tables[0].precision, blueprint.tables[0].capacity);
+  Adopt(std::move(bits), blueprint.tables[0].rounds, blueprint.tables[0].capacity);
   table_.UseAtomicInserts();
   watch_.ShareTally(tally);
   file_ = std::move(file);

@@ -26,7 +26,7 @@ BloomStatus SizedFilter::Plan(const Sizing &sizing, const BloomFilterOptions &op
     if (keys == 0 || !Holds(design, keys, blueprint.rate)) return BLOOM_RATE_UNREACHABLE;
     if (design.wide_hash) blueprint.hash = HashFunction::kXxh3Wide;
   }
-  blueprint.tables.Add({.bits = design.bits(), .capacity = keys, .precision = design.rounds});
+  blueprint.tables.Add({.bits = design.bits(), .capacity = keys, .rounds = design.rounds});
   const bool fits = options.max_bytes == 0 || design.bits() / 8 <= options.max_bytes;
   return fits ? BLOOM_OK : BLOOM_RATE_UNREACHABLE;
 }
@@ -35,8 +35,8 @@ BloomStatus SizedFilter::Summarize(BlockLayout layout, const Blueprint &blueprin
                                    BloomFilterPlan &plan) {
   const TableEntry &table = blueprint.tables[0];
   const Geometry geometry = GeometryOf(layout);
-  const Design design{layout, table.bits / geometry.bits(), table.precision, blueprint.wide_hash()};
-  plan.probes = table.precision * geometry.lanes;
+  const Design design{layout, table.bits / geometry.bits(), table.rounds, blueprint.wide_hash()};
+  plan.probes = table.rounds * geometry.lanes;
   plan.byte_size = table.bits / 8;
   plan.keys = table.capacity;
   plan.rate = RateBound(design, static_cast<double>(table.capacity));
@@ -58,7 +58,7 @@ BloomStatus SizedFilter::Init(const Blueprint &blueprint) {
   const TableEntry &table = blueprint.tables[0];
   Bits bits;
   BLOOMKIT_TRY(bits.Resize(table.bits));
-  Adopt(std::move(bits), table.precision, table.capacity);
+  Adopt(std::move(bits), table.rounds, table.capacity);
   return BLOOM_OK;
 }
 
@@ -66,7 +66,7 @@ BloomStatus SizedFilter::Read(const Blueprint &blueprint, TableSource &source) {
   const TableEntry &table = blueprint.tables[0];
   Bits bits;
   BLOOMKIT_TRY(source.Take(table, bits));
-  Adopt(std::move(bits), table.precision, table.capacity);
+  Adopt(std::move(bits), table.rounds, table.capacity);
   return BLOOM_OK;
 }
 
@@ -80,7 +80,7 @@ BloomStatus SizedFilter::CopyFrom(const SizedFilter &other) {
 
 BloomStatus SizedFilter::Describe(Directory &tables) const {
   tables.Add(
-      {.bits = table_.bits().size(), .capacity = watch_.capacity(), .precision = table_.rounds()});
+      {.bits = table_.bits().size(), .capacity = watch_.capacity(), .rounds = table_.rounds()});
   return BLOOM_OK;
 }
 

@@ -60,16 +60,16 @@ BloomStatus ClassicFilter::Plan(const BloomFilterOptions &options, Blueprint &bl
   blueprint.hash = HashFunction::kStrings;
   blueprint.rate = 0;
   blueprint.tables.Add(
-      {.bits = options.bits, .precision = static_cast<uint32_t>(options.string_hash_count)});
+      {.bits = options.bits, .rounds = static_cast<uint32_t>(options.string_hash_count)});
   return BLOOM_OK;
 }
 
 bool ClassicFilter::IsSound(const Blueprint &blueprint) {
   const TableEntry &table = blueprint.tables[0];
   return blueprint.hash == HashFunction::kStrings && blueprint.seed == 0 && blueprint.rate == 0 &&
-         blueprint.tables.size() == 1 && table.bits > 0 && table.precision > 0 &&
-         table.precision <= BLOOM_MAX_STRING_HASHES &&
-         table == TableEntry{.bits = table.bits, .precision = table.precision};
+         blueprint.tables.size() == 1 && table.bits > 0 && table.rounds > 0 &&
+         table.rounds <= BLOOM_MAX_STRING_HASHES &&
+         table == TableEntry{.bits = table.bits, .rounds = table.rounds};
 }
 
 ClassicFilter::ClassicFilter(const Blueprint &blueprint, const Settings &settings)
@@ -86,7 +86,7 @@ BloomStatus ClassicFilter::CopyFrom(const ClassicFilter &other) {
 }
 
 BloomStatus ClassicFilter::Describe(Directory &tables) const {
-  tables.Add({.bits = bits_.size(), .precision = hash_count_});
+  tables.Add({.bits = bits_.size(), .rounds = hash_count_});
   return BLOOM_OK;
 }
 

@@ -14,12 +14,12 @@ TableEntry EntryFor(CuckooShape shape, uint64_t capacity, CuckooTable::Tally tal
   return {.bits = shape.bits(),
           .capacity = capacity,
           .keys = tally.spots,
-          .precision = shape.width,
+          .width = shape.width,
           .details = {shape.buckets, tally.twins, tally.stuck, 0}};
 }
 
 CuckooShape ShapeOf(const TableEntry &entry) {
-  return {static_cast<uint32_t>(entry.details[0]), entry.precision};
+  return {static_cast<uint32_t>(entry.details[0]), entry.width};
 }
 
 CuckooTable::Tally TallyOf(const TableEntry &entry) {
@@ -53,7 +53,7 @@ BloomStatus CuckooFilter::Plan(const BloomFilterOptions &options, Blueprint &blu
 
 BloomStatus CuckooFilter::Summarize(const Blueprint &blueprint, BloomFilterPlan &plan) {
   const TableEntry &entry = blueprint.tables[0];
-  plan.probes = entry.precision;
+  plan.probes = entry.width;
   plan.byte_size = ShapeOf(entry).bytes();
   plan.keys = entry.capacity;
   plan.rate = ShapeOf(entry).RateBound(entry.capacity, blueprint.wide_hash());

@@ -54,7 +54,7 @@ uint32_t FingerprintTable::BucketsIn(const TableEntry &slots) {
 std::array<TableEntry, 3> FingerprintTable::DescribeEmpty(uint32_t buckets, uint32_t check_width) {
   return {TableEntry{.bits = buckets * kBucketBits, .layout = TableLayout::kFingerprints},
           TableEntry{.bits = uint64_t{buckets} * kLineSlots * check_width,
-                     .precision = check_width,
+                     .width = check_width,
                      .layout = TableLayout::kChecks},
           TableEntry{.layout = TableLayout::kSide}};
 }
@@ -67,7 +67,7 @@ std::array<TableEntry, 3> FingerprintTable::Describe() const {
 
 bool FingerprintTable::IsSound(std::span<const TableEntry, 3> entries) {
   const uint32_t buckets = BucketsIn(entries[0]);
-  const uint32_t width = entries[1].precision;
+  const uint32_t width = entries[1].width;
   const std::array<TableEntry, 3> expected = DescribeEmpty(buckets, width);
   return buckets >= kFewestBuckets && buckets <= RowArray::kMaxRows && width != 1 &&
          width <= kMostCheckWidth && entries[0] == expected[0] && entries[1] == expected[1] &&
@@ -82,7 +82,7 @@ BloomStatus FingerprintTable::Write(TableSink &sink) const {
 
 BloomStatus FingerprintTable::Open(std::span<const TableEntry, 3> entries, TableSource *source) {
   count_ = BucketsIn(entries[0]);
-  const uint32_t width = entries[1].precision;
+  const uint32_t width = entries[1].width;
   if (source == nullptr) return Init(count_, width);
   BLOOMKIT_TRY(slots_.Read(entries[0], *source));
   checks_ = RowArray(CheckRow::BytesFor(width));

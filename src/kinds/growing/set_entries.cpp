@@ -42,7 +42,7 @@ BloomStatus SetEntries::Plan(uint64_t guess, double rate, bool wide_hash, Direct
   tables.Add(Summary{.spent = spent}.entry());
   tables.Add({.bits = design.bits(),
               .capacity = guess,
-              .precision = design.rounds,
+              .rounds = design.rounds,
               .layout = TableLayout::kRemixedBlocks});
   return BLOOM_OK;
 }
@@ -79,7 +79,7 @@ void SetEntries::Summarize(BloomFilterPlan &plan) const {
     plan.keys = FingerprintTable::KeysFor(FingerprintTable::BucketsIn(fingerprints[0]));
   } else {
     plan.byte_size = stages[0].bits / 8;
-    plan.probes = stages[0].precision * GeometryOf(BlockLayout::kBits).lanes;
+    plan.probes = stages[0].rounds * GeometryOf(BlockLayout::kBits).lanes;
     plan.keys = stages[0].capacity;
   }
 }

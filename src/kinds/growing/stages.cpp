@@ -14,7 +14,7 @@ TableEntry Stage::Describe() const {
   return {.bits = table.bits().size(),
           .capacity = capacity,
           .keys = keys,
-          .precision = table.rounds(),
+          .rounds = table.rounds(),
           .layout = remixed ? TableLayout::kRemixedBlocks : TableLayout::kMain};
 }
 
@@ -63,7 +63,7 @@ BloomStatus Stages::Open(const TableEntry &entry, TableSource *source) {
   Bits bits;
   BLOOMKIT_TRY(source == nullptr ? bits.Resize(entry.bits) : source->Take(entry, bits));
   Owned<Stage> stage;
-  BLOOMKIT_TRY(MakeOwned(stage, Stage{{BlockLayout::kBits, std::move(bits), entry.precision},
+  BLOOMKIT_TRY(MakeOwned(stage, Stage{{BlockLayout::kBits, std::move(bits), entry.rounds},
                                       entry.capacity,
                                       entry.keys,
                                       entry.layout == TableLayout::kRemixedBlocks}));

@@ -21,13 +21,13 @@ constexpr size_t kKeysAtOnce = ribbon::LookUps::kKeysAtOnce;
 TableEntry EntryOf(const Shape &shape, uint64_t keys) {
   return {.bits = 8 * shape.bytes(),
           .keys = keys,
-          .precision = shape.columns,
+          .width = shape.columns,
           .details = {shape.buckets, shape.short_blocks}};
 }
 
 Shape LayerShapeOf(const TableEntry &entry) {
   return {.buckets = static_cast<uint32_t>(entry.details[0]),
-          .columns = entry.precision,
+          .columns = entry.width,
           .short_blocks = static_cast<uint32_t>(entry.details[1])};
 }
 
@@ -49,13 +49,13 @@ BloomStatus StaticFilter::Plan(const BloomFilterOptions &options, Blueprint &blu
   const FingerprintBudget budget(blueprint.rate, options.keys, blueprint.wide_hash());
   uint64_t bytes = 0;
   BLOOMKIT_TRY(ExpectedBytes(budget, options.keys, bytes));
-  blueprint.tables.Add({.bits = 8 * bytes, .keys = options.keys, .precision = budget.columns()});
+  blueprint.tables.Add({.bits = 8 * bytes, .keys = options.keys, .width = budget.columns()});
   return budget.holds() ? BLOOM_OK : BLOOM_RATE_UNREACHABLE;
 }
 
 BloomStatus StaticFilter::Summarize(const Blueprint &blueprint, BloomFilterPlan &plan) {
   const TableEntry &expected = blueprint.tables[0];
-  plan.probes = expected.precision;
+  plan.probes = expected.width;
   plan.byte_size = expected.bits / 8;
   plan.keys = expected.keys;
   plan.rate = blueprint.rate;
