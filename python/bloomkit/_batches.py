@@ -40,7 +40,6 @@ Keys: TypeAlias = Iterable[Key | None] | ArrowArray | ArrowStream
 
 _KEYS_AT_ONCE = 4096
 _EAGER_MODULES = "array", "builtins", "collections", "numpy", "pandas", "polars", "pyarrow"
-_EXTENSIONS = "pandas.api.extensions"
 _ONE_KEY = "a batch is an array or a list of keys, not one key: use add(key) or [key]"
 _FIXED_STRINGS = (
     "NumPy's 'S' type drops a key's trailing zero bytes: for keys of exactly {0} bytes, such as "
@@ -66,16 +65,15 @@ def column_of(keys: Any) -> Any:
         return _from_numpy(keys.to_numpy())
     if is_instance(keys, "pandas", "DataFrame"):
         return _from_pandas_frame(keys)
-    if is_instance(keys, "pandas", "Series") and not _survives_pyarrow(keys.array):
-        return list(keys.array)
+    values = getattr(keys, "array", keys)  # of a pandas Series or Index
+    if is_instance(values, "pandas.api.extensions", "ExtensionArray"):
+        return sys.modules["pyarrow"].array(values) if _survives_pyarrow(values) else list(values)
     if is_instance(keys, "polars", "DataFrame"):
         return _from_polars_frame(keys)
     if is_instance(keys, "polars", "Series") and is_instance(keys.dtype, "polars", "Object"):
         return keys.to_list()  # Polars would hand over the objects' addresses
     if is_arrow(keys):
         return keys
-    if is_instance(keys, "pandas", "Index") or is_instance(keys, _EXTENSIONS, "ExtensionArray"):
-        return column_of(sys.modules["pandas"].Series(keys, dtype=keys.dtype, copy=False))
     try:
         view = memoryview(keys)
     except TypeError:
@@ -140,7 +138,7 @@ def _from_pandas_frame(frame: Any) -> Any:
         # pyarrow would refuse objects of mixed types, or change them.
         if type(plain := column_of(column)) is list:
             return pa.array(list(map(as_field, plain)), pa.large_binary())
-        return pa.array(column)
+        return plain if is_arrow(plain) else pa.array(column)
 
     return pa.table(list(map(to_arrow, columns)), names=[""] * len(columns))
 
