@@ -67,7 +67,7 @@ def column_of(keys: Any) -> Any:
         return _from_pandas_frame(keys)
     values = getattr(keys, "array", keys)  # of a pandas Series or Index
     if is_instance(values, "pandas.api.extensions", "ExtensionArray"):
-        return sys.modules["pyarrow"].array(values) if _survives_pyarrow(values) else list(values)
+        return _from_pandas_array(values)
     if is_instance(keys, "polars", "DataFrame"):
         return _from_polars_frame(keys)
     if is_instance(keys, "polars", "Series") and is_instance(keys.dtype, "polars", "Object"):
@@ -98,13 +98,14 @@ def _is_one_arrow_value(keys: object) -> bool:
     return is_one and not is_instance(keys, "pyarrow", "ListScalar")
 
 
-def _survives_pyarrow(values: Any) -> bool:
-    """pyarrow refuses some of pandas' arrays, and forces categories of objects into one type."""
-    if not sys.modules.get("pyarrow"):  # pandas loads it if it is installed
-        return False
-    if is_instance(values, "pandas", "Categorical"):
-        return bool(values.categories.dtype != "O" or values.categories.inferred_type == "string")
-    return hasattr(values, "__arrow_array__") or hasattr(values, "tz")
+def _from_pandas_array(values: Any) -> Any:
+    labels = getattr(values, "categories", None)
+    # pyarrow forces categories that are objects into one type, and before 25 drops their time zone.
+    if labels is not None and labels.dtype.kind in "OM" and labels.inferred_type != "string":
+        return column_of(values.astype(labels.dtype))
+    pa = sys.modules.get("pyarrow")  # pandas loads it if it is installed
+    pa_reads_it = any(hasattr(values, name) for name in ("__arrow_array__", "categories", "tz"))
+    return pa.array(values) if pa and pa_reads_it else list(values)
 
 
 def _from_numpy(keys: NDArray[Any]) -> Any:

@@ -153,6 +153,10 @@ def test_pandas():
     stamps = pd.date_range("2024-02-29", periods=3, freq="ns", tz="Asia/Kolkata")
     for batch in stamps, stamps.array, pd.CategoricalIndex(stamps):
         check(batch, list(stamps))
+    coded = pd.Series([*stamps, None], dtype="category")  # pyarrow before 25 drops the zone
+    check(coded, [*stamps, None])
+    check(pd.DataFrame({"at": coded, "n": 1}), [(stamp, 1) for stamp in [*stamps, None]])
+    check(pd.Series([None, None], dtype="category"), [None, None])
 
 
 def test_pandas_without_pyarrow():
