@@ -123,10 +123,12 @@ BLOOM_API BloomStatus BloomFilterInitCuckoo(BloomFilter *bf, uint64_t keys, doub
  * their memory back afterwards. BLOOM_INVALID_SIZE if `window` is 0. */
 BLOOM_API BloomStatus BloomFilterInitWindow(BloomFilter *bf, uint64_t window, double rate);
 
-/* Sets a window filter's time, which its file keeps too. A jump of any size is quick. The
- * time is 0 until the first call, and keys inserted before that call count as inserted at it; so do
- * those of a file that was saved at time 0. BLOOM_TIME_WENT_BACK if `now` is before its time;
- * BLOOM_UNSUPPORTED for another kind. */
+/* Sets a window filter's time, which starts at 0 and which its file keeps too. A jump of any size
+ * is quick. BLOOM_TIME_WENT_BACK if `now` is before its time; BLOOM_UNSUPPORTED for another kind.
+ *
+ * Keys inserted between making or opening a filter and the first call count as inserted at that
+ * call. If the filter is saved with such keys, the file's time is 0, and then all of its keys wait
+ * for the first call before they age any further. So after opening a file, call this first. */
 BLOOM_API BloomStatus BloomFilterAdvance(BloomFilter *bf, uint64_t now);
 
 /* The smallest filter for a set that will not change: insert all the keys, then freeze it. It needs

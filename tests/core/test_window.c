@@ -108,6 +108,56 @@ TEST_ON_EACH_KERNEL(KeysBeforeTheFirstAdvanceCountAsInsertedAtIt) {
   }
 }
 
+/* Saved at time 1000 with the keys 0 to 499, opened again, and given the keys 500 to 999. */
+static BloomFilter OpenAndInsert(int way) {
+  BloomFilter made = FILTER(.kind = BLOOM_KIND_WINDOW, .window = 100, .rate = 1e-9);
+  assert_ok(BloomFilterAdvance(&made, 1000));
+  assert_ok(InsertRange(&made, 0, 500));
+  BloomFilter bf = Reopened(&made);
+  assert_ok(BloomFilterInsertManyU64(&bf, NULL, 0));
+  assert_same_filter(&bf, &made);
+  uint64_t *keys = MakeRange(500, 500);
+  uint8_t is_new[500];
+  if (way == 0) assert_ok(BloomFilterInsertManyU64(&bf, keys, 500));
+  if (way == 1) assert_ok(BloomFilterInsertIsNewManyU64(&bf, keys, 500, is_new));
+  for (size_t i = 0; way == 2 && i < 500; ++i) assert_ok(BloomFilterInsertU64(&bf, keys[i]));
+  for (size_t i = 0; way == 3 && i < 500; ++i)
+    assert_ok(BloomFilterInsertIsNewU64(&bf, keys[i], &(int){0}));
+  assert_holds(&bf, 0, 1000);
+  free(keys);
+  BloomFilterDestroy(&made);
+  return bf;
+}
+
+TEST(KeysInsertedAfterOpeningCountAsInsertedAtTheFirstAdvance) {
+  const uint64_t times[] = {1000, 1024, 1025, 1100, 1125, 5000};
+  FOR_EACH(uint64_t, now, times) for (int way = 0; way < 4; ++way) {
+    BloomFilter opened = OpenAndInsert(way);
+    BloomFilter all[] = {opened, CopyOf(&opened), Reopened(&opened)};
+    assert_status(BloomFilterAdvance(&opened, 999), BLOOM_TIME_WENT_BACK);
+    for (size_t i = 0; i < COUNT_OF(all); ++i) {
+      const bool was_saved = i == 2; /* which cannot tell the old keys from the new */
+      assert_ok(BloomFilterAdvance(&all[i], *now));
+      assert_int_equal(CountPresent(&all[i], 0, 500), was_saved || *now < 1125 ? 500 : 0);
+      assert_ok(BloomFilterAdvance(&all[i], *now + 100));
+      assert_holds(&all[i], 500, 500);
+      assert_ok(BloomFilterAdvance(&all[i], *now + 125));
+      assert_int_equal(CountPresent(&all[i], 0, 1000), 0);
+      BloomFilterDestroy(&all[i]);
+    }
+  }
+}
+
+TEST(ClearAndFillAfterOpeningOutlastTheFirstAdvance) {
+  for (int fills = 0; fills < 2; ++fills) {
+    BloomFilter bf = OpenAndInsert(0);
+    assert_ok(fills ? BloomFilterFill(&bf) : BloomFilterClear(&bf));
+    assert_ok(BloomFilterAdvance(&bf, 5000));
+    assert_int_equal(CountPresent(&bf, 0, 2000), fills ? 2000 : 0);
+    BloomFilterDestroy(&bf);
+  }
+}
+
 TEST_ON_EACH_KERNEL(AnAdvanceToZeroIsTheFirst) {
   BloomFilter made = FILTER(.kind = BLOOM_KIND_WINDOW, .window = 100, .rate = 1e-9);
   assert_ok(BloomFilterAdvance(&made, 0));

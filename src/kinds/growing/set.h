@@ -28,6 +28,7 @@ class GrowingSet {
   GrowingSet(const KeyHasher &hasher, double rate)
       : hasher_(&hasher), budget_(rate, hasher.wide()) {}
 
+  bool has_table() const { return stages_.size() > 0 || fingerprints_ != nullptr; }
   BloomStatus status() const {
     const bool is_saturated = fingerprints_ != nullptr && fingerprints_->saturated();
     return is_saturated ? BLOOM_OVERFULL : budget_.status();

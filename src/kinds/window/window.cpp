@@ -9,7 +9,7 @@ namespace {
 constexpr uint64_t kQuarters = 4;
 
 // The directory starts with this, and goes on with a set for each generation, oldest first.
-TableEntry Clock(uint64_t window, uint64_t time) {
+TableEntry ClockEntry(uint64_t window, uint64_t time) {
   return {.layout = TableLayout::kClock, .details = {window, time}};
 }
 
@@ -29,7 +29,7 @@ uint64_t QuarterOf(uint64_t time, uint64_t window) {
 BloomStatus WindowFilter::Plan(const BloomFilterOptions &options, Blueprint &blueprint) {
   if (options.window == 0) return BLOOM_INVALID_SIZE;
   blueprint.WidenHashFor(GrowthBudget::kKeysToHashFor);
-  blueprint.tables.Add(Clock(options.window, 0));
+  blueprint.tables.Add(ClockEntry(options.window, 0));
   for (size_t older = 1; older < kGenerations; ++older) {
     blueprint.tables.Add(Summary{}.entry());
   }
@@ -47,7 +47,7 @@ BloomStatus WindowFilter::Summarize(const Blueprint &blueprint, BloomFilterPlan 
 bool WindowFilter::IsSound(const Blueprint &blueprint) {
   const TableEntry &clock = blueprint.tables[0];
   if (!blueprint.HasUsualHashAndRate() || clock.details[0] == 0 ||
-      clock != Clock(clock.details[0], clock.details[1])) {
+      clock != ClockEntry(clock.details[0], clock.details[1])) {
     return false;
   }
   auto rest = blueprint.tables.all().subspan(1);
@@ -63,7 +63,7 @@ bool WindowFilter::IsSound(const Blueprint &blueprint) {
 BloomStatus WindowFilter::Open(const Blueprint &blueprint, TableSource *source) {
   window_ = blueprint.tables[0].details[0];
   time_ = blueprint.tables[0].details[1];
-  has_advanced_ = time_ > 0;
+  clock_ = time_ > 0 ? Clock::kStored : Clock::kUnset;
   auto rest = blueprint.tables.all().subspan(1);
   for (GrowingSet &each : generations_) {
     const SetEntries set(rest);
@@ -77,7 +77,8 @@ BloomStatus WindowFilter::Open(const Blueprint &blueprint, TableSource *source) 
 BloomStatus WindowFilter::CopyFrom(const WindowFilter &other) {
   window_ = other.window_;
   time_ = other.time_;
-  has_advanced_ = other.has_advanced_;
+  clock_ = other.clock_;
+  BLOOMKIT_TRY(undated_.CopyFrom(other.undated_));
   for (size_t number = 0; number < kGenerations; ++number) {
     BLOOMKIT_TRY(generations_[number].CopyFrom(other.generations_[number]));
   }
@@ -86,7 +87,9 @@ BloomStatus WindowFilter::CopyFrom(const WindowFilter &other) {
 }
 
 BloomStatus WindowFilter::Describe(Directory &tables) const {
-  tables.Add(Clock(window_, time_));
+  // A file cannot say which keys are undated. With a time of 0 all are, so that none is lost.
+  const bool is_dated = clock_ != Clock::kUnset && !undated_.has_table();
+  tables.Add(ClockEntry(window_, is_dated ? time_ : 0));
   for (const GrowingSet &each : generations_) each.Describe(tables);
   return BLOOM_OK;
 }
@@ -97,7 +100,7 @@ BloomStatus WindowFilter::Write(TableSink &sink) const {
 }
 
 uint64_t WindowFilter::ByteSize() const {
-  uint64_t bytes = 0;
+  uint64_t bytes = undated_.ByteSize();
   for (const GrowingSet &each : generations_) bytes += each.ByteSize();
   return bytes;
 }
@@ -128,22 +131,26 @@ BloomStatus WindowFilter::TestMany(const Keys &keys, uint8_t *results) const {
 }
 
 BloomStatus WindowFilter::Insert(Digest digest) {
+  if (TakesUndatedKeys()) undated_.Add(digest);
   newest().Add(digest);
   return status();
 }
 
 BloomStatus WindowFilter::InsertIsNew(Digest digest, int &is_new) {
+  if (TakesUndatedKeys()) undated_.Add(digest);
   is_new = newest().Add(digest);
   for (const GrowingSet &each : older()) is_new &= 1 - each.Test(digest);
   return status();
 }
 
 BloomStatus WindowFilter::InsertMany(const Keys &keys) {
+  if (keys.count > 0 && TakesUndatedKeys()) undated_.InsertMany(keys);
   newest().InsertMany(keys);
   return status();
 }
 
 BloomStatus WindowFilter::InsertIsNewMany(const Keys &keys, uint8_t *is_new) {
+  if (keys.count > 0 && TakesUndatedKeys()) undated_.InsertMany(keys);
   ForEachRun(keys, is_new, [&](Digests digests, size_t count, uint8_t *answers) {
     newest().AddRun(digests, count, answers);
     for (const GrowingSet &each : older()) each.FindRun(digests, count, answers);
@@ -153,6 +160,7 @@ BloomStatus WindowFilter::InsertIsNewMany(const Keys &keys, uint8_t *is_new) {
 }
 
 void WindowFilter::Clear() {
+  undated_ = NoTables();
   for (GrowingSet &each : generations_) {
     each.Clear();
     if (&each != &newest()) each.Trim();
@@ -160,7 +168,10 @@ void WindowFilter::Clear() {
   NoteOlderStatus();
 }
 
-void WindowFilter::Fill() { newest().Fill(); }
+void WindowFilter::Fill() {
+  if (TakesUndatedKeys()) undated_.Fill();
+  newest().Fill();
+}
 
 // ---- Time ----
 
@@ -193,18 +204,29 @@ uint64_t WindowFilter::GuessNextQuarter() const {
   return least + least / 32 + 4 * static_cast<uint64_t>(std::sqrt(static_cast<double>(least)));
 }
 
-BloomStatus WindowFilter::StartGeneration(uint64_t guess, GrowingSet &made) const {
+// Not inlined, which keeps its directory out of the stack frames of inserts.
+BLOOMKIT_NOINLINE BloomStatus WindowFilter::StartGeneration(uint64_t guess,
+                                                            GrowingSet &made) const {
   Directory tables;
   BLOOMKIT_TRY(SetEntries::Plan(guess, rate / kGenerations, hasher.wide(), tables));
   made = NoTables();
   return made.Open(SetEntries(tables.all()), nullptr);
 }
 
+// Without the memory to tell the undated keys from the others, it takes all for undated.
+bool WindowFilter::StartUndated() {
+  if (undated_.has_table() || StartGeneration(0, undated_) == BLOOM_OK) return true;
+  undated_ = NoTables();
+  clock_ = Clock::kUnset;
+  return false;
+}
+
 // Drops so many of the oldest generations, and starts one for the present quarter.
 BloomStatus WindowFilter::PassQuarters(size_t quarters) {
   const uint64_t guess = quarters == kGenerations || newest().keys() == 0 ? 0 : GuessNextQuarter();
-  GrowingSet next = NoTables();
-  if (StartGeneration(guess, next) != BLOOM_OK) BLOOMKIT_TRY(StartGeneration(0, next));
+  GrowingSet next = std::exchange(undated_, NoTables());
+  if (!next.has_table() && StartGeneration(guess, next) != BLOOM_OK)
+    BLOOMKIT_TRY(StartGeneration(0, next));
   newest().Trim();
   for (size_t number = 0; number < kGenerations; ++number) {
     const size_t from = number + quarters;
@@ -217,11 +239,11 @@ BloomStatus WindowFilter::PassQuarters(size_t quarters) {
 
 BloomStatus WindowFilter::Advance(uint64_t now) {
   if (now < time_) return BLOOM_TIME_WENT_BACK;
-  // The first call only sets the clock, so that the keys before it count as inserted at `now`.
-  const size_t quarters = has_advanced_ ? QuartersUntil(now) : 0;
+  const size_t quarters = clock_ == Clock::kUnset ? 0 : QuartersUntil(now);
   if (quarters > 0) BLOOMKIT_TRY(PassQuarters(quarters));
   time_ = now;
-  has_advanced_ = true;
+  clock_ = Clock::kRunning;
+  if (undated_.has_table()) undated_ = NoTables();
   return BLOOM_OK;
 }
 

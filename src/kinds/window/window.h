@@ -1,6 +1,10 @@
 // The window filter, which forgets. Each quarter of a window has a growing set of its own, its
 // generation, with a fifth of the rate. The newest takes the keys, and the latest five are kept: so
 // a key stays for at least four quarters, and is gone after five.
+//
+// A file may be much older than the keys that are inserted after it is opened. Until the first
+// Advance such keys are *undated*: they go into the newest generation, and also into a set of their
+// own. If that Advance begins a quarter, the set becomes its generation.
 #pragma once
 
 #include "filter/filter.h"
@@ -51,6 +55,12 @@ class WindowFilter : public Filter {
  private:
   static constexpr size_t kGenerations = 5;
 
+  enum class Clock : uint8_t {
+    kUnset,   // the next Advance drops no generation
+    kStored,  // the time is a file's, and new keys are undated
+    kRunning,
+  };
+
   GrowingSet NoTables() const { return {hasher, rate / kGenerations}; }
   GrowingSet &newest() { return generations_.back(); }
   std::span<const GrowingSet> older() const {
@@ -60,6 +70,9 @@ class WindowFilter : public Filter {
     return older_overfull_ ? BLOOM_OVERFULL : generations_.back().status();
   }
   void NoteOlderStatus();
+  // Whether inserts must go to `undated_` too, which is then ready for them.
+  bool TakesUndatedKeys() { return clock_ == Clock::kStored && StartUndated(); }
+  bool StartUndated();
 
   BloomStatus Open(const Blueprint &blueprint, TableSource *source);
   BloomStatus StartGeneration(uint64_t guess, GrowingSet &made) const;
@@ -70,10 +83,11 @@ class WindowFilter : public Filter {
   // The oldest is first.
   std::array<GrowingSet, kGenerations> generations_{NoTables(), NoTables(), NoTables(), NoTables(),
                                                     NoTables()};
+  GrowingSet undated_ = NoTables();  // look-ups have no need of it
   bool older_overfull_ = false;
   uint64_t window_ = 0;
   uint64_t time_ = 0;
-  bool has_advanced_ = false;
+  Clock clock_ = Clock::kUnset;
 };
 
 }  // namespace bloomkit::core
