@@ -92,8 +92,11 @@ static void AttemptGrowth(void) {
   Refuse();
   const BloomStatus status = Apply(&bf, given.op, given.form, &keys, results);
   const Usage usage = Allow();
-  assert_status(status, usage.refusals > 0 ? BLOOM_OVERFULL : BLOOM_OK);
-  assert_int_equal((StatsOf(&bf).flags & BLOOM_FLAG_OVERFULL) != 0, usage.refusals > 0);
+  /* Only memory for packing rows can be refused with no effect on the filter. */
+  const bool is_harmed =
+      usage.refusals > 0 && (status != BLOOM_OK || !SaveAlike(&bf, &given.filter));
+  assert_status(status, is_harmed ? BLOOM_OVERFULL : BLOOM_OK);
+  assert_int_equal((StatsOf(&bf).flags & BLOOM_FLAG_OVERFULL) != 0, is_harmed);
   assert_holds(&bf, 0, keys.count);
   AssertReopensHonestly(&bf);
   assert_status(InsertRange(&bf, keys.count, 100), status);
@@ -110,7 +113,10 @@ TEST(FailedGrowthStoresTheKeyAndSaysOverfull) {
                              .rate = way % 3 ? 0.01 : 1e-3);
     given.op = way / 2 % 2 ? OP_INSERT_IS_NEW : OP_INSERT;
     given.form = way % 2 ? MANY_U64 : ONE_U64;
+    given.filter = MakeFilter(&given.options);
+    assert_ok(InsertRange(&given.filter, 0, keys.count));
     RefuseEachRequest(AttemptGrowth);
+    BloomFilterDestroy(&given.filter);
   }
   FreeKeys(&keys);
   free(results);

@@ -67,8 +67,9 @@ TEST_ON_EACH_KERNEL(EveryWayInGivesAnEqualObject) {
         BloomFilterStats expected = StatsOf(&original.filter);
         if (IsReadOnly(way)) expected.flags |= BLOOM_FLAG_READ_ONLY;
         const BloomFilterStats stats = StatsOf(&opened.filter);
-        /* A side table that is read gets just the room that it needs. */
-        if (HasSideEntries(bytes)) expected.byte_size = stats.byte_size;
+        /* A side table that is read gets just the room that it needs, and a view packs no rows. */
+        if (HasSideEntries(bytes) || (IsReadOnly(way) && Grows(sample)))
+          expected.byte_size = stats.byte_size;
         assert_memory_equal(&stats, &expected, sizeof stats);
       }
       DestroyObject(&opened);
@@ -118,6 +119,8 @@ TEST_ON_EACH_KERNEL(ASaveTakesOnlyItsShareOfABuffer) {
 
 /* Enough to overfill a filter of fixed size, and to make the others grow. */
 static void GoOn(Object *object) {
+  if (IsKind(object->sample, "window"))
+    assert_ok(BloomFilterAdvance(&object->filter, StatsOf(&object->filter).time));
   AddKeys(object, kSampleKeys, 1500);
   if (IsKind(object->sample, "window")) assert_ok(BloomFilterAdvance(&object->filter, 1600));
   if (Grows(object->sample)) AddIntegers(&object->filter, 10000, 18000);

@@ -1,4 +1,5 @@
-# Growing filters under merges and chosen keys. Their other tests are in core.
+# Growing filters under a host's allocator, merges and chosen keys. Their other tests are in core.
+add_core_suite(growing_memory)
 add_core_suite(growing_merges)
 
 # The crowds' test counts the steps of the overflow table, in a copy of it that reports each branch.

@@ -41,8 +41,12 @@ void ForEachDescendant(Fingerprint entry, uint32_t buckets, const Visitor &visit
 
 BloomStatus FingerprintTable::CopyFrom(const FingerprintTable &other) {
   BLOOMKIT_TRY(Init(other.count_, other.check_width()));
-  slots_.CopyFrom(other.slots_, count_);
-  if (check_width() > 0) checks_.CopyFrom(other.checks_, count_);
+  if (other.packed_ != nullptr) {
+    CopyRowsFrom(*other.packed_);
+  } else {
+    slots_.CopyFrom(other.slots_, count_);
+    if (check_width() > 0) checks_.CopyFrom(other.checks_, count_);
+  }
   saturated_ = other.saturated_;
   return overflow_.CopyFrom(other.overflow_);
 }
@@ -75,8 +79,11 @@ bool FingerprintTable::IsSound(std::span<const TableEntry, 3> entries) {
 }
 
 BloomStatus FingerprintTable::Write(TableSink &sink) const {
-  BLOOMKIT_TRY(slots_.Write(buckets(), sink));
-  if (check_width() > 0) BLOOMKIT_TRY(checks_.Write(buckets(), sink));
+  FingerprintTable unpacked;
+  if (packed_ != nullptr) BLOOMKIT_TRY(unpacked.CopyFrom(*this));
+  const FingerprintTable &whole = packed_ != nullptr ? unpacked : *this;
+  BLOOMKIT_TRY(whole.slots_.Write(buckets(), sink));
+  if (check_width() > 0) BLOOMKIT_TRY(whole.checks_.Write(buckets(), sink));
   return overflow_.Write(sink);
 }
 
@@ -99,9 +106,9 @@ template <class Visitor>
 void FingerprintTable::ForEachOf(uint32_t node, const Visitor &visit) const {
   const uint32_t row = RowOf(node);
   for (uint32_t i = 0; i < kLineSlots; ++i) {
-    const uint16_t slot = SlotAt(view_.Slots(row), i);
+    const uint16_t slot = SlotIn(row, i);
     if (slot == 0) return;
-    visit(Fingerprint{node, slot, view_.CheckAt(row, i)});
+    visit(Fingerprint{node, slot, CheckIn(row, i)});
   }
   overflow_.ForEachOf(node, visit);
 }
@@ -121,7 +128,7 @@ FingerprintTable::Survey FingerprintTable::TakeSurvey() const {
 
 bool FingerprintTable::IsEmpty() const {
   for (uint32_t row = 0, rows = buckets(); row < rows; ++row) {
-    if (SlotAt(view_.Slots(row), 0) != 0) return false;
+    if (SlotIn(row, 0) != 0) return false;
   }
   return true;
 }

@@ -33,7 +33,7 @@ void FingerprintTable::UpdateView() {
   view_.check_chunks = checks_.chunks();
   view_.check_width = checks_.row_bytes() / CheckRow::BytesFor(1);
   view_.SetCount(count_);
-  calls_ = view_.check_width == 0 ? loops_.plain : loops_.checked;
+  if (packed_ == nullptr) calls_ = view_.check_width == 0 ? loops_.plain : loops_.checked;
 }
 
 BloomStatus FingerprintTable::Init(uint32_t buckets, uint32_t check_width) {
@@ -43,6 +43,7 @@ BloomStatus FingerprintTable::Init(uint32_t buckets, uint32_t check_width) {
 }
 
 uint64_t FingerprintTable::byte_size() const {
+  if (packed_ != nullptr) return packed_->byte_size() + overflow_.byte_size();
   return uint64_t{count_} * (kCacheLine + checks_.row_bytes()) + overflow_.byte_size();
 }
 
@@ -53,16 +54,22 @@ int FingerprintTable::SearchFully(const FingerprintView &view, Digest digest, bo
   return static_cast<const FingerprintTable *>(view.table)->Search(key, adds) ? 1 : 0;
 }
 
+// As in FingerprintLoops. A packed row's first empty slot is just past its end.
+uint32_t FingerprintTable::Candidates(uint32_t row, uint16_t slot) const {
+  if (packed_ == nullptr) return loops_.candidates(view_.Slots(row), slot);
+  return loops_.candidates(packed_->Slots(row), slot) |
+         static_cast<uint32_t>(uint64_t{1} << packed_->Length(row));
+}
+
 // Whether one entry matches every key that this one does. If not, and `adds`, it is added.
 bool FingerprintTable::Search(Fingerprint entry, bool adds) const {
   const uint32_t row = RowOf(entry.node);
-  uint32_t candidates = loops_.candidates(view_.Slots(row), entry.slot);
+  uint32_t candidates = Candidates(row, entry.slot);
   for (; candidates != 0; candidates &= candidates - 1) {
     const auto i = static_cast<uint32_t>(std::countr_zero(candidates));
-    const uint16_t stored = SlotAt(view_.Slots(row), i);
+    const uint16_t stored = SlotIn(row, i);
     if (stored == 0) break;
-    if (SlotCovers(stored, entry.slot) && CheckCovers(view_.CheckAt(row, i), entry.check))
-      return true;
+    if (SlotCovers(stored, entry.slot) && CheckCovers(CheckIn(row, i), entry.check)) return true;
   }
   if (candidates == 0 && overflow_.Covers(entry)) return true;
   if (adds) Put(entry, static_cast<uint32_t>(std::countr_zero(candidates)));
@@ -77,17 +84,21 @@ void FingerprintTable::Append(Fingerprint entry) {
   Put(entry, first());
 }
 
-// In slot `i` of its bucket, or if that is kLineSlots, in the overflow.
 void FingerprintTable::Put(Fingerprint entry, uint32_t i) const {
-  if (i == kLineSlots) {
-    if (overflow_.Add(entry) == BLOOM_OK) return;
-    // Without memory, the only way to keep the key is to make its bucket match every key.
-    saturated_ = true;
-    entry = {entry.node, kVoidSlot, 0};
-    i = 0;
-  }
-  if (view_.check_width > 0) view_.Checks(RowOf(entry.node)).Set(i, entry.check);
-  StoreLittle(view_.Slots(RowOf(entry.node)) + 2 * i, entry.slot);
+  if (TryPut(entry, i) == BLOOM_OK) return;
+  // Without memory, the only way to keep the key is to make its bucket match every key.
+  saturated_ = true;
+  TryPut({entry.node, kVoidSlot, 0}, 0);
+}
+
+// In slot `i` of its bucket, or if that is kLineSlots, in the overflow. Slot 0 needs no memory.
+BloomStatus FingerprintTable::TryPut(Fingerprint entry, uint32_t i) const {
+  if (i == kLineSlots) return overflow_.Add(entry);
+  const uint32_t row = RowOf(entry.node);
+  if (packed_ != nullptr) return packed_->Set(row, i, entry.slot, entry.check);
+  if (view_.check_width > 0) view_.Checks(row).Set(i, entry.check);
+  StoreLittle(view_.Slots(row) + 2 * i, entry.slot);
+  return BLOOM_OK;
 }
 
 // ---- Growth ----
@@ -102,6 +113,7 @@ BloomStatus FingerprintTable::Reserve(uint32_t buckets) {
 BloomStatus FingerprintTable::GrowTo(uint32_t buckets) {
   constexpr uint32_t kLookahead = 16;
   if (buckets <= count_) return BLOOM_OK;
+  BLOOMKIT_TRY(Unpack());
   BLOOMKIT_TRY(Reserve(buckets));
   for (uint32_t node = count_; node < buckets; ++node) {
     if (node < buckets - kLookahead) {
@@ -134,6 +146,7 @@ void FingerprintTable::Split(uint32_t node) {
 
 BloomStatus FingerprintTable::Widen(uint32_t check_width) {
   if (check_width <= view_.check_width) return BLOOM_OK;
+  BLOOMKIT_TRY(Unpack());
   RowArray wider(CheckRow::BytesFor(check_width));
   BLOOMKIT_TRY(wider.Reserve(count_));
   const FingerprintView after{.check_chunks = wider.chunks(), .check_width = check_width};

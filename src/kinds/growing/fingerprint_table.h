@@ -3,13 +3,14 @@
 #pragma once
 
 #include "kinds/growing/overflow_table.h"
+#include "kinds/growing/packed_rows.h"
 #include "kinds/growing/row_array.h"
 
 namespace bloomkit::core {
 
 class FingerprintTable {
  public:
-  static constexpr uint32_t kFewestBuckets = 224;
+  static constexpr uint32_t kFewestBuckets = PackedRows::kRows;
   static constexpr uint32_t kMostCheckWidth = 57;
 
   // The keys that so many buckets are meant to hold. The fullest then have 27 of their 32 slots in
@@ -48,7 +49,9 @@ class FingerprintTable {
   // ---- Keys, as in FingerprintLoops ----
   int Test(Digest digest) const { return calls_.test(view_, digest); }
   int Add(Digest digest) { return 1 - calls_.add(view_, digest); }  // whether the key was new
-  void Prefetch(Digest digest) const { view_.PrefetchBucket(digest); }
+  void Prefetch(Digest digest) const {
+    if (packed_ == nullptr) view_.PrefetchBucket(digest);
+  }
   void FindMany(Digests digests, size_t count, uint8_t *found) const {
     calls_.find_many(view_, digests, count, found);
   }
@@ -62,6 +65,11 @@ class FingerprintTable {
   void Clear(uint32_t buckets);                           // leaves that many, and needs no memory
   void Fill();                                            // makes every key match; it must be empty
 
+  // If it has the fewest buckets, it keeps them in little memory until it next changes its size.
+  // Its answers and its file stay the same. A copy is not packed. Clear, Fill and Absorb need one
+  // that is not.
+  void Pack();
+
   // Takes the other's keys too, and adds to `keys`, its own count, those that it lacked. After a
   // failure it is fit only to be destroyed.
   [[nodiscard]] BloomStatus Absorb(const FingerprintTable &other, uint64_t &keys);
@@ -69,11 +77,25 @@ class FingerprintTable {
  private:
   BloomStatus Reserve(uint32_t buckets);
   void UpdateView();
+  BloomStatus Unpack();
+  void CopyRowsFrom(const PackedRows &packed);
+
+  // These three serve packed rows too.
+  uint16_t SlotIn(uint32_t row, uint32_t i) const {
+    if (packed_ == nullptr) return SlotAt(view_.Slots(row), i);
+    return i < packed_->Length(row) ? SlotAt(packed_->Slots(row), i) : uint16_t{0};
+  }
+  uint64_t CheckIn(uint32_t row, uint32_t i) const {
+    return packed_ == nullptr ? view_.CheckAt(row, i) : packed_->CheckAt(row, i);
+  }
+  uint32_t Candidates(uint32_t row, uint16_t slot) const;
+
   void Split(uint32_t node);
   static int SearchFully(const FingerprintView &view, Digest digest, bool adds);
   bool Search(Fingerprint entry, bool adds) const;
   void Append(Fingerprint entry);
   void Put(Fingerprint entry, uint32_t i) const;
+  BloomStatus TryPut(Fingerprint entry, uint32_t i) const;
   template <class Visitor>
   void ForEachOf(uint32_t node, const Visitor &visit) const;
 
@@ -84,6 +106,7 @@ class FingerprintTable {
   uint32_t count_ = 0;
   RowArray slots_{kCacheLine};
   RowArray checks_{0};
+  Owned<PackedRows> packed_;  // in place of those two, or null
 
   // The kernels change these through SearchFully, which serves look-ups too.
   mutable bool saturated_ = false;

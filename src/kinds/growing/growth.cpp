@@ -47,6 +47,16 @@ void GrowingSet::AdmitMoreKeys() {
     total = budget_.keys() + kKeysBetweenAttempts;  // full buckets send them to the overflow
   }
   budget_.Admit(total, buckets_before, fingerprints_->check_width());
+  PackIfSmall();
+}
+
+// Packed rows are slower. They are worth it where whole rows would be most of the set's memory,
+// although the caller's guess asked for a small one.
+void GrowingSet::PackIfSmall() {
+  const bool has_small_guess =
+      stages_.size() > 0 && stages_.first().capacity > 0 &&
+      stages_.byte_size() < FingerprintTable::kFewestBuckets * kCacheLine / 2;
+  if (has_small_guess && fingerprints_ != nullptr) fingerprints_->Pack();
 }
 
 // Readies the table for at least one more key.

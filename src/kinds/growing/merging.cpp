@@ -138,6 +138,7 @@ BloomStatus GrowingSet::Merge(const GrowingSet &other) {
     budget_.Count(keys - budget_.keys());
   }
   RestartBudget(MeasureRate());
+  PackIfSmall();
   return status();
 }
 

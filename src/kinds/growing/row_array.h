@@ -1,5 +1,5 @@
-// An array of equal rows, which lie in chunks of kChunkRows. It grows by adding chunks, so once the
-// first is whole, no row is ever copied or moved.
+// An array of equal rows, which lie in chunks of kChunkRows. A whole chunk never moves, so growing
+// copies at most a part of one.
 #pragma once
 
 #include "kernels/fingerprints/buckets.h"
@@ -26,26 +26,26 @@ class RowArray {
   [[nodiscard]] BloomStatus Write(uint32_t rows, TableSink &sink) const;
 
  private:
-  // One allocation. The first may hold a part of a chunk, and the others hold whole ones.
+  // One allocation, from the start of a chunk. If it ends within a chunk, then a newer extent takes
+  // over that chunk.
   struct Extent {
+    ~Extent();
+
+    uint32_t first_row = 0;
     Storage storage;
-    Owned<Extent> next;
+    Owned<Extent> older;
   };
 
   std::span<uint8_t> Chunk(uint32_t first_row, uint32_t rows) const;
-  BloomStatus ReserveDirectory(uint64_t rows);
-  void ListChunks(Storage &extent, uint32_t first_row);
+  uint64_t CapacityFor(uint32_t rows) const;
+  BloomStatus AddExtent(uint32_t first_row, Storage storage);
   void MakePagesHuge(uint32_t rows);
-  BloomStatus Extend(uint32_t rows);
-  BloomStatus ResizeFirst(uint64_t rows);
-  BloomStatus AddExtent(uint32_t rows);
 
   uint32_t row_bytes_;
   uint32_t capacity_ = 0;
-  size_t huge_bytes_ = 0;  // of the last extent
+  size_t huge_bytes_ = 0;  // of the newest extent
   Storage directory_;      // a pointer for each chunk
-  Storage first_;
-  Owned<Extent> later_;  // newest first
+  Owned<Extent> newest_;
 };
 
 }  // namespace bloomkit::core

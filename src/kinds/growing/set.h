@@ -96,6 +96,7 @@ class GrowingSet {
   bool StartFingerprints();
   void AdmitMoreKeys();
   BloomStatus GrowFingerprints();
+  void PackIfSmall();
 
   double MeasureRate() const;
   void RestartBudget(double present_rate);

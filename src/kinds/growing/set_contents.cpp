@@ -22,6 +22,7 @@ BloomStatus GrowingSet::Open(const SetEntries &entries, TableSource *source) {
   first_buckets_ = static_cast<uint32_t>(summary.first_buckets);
   budget_.Restart(summary.keys, summary.admitted, summary.spent);
   if (is_overfilled) budget_.Fail();
+  if (source != nullptr && !source->borrows()) PackIfSmall();
   return BLOOM_OK;
 }
 
@@ -31,7 +32,9 @@ BloomStatus GrowingSet::CopyFrom(const GrowingSet &other) {
   BLOOMKIT_TRY(stages_.CopyFrom(other.stages_));
   if (other.fingerprints_ == nullptr) return BLOOM_OK;
   BLOOMKIT_TRY(MakeOwned(fingerprints_));
-  return fingerprints_->CopyFrom(*other.fingerprints_);
+  BLOOMKIT_TRY(fingerprints_->CopyFrom(*other.fingerprints_));
+  PackIfSmall();
+  return BLOOM_OK;
 }
 
 void GrowingSet::Describe(Directory &tables) const {
