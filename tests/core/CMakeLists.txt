@@ -1,6 +1,6 @@
 # The bitmap and the filters, through the public headers.
 add_library(core_fixtures STATIC fixtures/basics.c fixtures/filters.c fixtures/key_forms.c
-                                 fixtures/measure.c fixtures/run_threads.c)
+                                 fixtures/measure.c fixtures/race.c fixtures/run_threads.c)
 target_link_libraries(core_fixtures PUBLIC test_support)
 # Plain declarations suit the static library, and a DLL's import library too.
 target_compile_definitions(core_fixtures PRIVATE BLOOM_STATIC)

@@ -1,62 +1,32 @@
 /* Concurrent filters, atomic bitmap calls and shared readers. ThreadSanitizer runs this too. */
-#include <stdatomic.h>
-
-#include "fixtures/filters.h"
-#include "fixtures/run_threads.h"
+#include "fixtures/race.h"
 
 enum { kEach = 4000, kKeys = THREADS * kEach, kBatch = 100 };
 
-typedef struct Shared {
-  BloomFilter bf;
-  Bitmap bm;
-  uint64_t *keys;
-  atomic_size_t inserted[THREADS]; /* how many of each thread's inserts have returned */
-  atomic_int told_new[kEach];
-  atomic_int mistakes;
-} Shared;
-
-static Shared *MakeShared(BloomFilter bf) {
-  Shared *shared = NEW_ARRAY(Shared, 1);
-  shared->bf = bf;
-  shared->keys = MakeRange(0, kKeys);
-  assert_ok(BitmapInit(&shared->bm, kKeys));
-  return shared;
+static bool FindsAll(const BloomFilter *bf, const uint64_t *keys) {
+  return CountMissing(bf, keys, kBatch) == 0 && BloomFilterIsExistU64(bf, keys[kBatch - 1]);
 }
 
-static void RunWithoutMistakes(void (*task)(size_t, void *), Shared *shared) {
-  RunThreads(task, shared);
-  assert_int_equal(atomic_load(&shared->mistakes), 0);
-}
-
-static void FreeShared(Shared *shared) {
-  BloomFilterDestroy(&shared->bf);
-  BitmapDestroy(&shared->bm);
-  free(shared->keys);
-  free(shared);
-}
-
-static bool FindsAll(const Shared *shared, const uint64_t *keys) {
-  uint8_t found[kBatch];
-  return BloomFilterIsExistManyU64(&shared->bf, keys, kBatch, found) == BLOOM_OK &&
-         memchr(found, 0, kBatch) == NULL && BloomFilterIsExistU64(&shared->bf, keys[kBatch - 1]);
+static Race *NewRaceWithBitmap(BloomFilter bf) {
+  Race *race = NewRace(bf, kKeys);
+  assert_ok(BitmapInit(&race->bm, kKeys));
+  return race;
 }
 
 /* Each thread inserts its own keys, and looks up the latest that its neighbour has finished. */
-static void InsertAndWatch(size_t thread, void *context) {
-  Shared *shared = context;
+static void InsertAndWatch(size_t thread, Race *race) {
   const size_t neighbour = (thread + 1) % THREADS;
   for (size_t done = 0; done < kEach; done += kBatch) {
-    const uint64_t *own = shared->keys + thread * kEach + done;
+    const uint64_t *own = race->keys + thread * kEach + done;
     if (done / kBatch % 2 == 0) {
-      shared->mistakes += BloomFilterInsertManyU64(&shared->bf, own, kBatch);
+      expect_ok(BloomFilterInsertManyU64(&race->bf, own, kBatch));
     } else {
-      for (size_t i = 0; i < kBatch; ++i)
-        shared->mistakes += BloomFilterInsertU64(&shared->bf, own[i]);
+      for (size_t i = 0; i < kBatch; ++i) expect_ok(BloomFilterInsertU64(&race->bf, own[i]));
     }
-    shared->inserted[thread] = done + kBatch;
-    const size_t theirs = shared->inserted[neighbour];
+    race->progress[thread] = done + kBatch;
+    const size_t theirs = race->progress[neighbour];
     if (theirs == 0) continue;
-    shared->mistakes += !FindsAll(shared, shared->keys + neighbour * kEach + theirs - kBatch);
+    expect(FindsAll(&race->bf, race->keys + neighbour * kEach + theirs - kBatch));
   }
 }
 
@@ -65,118 +35,102 @@ TEST_ON_EACH_KERNEL(AKeyWhoseInsertHasReturnedIsFound) {
   const double rates[] = {1e-2, 1e-6, 1e-18};
   FOR_EACH(double, rate, rates) {
     const uint64_t capacity = *rate == 1e-18 ? 2 * kKeys : kKeys;
-    Shared *shared =
-        MakeShared(FILTER(.keys = capacity, .rate = *rate, .flags = BLOOM_FLAG_CONCURRENT));
-    RunWithoutMistakes(InsertAndWatch, shared);
+    Race *race =
+        NewRace(FILTER(.keys = capacity, .rate = *rate, .flags = BLOOM_FLAG_CONCURRENT), kKeys);
+    RunRace(InsertAndWatch, race);
     BloomFilter alone = FILTER(.keys = capacity, .rate = *rate);
     assert_ok(InsertRange(&alone, 0, kKeys));
-    assert_same_filter(&shared->bf, &alone);
+    assert_same_filter(&race->bf, &alone);
     BloomFilterDestroy(&alone);
-    FreeShared(shared);
+    FreeRace(race);
   }
 }
 
 /* All threads insert the same keys at the same moment: half singly, and half in batches. */
-static void RaceToInsert(size_t thread, void *context) {
-  Shared *shared = context;
+static void RaceToInsert(size_t thread, Race *race) {
   for (size_t first = 0; first < kEach; first += kBatch) {
-    uint8_t is_new[kBatch];
     MeetThreads();
-    if (thread % 2 == 0) {
-      shared->mistakes +=
-          BloomFilterInsertIsNewManyU64(&shared->bf, shared->keys + first, kBatch, is_new);
-    }
-    for (size_t i = 0; i < kBatch; ++i) {
-      int one_is_new = 0;
-      shared->mistakes +=
-          BloomFilterInsertIsNewU64(&shared->bf, shared->keys[first + i], &one_is_new);
-      shared->mistakes += thread % 2 == 0 && one_is_new; /* it began after the batch returned */
-      shared->told_new[first + i] += thread % 2 == 0 ? is_new[i] : one_is_new;
-    }
+    InsertAndTally(race, first, kBatch, thread % 2 == 1);
+    expect(FindsAll(&race->bf, race->keys + first));
+    InsertAndTally(race, first, kBatch, true); /* which must add nothing to the counts */
   }
 }
 
 TEST_ON_EACH_KERNEL(InARaceExactlyOneThreadIsToldNew) {
-  Shared *shared = MakeShared(FILTER(.keys = kKeys, .rate = 1e-9, .flags = BLOOM_FLAG_CONCURRENT));
-  RunWithoutMistakes(RaceToInsert, shared);
-  for (size_t i = 0; i < kEach; ++i) assert_int_equal(atomic_exchange(&shared->told_new[i], 0), 1);
-  RunWithoutMistakes(RaceToInsert, shared);
-  for (size_t i = 0; i < kEach; ++i) assert_int_equal(atomic_load(&shared->told_new[i]), 0);
-  FreeShared(shared);
+  Race *race = NewRace(FILTER(.keys = kKeys, .rate = 1e-9, .flags = BLOOM_FLAG_CONCURRENT), kKeys);
+  RunRace(RaceToInsert, race);
+  AssertToldNew(race, 0, kEach, 1, 1);
+  RunRace(RaceToInsert, race);
+  AssertToldNew(race, 0, kEach, 0, 0);
+  FreeRace(race);
 }
 
 /* Together the threads bring the filter to its capacity, then to a quarter more, then go on. */
-static void Overfill(size_t thread, void *context) {
-  Shared *shared = context;
+static void Overfill(size_t thread, Race *race) {
   const size_t share = kEach / 2;
   for (size_t i = 0; i < kEach; ++i) {
     if (i == share || i == share + share / 4) MeetThreads();
-    const BloomStatus status = BloomFilterInsertU64(&shared->bf, shared->keys[thread * kEach + i]);
-    if (i < share) shared->mistakes += status != BLOOM_OK;
-    if (i >= share + share / 4) shared->mistakes += status != BLOOM_OVERFULL;
+    const BloomStatus status = BloomFilterInsertU64(&race->bf, race->keys[thread * kEach + i]);
+    if (i < share) expect_ok(status);
+    if (i >= share + share / 4) expect(status == BLOOM_OVERFULL);
   }
 }
 
 TEST_ON_EACH_KERNEL(EveryThreadIsWarnedOfAnOverfullFilter) {
-  Shared *shared = MakeShared(FILTER(.keys = kKeys / 2, .flags = BLOOM_FLAG_CONCURRENT));
-  RunWithoutMistakes(Overfill, shared);
-  assert_holds(&shared->bf, 0, kKeys);
-  FreeShared(shared);
+  Race *race = NewRace(FILTER(.keys = kKeys / 2, .flags = BLOOM_FLAG_CONCURRENT), kKeys);
+  RunRace(Overfill, race);
+  assert_holds(&race->bf, 0, kKeys);
+  FreeRace(race);
 }
 
-static void Read(size_t thread, void *context) {
-  Shared *shared = context;
+static void Read(size_t thread, Race *race) {
   BloomFilterStats stats = {.struct_size = sizeof stats};
   BloomFilter copy;
-  shared->mistakes += !FindsAll(shared, shared->keys + thread);
-  shared->mistakes +=
-      BloomFilterGetStats(&shared->bf, &stats) + BloomFilterCopy(&copy, &shared->bf);
-  shared->mistakes += BitmapCount(&shared->bm) != 0;
+  expect(FindsAll(&race->bf, race->keys + thread));
+  expect(BloomFilterGetStats(&race->bf, &stats) == BLOOM_OK &&
+         BloomFilterCopy(&copy, &race->bf) == BLOOM_OK);
+  expect(BitmapCount(&race->bm) == 0);
   BloomFilterDestroy(&copy);
 }
 
 TEST_ON_EACH_KERNEL(AnyObjectTakesManyReaders) {
   FOR_EACH(Variant, variant, kVariants) {
-    Shared *shared = MakeShared(MakeVariant(variant, 1000));
-    assert_ok(InsertRange(&shared->bf, 0, 1000));
-    RunWithoutMistakes(Read, shared);
-    FreeShared(shared);
+    Race *race = NewRaceWithBitmap(MakeVariant(variant, 1000));
+    assert_ok(InsertRange(&race->bf, 0, 1000));
+    RunRace(Read, race);
+    FreeRace(race);
   }
 }
 
-static void RaceToSet(size_t thread, void *context) {
+static void RaceToSet(size_t thread, Race *race) {
   (void)thread;
-  Shared *shared = context;
   for (size_t i = 0; i < kEach; ++i) {
     int was_set = -1;
     if (i % kBatch == 0) MeetThreads();
-    shared->mistakes += BitmapAtomicTestAndSet(&shared->bm, i, &was_set);
-    shared->told_new[i] += !was_set;
+    expect_ok(BitmapAtomicTestAndSet(&race->bm, i, &was_set));
+    race->told_new[i] += !was_set;
   }
 }
 
 TEST_ON_EACH_KERNEL(ExactlyOneThreadWinsEachBit) {
-  Shared *shared = MakeShared((BloomFilter){NULL});
-  RunWithoutMistakes(RaceToSet, shared);
-  for (size_t i = 0; i < kEach; ++i) assert_int_equal(atomic_load(&shared->told_new[i]), 1);
-  assert_int_equal(BitmapCount(&shared->bm), kEach);
-  FreeShared(shared);
+  Race *race = NewRaceWithBitmap((BloomFilter){NULL});
+  RunRace(RaceToSet, race);
+  AssertToldNew(race, 0, kEach, 1, 1);
+  assert_int_equal(BitmapCount(&race->bm), kEach);
+  FreeRace(race);
 }
 
 /* Each thread has a bit of its own in one byte. */
-static void Toggle(size_t thread, void *context) {
-  Shared *shared = context;
-  int mistakes = 0;
+static void Toggle(size_t thread, Race *race) {
   for (int i = 0; i < 20001; ++i) {
-    mistakes += BitmapAtomicTest(&shared->bm, thread) != i % 2;
-    mistakes += (i % 2 == 0 ? BitmapAtomicSet : BitmapAtomicUnset)(&shared->bm, thread);
+    expect(BitmapAtomicTest(&race->bm, thread) == i % 2);
+    expect_ok((i % 2 == 0 ? BitmapAtomicSet : BitmapAtomicUnset)(&race->bm, thread));
   }
-  shared->mistakes += mistakes;
 }
 
 TEST_ON_EACH_KERNEL(NeighbouringBitsLoseNoWrite) {
-  Shared *shared = MakeShared((BloomFilter){NULL});
-  RunWithoutMistakes(Toggle, shared);
-  assert_int_equal(BitmapCount(&shared->bm), THREADS);
-  FreeShared(shared);
+  Race *race = NewRaceWithBitmap((BloomFilter){NULL});
+  RunRace(Toggle, race);
+  assert_int_equal(BitmapCount(&race->bm), THREADS);
+  FreeRace(race);
 }

@@ -1,13 +1,8 @@
 /* Many readers may start at once after the last insert, although keys still wait in the queue. */
-#include "core/fixtures/run_threads.h"
+#include "core/fixtures/race.h"
 #include "kinds.h"
 
 enum { kFirstKeys = 100000, kRounds = 60, kRun = 211 };
-
-typedef struct Shared {
-  BloomFilter bf;
-  size_t faults[THREADS];
-} Shared;
 
 /* Whether a read of one sort finds the key. */
 static bool Finds(const BloomFilter *bf, uint64_t key, size_t sort) {
@@ -25,27 +20,26 @@ static bool Finds(const BloomFilter *bf, uint64_t key, size_t sort) {
   }
 }
 
-static void InsertThenRead(size_t thread, void *context) {
-  Shared *shared = context;
+static void InsertThenRead(size_t thread, Race *race) {
   for (size_t round = 0; round < kRounds; ++round) {
     const uint64_t first = ABSENT + round * 2 * kRun;
     const uint64_t end = first + kRun + round;
     for (uint64_t key = first; thread == round % THREADS && key < end; ++key) {
-      shared->faults[thread] += BloomFilterInsertU64(&shared->bf, key) != BLOOM_OK;
+      expect_ok(BloomFilterInsertU64(&race->bf, key));
     }
     MeetThreads();
-    shared->faults[thread] += !Finds(&shared->bf, end - 1 - thread, round / 2 + round % 2 * thread);
+    expect(Finds(&race->bf, end - 1 - thread, round / 2 + round % 2 * thread));
     MeetThreads();
   }
 }
 
-TEST(EveryReaderFindsTheLatestKeys) {
+/* ThreadSanitizer sees the stores of only the portable kernel. */
+TEST_ON_EACH_KERNEL(EveryReaderFindsTheLatestKeys) {
   FOR_EACH(BloomFilterOptions, kind, kDigestKinds) {
     if (kind->kind == BLOOM_KIND_STATIC) continue;
-    Shared shared = {.bf = MakeKind(kind, Grows(kind) ? 0 : 10 * kFirstKeys, BLOOM_KEYS_UNTYPED)};
-    if (Grows(kind)) assert_ok(InsertRange(&shared.bf, 0, kFirstKeys));
-    RunThreads(InsertThenRead, &shared);
-    for (size_t thread = 0; thread < THREADS; ++thread) assert_int_equal(shared.faults[thread], 0);
-    BloomFilterDestroy(&shared.bf);
+    Race *race = NewRace(MakeKind(kind, Grows(kind) ? 0 : 10 * kFirstKeys, BLOOM_KEYS_UNTYPED), 0);
+    if (Grows(kind)) assert_ok(InsertRange(&race->bf, 0, kFirstKeys));
+    RunRace(InsertThenRead, race);
+    FreeRace(race);
   }
 }

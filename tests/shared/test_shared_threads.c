@@ -1,78 +1,48 @@
 /* Threads on concurrent and shared objects, beyond core/test_concurrency.c. ThreadSanitizer runs
- * this too. */
-#include "core/fixtures/run_threads.h"
+ * this too. It does not see stores of wide vectors, so filters race on every kernel. */
+#include "core/fixtures/race.h"
 #include "shared/live.h"
 
-/* A batch is large enough to be grouped by lock. */
 enum { kBatch = 1000, kKeys = 6 * kBatch };
 
-typedef struct Race {
-  BloomFilter bf;
-  Bitmap bm;
-  BloomFilterOptions options;
-  uint8_t *memory;
-  size_t size;
-  uint64_t *keys;
-  atomic_size_t inserted;
-  atomic_int told_new[kKeys];
-  atomic_int mistakes;
-} Race;
+/* Where the latest shared filter lies. */
+static _Alignas(8) uint8_t memory[2 * MIB];
 
-static Race *NewRace(const BloomFilterOptions *options, bool is_shared) {
+static Race *NewBlockedRace(BloomFilterOptions options, bool is_shared) {
   if (is_shared) SkipUnlessSharingWorks();
-  Race *race = NEW_ARRAY(Race, 1);
-  race->options = *options;
-  race->options.flags = BLOOM_FLAG_CONCURRENT;
-  race->keys = MakeRange(0, kKeys);
-  race->size = SharedSize(options);
-  race->memory = NEW_ARRAY(uint8_t, race->size);
-  assert_ok(is_shared ? BloomFilterOpenSharedMemory(&race->bf, race->memory, race->size, options)
-                      : BloomFilterInitWithOptions(&race->bf, &race->options));
+  options.flags = BLOOM_FLAG_CONCURRENT;
+  memset(memory, 0, sizeof memory);
+  Race *race = NewRace((BloomFilter){NULL}, kKeys);
+  assert_ok(is_shared ? BloomFilterOpenSharedMemory(&race->bf, memory, sizeof memory, &options)
+                      : BloomFilterInitWithOptions(&race->bf, &options));
   return race;
 }
 
-static void Run(void (*task)(size_t, void *), Race *race) {
-  RunThreads(task, race);
-  assert_int_equal(atomic_load(&race->mistakes), 0);
-}
-
-static void FreeRace(Race *race) {
-  BloomFilterDestroy(&race->bf);
-  BitmapDestroy(&race->bm);
-  free(race->memory);
-  free(race->keys);
-  free(race);
-}
-
 /* The same keys at the same moment: one thread singly, and the others in batches of two sizes. */
-static void InsertTheSame(size_t thread, void *context) {
+static void InsertTheSame(size_t thread, Race *race) {
   static const size_t kSizes[THREADS] = {1, 50, kBatch, kBatch};
-  Race *race = context;
   for (size_t first = 0; first < kKeys; first += kSizes[thread]) {
-    uint8_t is_new[kBatch];
     if (first % kBatch == 0) MeetThreads();
-    race->mistakes +=
-        BloomFilterInsertIsNewManyU64(&race->bf, race->keys + first, kSizes[thread], is_new);
-    for (size_t i = 0; i < kSizes[thread]; ++i) race->told_new[first + i] += is_new[i];
+    InsertAndTally(race, first, kSizes[thread], thread == 0);
   }
 }
 
-static void AssertToldNew(bool is_shared, int most) {
+static void RaceToInsert(bool is_shared, int most) {
   const double rates[] = {1e-2, 1e-6, 1e-18}; /* one round, several, and a wide hash */
   FOR_EACH(double, rate, rates) {
     /* So roomy that there is no false positive. */
-    Race *race = NewRace(OPTIONS(.keys = (uint64_t)20 * kKeys, .rate = *rate), is_shared);
-    Run(InsertTheSame, race);
-    for (size_t i = 0; i < kKeys; ++i) assert_in_range(atomic_load(&race->told_new[i]), 1, most);
+    Race *race = NewBlockedRace(*OPTIONS(.keys = (uint64_t)20 * kKeys, .rate = *rate), is_shared);
+    RunRace(InsertTheSame, race);
+    AssertToldNew(race, 0, kKeys, 1, most);
     FreeRace(race);
   }
 }
 
-TEST(OfRacingThreadsExactlyOneIsToldNew) { AssertToldNew(false, 1); }
-TEST(OfRacersOnASharedFilterAtLeastOneIsToldNew) { AssertToldNew(true, THREADS); }
+TEST_ON_EACH_KERNEL(OfRacingThreadsExactlyOneIsToldNew) { RaceToInsert(false, 1); }
+TEST_ON_EACH_KERNEL(OfRacersOnASharedFilterAtLeastOneIsToldNew) { RaceToInsert(true, THREADS); }
 
-/* Large enough to fill each lock's queue several times, and with repeats. */
-TEST(ALargeBatchGivesWhatAPlainFilterDoes) {
+/* Large enough to take several turns at the lock, and with repeats. */
+TEST_ON_EACH_KERNEL(ALargeBatchGivesWhatAPlainFilterDoes) {
   enum { kMany = 140000 };
   uint64_t *keys = MakeNumbers(kMany, kMany, SPREAD_EVEN, 1);
   uint8_t *ours = NEW_ARRAY(uint8_t, kMany);
@@ -96,46 +66,38 @@ TEST(ALargeBatchGivesWhatAPlainFilterDoes) {
   free(theirs);
 }
 
-static bool Holds(const BloomFilter *bf, const uint64_t *keys, size_t count) {
-  uint8_t found[kKeys];
-  return BloomFilterIsExistManyU64(bf, keys, count, found) == BLOOM_OK &&
-         memchr(found, 0, count) == NULL;
-}
-
 /* Thread 0 inserts, and each of the others keeps reading the whole filter in a way of its own. */
-static void InsertOrSnapshot(size_t thread, void *context) {
-  Race *race = context;
-  MeetThreads();
-  for (size_t i = 0; thread == 0 && i < kKeys; race->inserted = ++i) {
-    race->mistakes += BloomFilterInsertU64(&race->bf, race->keys[i]);
+static void InsertOrSnapshot(size_t thread, Race *race) {
+  for (size_t i = 0; thread == 0 && i < kKeys; race->progress[0] = ++i) {
+    expect_ok(BloomFilterInsertU64(&race->bf, race->keys[i]));
   }
   const size_t size = (size_t)BloomFilterSavedSize(&race->bf);
   uint8_t *saved = malloc(size);
   for (size_t before = 0; thread > 0 && before < kKeys;) {
-    before = race->inserted;
+    before = race->progress[0];
     BloomFilter snapshot = {NULL};
     BloomFilterStats stats = {.struct_size = sizeof stats};
     if (thread == 1) {
-      race->mistakes += BloomFilterGetStats(&race->bf, &stats);
-      race->mistakes += stats.estimated_keys < 0.9 * (double)before - 2;
+      expect_ok(BloomFilterGetStats(&race->bf, &stats));
+      expect(stats.estimated_keys >= 0.9 * (double)before - 2);
       continue;
     }
     if (thread == 2) {
-      race->mistakes += BloomFilterCopy(&snapshot, &race->bf);
+      expect_ok(BloomFilterCopy(&snapshot, &race->bf));
     } else {
-      race->mistakes += BloomFilterSaveBuffer(&race->bf, saved, size);
-      race->mistakes += BloomFilterLoadBuffer(&snapshot, saved, size, NULL);
+      expect_ok(BloomFilterSaveBuffer(&race->bf, saved, size));
+      expect_ok(BloomFilterLoadBuffer(&snapshot, saved, size, NULL));
     }
-    race->mistakes += !Holds(&snapshot, race->keys, before);
+    expect(CountMissing(&snapshot, race->keys, before) == 0);
     BloomFilterDestroy(&snapshot);
   }
   free(saved);
 }
 
-TEST(SaveCopyAndStatisticsWorkBesideInserts) {
+TEST_ON_EACH_KERNEL(SaveCopyAndStatisticsWorkBesideInserts) {
   for (int is_shared = 0; is_shared < 2; ++is_shared) {
-    Race *race = NewRace(OPTIONS(.keys = kKeys), is_shared);
-    Run(InsertOrSnapshot, race);
+    Race *race = NewBlockedRace(*OPTIONS(.keys = kKeys), is_shared);
+    RunRace(InsertOrSnapshot, race);
     FreeRace(race);
   }
 }
@@ -157,43 +119,45 @@ static int64_t WriteAndInsert(const void *bytes, size_t size, void *context) {
 
 TEST(AnInsertInTheMiddleOfASaveLeavesItsChecksumRight) {
   for (int way = 0; way < 3; ++way) { /* concurrent, shared, and a view of a shared one */
-    Race *race = NewRace(OPTIONS(.keys = kKeys), way > 0);
+    Race *race = NewBlockedRace(*OPTIONS(.keys = kKeys), way > 0);
+    const size_t size = SharedSize(OPTIONS(.keys = kKeys));
     BloomFilter view = {NULL};
-    if (way == 2) assert_ok(BloomFilterView(&view, race->memory, race->size, NULL));
-    uint8_t *saved = NEW_ARRAY(uint8_t, race->size);
+    if (way == 2) assert_ok(BloomFilterView(&view, memory, size, NULL));
+    uint8_t *saved = NEW_ARRAY(uint8_t, size);
     Meddler meddler = {&race->bf, saved, 0};
     assert_ok(BloomFilterSaveStream(way == 2 ? &view : &race->bf, WriteAndInsert, &meddler));
     BloomFilterDestroy(&view);
-    assert_ok(BloomFilterView(&view, saved, race->size, NULL));
+    assert_ok(BloomFilterView(&view, saved, size, NULL));
     BloomFilterDestroy(&view);
     free(saved);
     FreeRace(race);
   }
 }
 
+enum { kOverfilledCapacity = 40000 };
+
 /* Together the threads reach the capacity, then a quarter more. Half of them use batches. */
-static void Overfill(size_t thread, void *context) {
+static void Overfill(size_t thread, Race *race) {
   enum { kStep = 50 };
-  Race *race = context;
-  const uint64_t share = race->options.keys / THREADS;
+  const uint64_t share = kOverfilledCapacity / THREADS;
   for (uint64_t done = 0; done <= share + share / 4; done += kStep) {
     if (done == share || done == share + share / 4) MeetThreads();
     uint64_t keys[kStep];
     BloomStatus status = BLOOM_OK;
     for (size_t i = 0; i < kStep; ++i) {
-      keys[i] = race->options.seed << 32 | ((done + i) * THREADS + thread);
+      keys[i] = (done + i) * THREADS + thread;
       if (thread % 2 == 0) status = BloomFilterInsertU64(&race->bf, keys[i]);
     }
     if (thread % 2 == 1) status = BloomFilterInsertManyU64(&race->bf, keys, kStep);
-    if (done < share) race->mistakes += status != BLOOM_OK;
-    if (done == share + share / 4) race->mistakes += status != BLOOM_OVERFULL;
+    if (done < share) expect_ok(status);
+    if (done == share + share / 4) expect(status == BLOOM_OVERFULL);
   }
 }
 
-TEST(OverfillingIsNoticedOnTime) {
+TEST_ON_EACH_KERNEL(OverfillingIsNoticedOnTime) {
   for (uint64_t seed = 0; seed < 4; ++seed) {
-    Race *race = NewRace(OPTIONS(.keys = 40000, .seed = seed), seed >= 2);
-    Run(Overfill, race);
+    Race *race = NewBlockedRace(*OPTIONS(.keys = kOverfilledCapacity, .seed = seed), seed >= 2);
+    RunRace(Overfill, race);
     FreeRace(race);
   }
 }
@@ -216,25 +180,23 @@ TEST(ClearLiftsTheWarningAndCrowdedKeysRaiseIt) {
 }
 
 /* Two want one filter, and two another. */
-static void MakeInMemory(size_t thread, void *context) {
-  Race *race = context;
-  BloomFilterOptions options = race->options;
-  options.seed = thread % 2;
+static void MakeInMemory(size_t thread, Race *race) {
+  const BloomFilterOptions options = *OPTIONS(.keys = kKeys, .seed = thread % 2);
   BloomFilter bf;
   MeetThreads();
-  const BloomStatus status = BloomFilterOpenSharedMemory(&bf, race->memory, race->size, &options);
-  race->mistakes += status != BLOOM_OK && status != BLOOM_INCOMPATIBLE;
+  const BloomStatus status = BloomFilterOpenSharedMemory(&bf, memory, sizeof memory, &options);
+  expect(status == BLOOM_OK || status == BLOOM_INCOMPATIBLE);
   race->told_new[thread] = BloomFilterInsertU64(&bf, race->keys[thread]) == BLOOM_OK;
   BloomFilterDestroy(&bf);
 }
 
 TEST(RacingMakersInMemoryAgreeOnOneFilter) {
   for (int round = 0; round < 20; ++round) {
-    Race *race = NewRace(OPTIONS(.keys = kKeys), true);
+    Race *race = NewBlockedRace(*OPTIONS(.keys = kKeys), true);
     BloomFilterDestroy(&race->bf);
-    memset(race->memory, 0, race->size);
-    Run(MakeInMemory, race);
-    assert_ok(BloomFilterOpenSharedMemory(&race->bf, race->memory, race->size, NULL));
+    memset(memory, 0, sizeof memory);
+    RunRace(MakeInMemory, race);
+    assert_ok(BloomFilterOpenSharedMemory(&race->bf, memory, sizeof memory, NULL));
     for (size_t thread = 0; thread < THREADS; ++thread) {
       const int won = thread % 2 == StatsOf(&race->bf).seed;
       assert_int_equal(atomic_load(&race->told_new[thread]), won);
@@ -244,20 +206,20 @@ TEST(RacingMakersInMemoryAgreeOnOneFilter) {
   }
 }
 
-static void MakeFile(size_t thread, void *context) {
-  Race *race = context;
+static void MakeFile(size_t thread, Race *race) {
+  (void)race;
   Bitmap bm;
   MeetThreads();
-  race->mistakes += BitmapOpenShared(&bm, "raced.live", 100000);
-  race->mistakes += BitmapSet(&bm, thread);
+  expect_ok(BitmapOpenShared(&bm, "raced.live", 100000));
+  expect_ok(BitmapSet(&bm, thread));
   BitmapDestroy(&bm);
 }
 
 TEST(RacingMakersOfAFileAllGetTheSameOne) {
-  Race *race = NewRace(OPTIONS(.keys = 1), false);
+  Race *race = NewRace((BloomFilter){NULL}, 0);
   for (int round = 0; round < 5; ++round) {
     const char *path = Fresh("raced.live");
-    Run(MakeFile, race);
+    RunRace(MakeFile, race);
     race->bm = OpenBitmap(path, 0);
     assert_int_equal(BitmapCount(&race->bm), THREADS);
     BitmapDestroy(&race->bm);
@@ -265,41 +227,39 @@ TEST(RacingMakersOfAFileAllGetTheSameOne) {
   FreeRace(race);
 }
 
-/* Each thread has a bit of its own in one byte, and turns it on and off with every kind of write.
- */
-static void Toggle(size_t thread, void *context) {
-  Race *race = context;
+/* Each thread has a bit of its own in one byte, and toggles it with every kind of write. */
+static void Toggle(size_t thread, Race *race) {
   Bitmap *bm = &race->bm;
   const uint64_t own = thread;
   Bitmap only;
   Bitmap others;
-  int mistakes = BitmapInit(&only, 64) + BitmapSet(&only, own) + BitmapCopy(&others, &only) +
-                 BitmapNot(&others);
+  expect(BitmapInit(&only, 64) == BLOOM_OK && BitmapSet(&only, own) == BLOOM_OK);
+  expect(BitmapCopy(&others, &only) == BLOOM_OK && BitmapNot(&others) == BLOOM_OK);
   MeetThreads();
   for (int i = 0; i < 4000; ++i) {
     int was_set = 0;
-    mistakes += BitmapSet(bm, own) + !BitmapAtomicTest(bm, own);
-    mistakes += BitmapUnset(bm, own) + BitmapAtomicTest(bm, own);
-    mistakes += BitmapFlip(bm, own) + !BitmapAtomicTest(bm, own);
-    mistakes += BitmapUnsetRange(bm, own, 1) + BitmapAtomicTest(bm, own);
-    mistakes += BitmapSetMany(bm, &own, 1) + !BitmapAtomicTest(bm, own);
-    mistakes += BitmapAndNot(bm, &only) + BitmapAtomicTest(bm, own);
-    mistakes += BitmapOr(bm, &only) + !BitmapAtomicTest(bm, own);
-    mistakes += BitmapAnd(bm, &others) + BitmapAtomicTest(bm, own);
-    mistakes += BitmapTestAndSet(bm, own, &was_set);
-    mistakes += was_set + BitmapXor(bm, &only);
+    expect(BitmapSet(bm, own) == BLOOM_OK && BitmapAtomicTest(bm, own));
+    expect(BitmapUnset(bm, own) == BLOOM_OK && !BitmapAtomicTest(bm, own));
+    expect(BitmapFlip(bm, own) == BLOOM_OK && BitmapAtomicTest(bm, own));
+    expect(BitmapUnsetRange(bm, own, 1) == BLOOM_OK && !BitmapAtomicTest(bm, own));
+    expect(BitmapSetMany(bm, &own, 1) == BLOOM_OK && BitmapAtomicTest(bm, own));
+    expect(BitmapAndNot(bm, &only) == BLOOM_OK && !BitmapAtomicTest(bm, own));
+    expect(BitmapOr(bm, &only) == BLOOM_OK && BitmapAtomicTest(bm, own));
+    expect(BitmapAnd(bm, &others) == BLOOM_OK && !BitmapAtomicTest(bm, own));
+    expect_ok(BitmapTestAndSet(bm, own, &was_set));
+    expect(!was_set && BitmapXor(bm, &only) == BLOOM_OK);
   }
-  race->mistakes += mistakes + BitmapSetRange(bm, own, 1);
+  expect_ok(BitmapSetRange(bm, own, 1));
   BitmapDestroy(&only);
   BitmapDestroy(&others);
 }
 
 TEST(NoWriteToASharedBitmapDisturbsItsNeighbours) {
   SkipUnlessSharingWorks();
-  static _Alignas(8) uint8_t memory[512];
-  Race *race = NewRace(OPTIONS(.keys = 1), false);
+  memset(memory, 0, sizeof memory);
+  Race *race = NewRace((BloomFilter){NULL}, 0);
   assert_ok(BitmapOpenSharedMemory(&race->bm, memory, sizeof memory, 64));
-  Run(Toggle, race);
+  RunRace(Toggle, race);
   assert_int_equal(BitmapCount(&race->bm), THREADS);
   FreeRace(race);
 }
