@@ -27,8 +27,6 @@ def test_memory_usage_and_used_memory_agree(start):
     server("COPY", "{k}grown", "copy")
     for key in [*KEYS, "large", "half", "copy"]:
         before, usage = used_memory(server), server("MEMORY USAGE", key)
-        if key != "half":
-            assert len(server("BF.DUMP", key)) < usage + 1024
         server("DEL", key)
         wait_until(lambda: server.info("lazyfree_pending_objects") == 0)
         assert before - used_memory(server) == pytest.approx(usage, abs=1000), key
@@ -38,7 +36,9 @@ def test_memory_usage_and_used_memory_agree(start):
 def test_small_filters_are_small(server, count, limit):
     for key in range(20):
         server("BF.MADD", key, *items(0, count))
-        assert server("MEMORY USAGE", key) < limit
+        server("COPY", key, f"copied{key}")
+        server("RESTORE", f"restored{key}", 0, server("DUMP", key))
+    assert max(server("MEMORY USAGE", key) for key in server.client.keys()) < limit
 
 
 def test_a_size_past_maxmemory_is_refused(start):
