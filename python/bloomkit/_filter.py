@@ -190,7 +190,7 @@ class BloomFilter(Base, _native.Filter):
         """A filter that keeps a key for 1 to 1.25 times `window` after its last insert.
 
         Time is any whole number that you count, such as seconds or rows. It moves only with
-        advance(), and keys that come before the first advance() count as inserted at that time.
+        advance(). Keys added before a new or loaded filter's first advance() get that call's time.
         """
         return cls._empty()._init(
             _options("window", rate=rate, seed=seed, key_type=key_type, window=window)

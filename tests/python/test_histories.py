@@ -340,7 +340,7 @@ class History:
         file = self._rng.choice(self._files)
         keys = self._some_keys(file.key_type)
         self._log[-1] += f" to {file.path.name}: {keys}"
-        if file.kind == "window" and file.time == 0 and not isinstance(interface, Command):
+        if file.kind == "window" and not isinstance(interface, Command):
             # As in a program that starts again much later: only its new keys must stay.
             file.time += 10 * WINDOW
             file.keys = set(interface.add(file, keys, then_advance_to=file.time))
