@@ -97,9 +97,8 @@ std::unique_ptr<Stream> Input::Open() const {
   const Signature *const packing = Packing(file);
   const bool is_archive =
       packing != nullptr && packing->content == Content::kArchive && start_ == 0;
-  auto stream = Unpacking(is_archive ? OpenArchive(std::move(file), name_, *packing)
-                                     : std::make_unique<PlainStream>(name_, std::move(file)));
-  return packing != nullptr ? OnOwnThread(std::move(stream)) : std::move(stream);
+  return Unpacking(is_archive ? OpenArchive(std::move(file), name_, *packing)
+                              : std::make_unique<PlainStream>(name_, std::move(file)));
 }
 
 void Input::MakeRepeatable() {

@@ -36,9 +36,6 @@ std::unique_ptr<Stream> Unpacking(std::unique_ptr<Stream> source);
 std::unique_ptr<Stream> OpenArchive(Descriptor file, const std::string &name,
                                     const Signature &signature);
 
-// threaded_stream.cpp: the same files, read ahead by a thread.
-std::unique_ptr<Stream> OnOwnThread(std::unique_ptr<Stream> source);
-
 inline Error DamagedError(const std::string &name, const std::string &cause) {
   return {name, "cannot be unpacked, and may be cut or damaged: " + cause};
 }
