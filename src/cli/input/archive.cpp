@@ -2,6 +2,8 @@
 #include <archive.h>
 #include <archive_entry.h>
 
+#include <optional>
+
 #include "input/stream.h"
 
 namespace bloomkit::cli {
@@ -30,90 +32,76 @@ bool EndsInLongComment(const Descriptor &file) {
   return record != tail.npos && tail.size() - record > kRecordBytes + 16'000;
 }
 
-class ArchiveStream final : public Stream {
- public:
-  ArchiveStream(Descriptor file, std::string name, const Signature &signature)
-      : file_(std::move(file)),
-        name_(std::move(name)),
-        expects_entry_(signature.magic == "PK\3\4") {
-    constexpr size_t kReadBytes = size_t{128} << 10;
-    if (!archive_) throw std::bad_alloc();
-    archive *const reader = archive_.get();
-    archive_read_support_format_7zip(reader);
-    // Only the seeking reader needs the directory at a zip's end, and so notices any cut. But it
-    // does not know a zip with no members.
-    if (expects_entry_) archive_read_support_format_zip_seekable(reader);
-    if (signature.magic == "PK\5\6") archive_read_support_format_zip_streamable(reader);
-    if (archive_read_open_fd(reader, file_.number(), kReadBytes) == ARCHIVE_OK) return;
-    if (EndsInLongComment(file_)) throw UnsupportedError(name_, "a comment of over 16,000 bytes");
-    Fail();
+// Only libarchive's words tell a method that it lacks from damage.
+Error ErrorOf(archive *reader, const std::string &name) {
+  const char *const words = archive_error_string(reader);
+  const std::string cause =
+      words == nullptr ? "invalid data" : std::string(words, std::strcspn(words, "\n"));
+  const auto says = [&cause](const char *phrase) { return cause.find(phrase) != cause.npos; };
+  if (says("ncrypted")) return UnsupportedError(name, "encryption");
+  if (says("deflation-64") || says("ID: 40109")) return UnsupportedError(name, "Deflate64");
+  if (says("support") || says("codec")) {
+    return UnsupportedError(name, "a method that libarchive lacks (" + cause + ")");
   }
+  return DamagedError(name, cause);
+}
 
-  std::optional<std::string> NextFile() override {
-    for (;;) {
-      archive_entry *entry = nullptr;
-      const int status = archive_read_next_header(archive_.get(), &entry);
-      if (status == ARCHIVE_EOF) break;
-      // A warning is about such things as a name that the locale cannot spell.
-      if (status != ARCHIVE_OK && status != ARCHIVE_WARN) Fail();
-      expects_entry_ = false;
-      const char *const spelled = archive_entry_pathname(entry);
-      const std::string path = spelled != nullptr ? spelled : "a member";
-      if (IsPartOfDocument(path)) {
-        throw Error(name_, "a spreadsheet or a document is no list of keys; save it as CSV");
-      }
-      if (archive_entry_is_encrypted(entry) != 0) throw UnsupportedError(name_, "encryption");
-      // A member that was packed from a pipe or a terminal has that type, and holds data too.
-      const auto type = archive_entry_filetype(entry);
-      // libarchive cannot read an empty member that was packed with LZMA.
-      if (archive_entry_size_is_set(entry) != 0 && archive_entry_size(entry) == 0) continue;
-      if (type != AE_IFDIR && type != AE_IFLNK && !IsFinderData(path)) return name_ + ": " + path;
+// Moves to the next member that holds data, and returns its path.
+std::optional<std::string> NextMember(archive *reader, const std::string &name) {
+  for (;;) {
+    archive_entry *entry = nullptr;
+    const int status = archive_read_next_header(reader, &entry);
+    if (status == ARCHIVE_EOF) return {};
+    // A warning is about such things as a name that the locale cannot spell.
+    if (status != ARCHIVE_OK && status != ARCHIVE_WARN) throw ErrorOf(reader, name);
+    const char *const spelled = archive_entry_pathname(entry);
+    const std::string path = spelled != nullptr ? spelled : "a member";
+    if (IsPartOfDocument(path)) {
+      throw Error(name, "a spreadsheet or a document is no list of keys; save it as CSV");
     }
-    // libarchive takes a zip whose directory starts with damage for an empty one.
-    if (expects_entry_) throw DamagedError(name_, "its directory lists no files");
-    return {};
+    if (archive_entry_is_encrypted(entry) != 0) throw UnsupportedError(name, "encryption");
+    // libarchive cannot read an empty member that was packed with LZMA.
+    if (archive_entry_size_is_set(entry) != 0 && archive_entry_size(entry) == 0) continue;
+    // A member that was packed from a pipe or a terminal has that type, and holds data too.
+    const auto type = archive_entry_filetype(entry);
+    if (type != AE_IFDIR && type != AE_IFLNK && !IsFinderData(path)) return path;
   }
-
-  size_t Read(char *buffer, size_t size) override {
-    const la_ssize_t count = archive_read_data(archive_.get(), buffer, size);
-    if (count < 0) Fail();
-    return static_cast<size_t>(count);
-  }
-
-  uint64_t position() const override {
-    return static_cast<uint64_t>(archive_filter_bytes(archive_.get(), -1));
-  }
-
- private:
-  struct Free {
-    void operator()(archive *reader) const { archive_read_free(reader); }
-  };
-
-  // Only libarchive's words tell a method that it lacks from damage.
-  [[noreturn]] void Fail() const {
-    const char *const words = archive_error_string(archive_.get());
-    const std::string cause =
-        words == nullptr ? "invalid data" : std::string(words, std::strcspn(words, "\n"));
-    const auto says = [&cause](const char *phrase) { return cause.find(phrase) != cause.npos; };
-    if (says("ncrypted")) throw UnsupportedError(name_, "encryption");
-    if (says("deflation-64") || says("ID: 40109")) throw UnsupportedError(name_, "Deflate64");
-    if (says("support") || says("codec")) {
-      throw UnsupportedError(name_, "a method that libarchive lacks (" + cause + ")");
-    }
-    throw DamagedError(name_, cause);
-  }
-
-  Descriptor file_;
-  std::string name_;
-  bool expects_entry_;
-  std::unique_ptr<archive, Free> archive_{archive_read_new()};
-};
+}
 
 }  // namespace
 
-std::unique_ptr<Stream> OpenArchive(Descriptor file, const std::string &name,
-                                    const Signature &signature) {
-  return std::make_unique<ArchiveStream>(std::move(file), name, signature);
+void ForEachMember(const Descriptor &file, const std::string &name, const Signature &signature,
+                   uint64_t &bytes_read, const FileVisitor &visit) {
+  constexpr size_t kReadBytes = size_t{128} << 10;
+  const std::unique_ptr<archive, int (*)(archive *)> owner(archive_read_new(), archive_read_free);
+  archive *const reader = owner.get();
+  if (reader == nullptr) throw std::bad_alloc();
+  archive_read_support_format_7zip(reader);
+  // Only the seeking reader needs the directory at a zip's end, and so notices any cut. But it does
+  // not know a zip with no members.
+  const bool is_zip_with_members = signature.magic == "PK\3\4";
+  if (is_zip_with_members) archive_read_support_format_zip_seekable(reader);
+  if (signature.magic == "PK\5\6") archive_read_support_format_zip_streamable(reader);
+  if (archive_read_open_fd(reader, file.number(), kReadBytes) != ARCHIVE_OK) {
+    if (EndsInLongComment(file)) throw UnsupportedError(name, "a comment of over 16,000 bytes");
+    throw ErrorOf(reader, name);
+  }
+
+  const uint64_t earlier_bytes = bytes_read;
+  for (std::optional<std::string> path = NextMember(reader, name); path;) {
+    visit(name + ": " + *path, [&](char *buffer, size_t size) {
+      const la_ssize_t count = archive_read_data(reader, buffer, size);
+      if (count < 0) throw ErrorOf(reader, name);
+      bytes_read = earlier_bytes + static_cast<uint64_t>(archive_filter_bytes(reader, -1));
+      // This can find damage, which must be reported before a cut line is taken for a last line.
+      if (count == 0) path = NextMember(reader, name);
+      return static_cast<size_t>(count);
+    });
+  }
+  // libarchive takes a zip whose directory starts with damage for an empty one.
+  if (is_zip_with_members && archive_file_count(reader) == 0) {
+    throw DamagedError(name, "its directory lists no files");
+  }
 }
 
 }  // namespace bloomkit::cli

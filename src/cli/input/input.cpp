@@ -10,34 +10,15 @@
 namespace bloomkit::cli {
 namespace {
 
-// A file's own bytes, or the text that stands in for one.
-class PlainStream final : public Stream {
- public:
-  PlainStream(std::string name, Descriptor file, std::string_view text = {})
-      : name_(std::move(name)), file_(std::move(file)), text_(text) {}
-
-  std::optional<std::string> NextFile() override {
-    if (std::exchange(started_, true)) return {};
-    return name_;
-  }
-
-  size_t Read(char *buffer, size_t size) override {
-    const auto read_file = [&] { return read(file_.number(), buffer, size); };
-    const size_t count = file_.is_open() ? Transfer(file_.number(), POLLIN, name_, read_file)
-                                         : text_.copy(buffer, size, static_cast<size_t>(position_));
-    position_ += count;
+// A file's own bytes, which it counts.
+Stream StreamOf(const Descriptor &file, const std::string &name, uint64_t &bytes_read) {
+  return [&](char *buffer, size_t size) {
+    const size_t count =
+        Transfer(file.number(), POLLIN, name, [&] { return read(file.number(), buffer, size); });
+    bytes_read += count;
     return count;
-  }
-
-  uint64_t position() const override { return position_; }
-
- private:
-  std::string name_;
-  Descriptor file_;
-  std::string_view text_;
-  uint64_t position_ = 0;
-  bool started_ = false;
-};
+  };
+}
 
 }  // namespace
 
@@ -66,11 +47,9 @@ Input Input::OfText(const std::string &name, std::string text) {
   return input;
 }
 
-// Opening a FIFO waits for a writer, so a signal can interrupt it as it does a read.
 Descriptor Input::OpenFile() const {
-  Descriptor file(static_cast<int>(Transfer(-1, 0, name_, [this] {
-    return held_.is_open() ? dup(held_.number()) : open(name_.c_str(), O_RDONLY | O_NOCTTY);
-  })));
+  Descriptor file = held_.is_open() ? Descriptor(dup(held_.number())) : OpenPath(name_, O_RDONLY);
+  if (!file.is_open()) ThrowErrno(name_);
   if (size_ > 0 && lseek(file.number(), start_, SEEK_SET) < 0) ThrowErrno(name_);
   return file;
 }
@@ -89,16 +68,26 @@ const Signature *Input::Packing(const Descriptor &file) const {
   return signature != nullptr && signature->content != Content::kWideText ? signature : nullptr;
 }
 
-std::unique_ptr<Stream> Input::Open() const {
-  if (text_) return std::make_unique<PlainStream>(name_, Descriptor(), *text_);
-  Descriptor file = OpenFile();
+void Input::ForEachFile(uint64_t &bytes_read, const FileVisitor &visit) const {
+  if (text_) {
+    return visit(name_, [rest = std::string_view(*text_)](char *buffer, size_t size) mutable {
+      const size_t count = rest.copy(buffer, size);
+      rest.remove_prefix(count);
+      return count;
+    });
+  }
+  const Descriptor file = OpenFile();
   if (isatty(file.number()) != 0) Progress::Disable();  // someone is typing
   WidenPipe(file.number());
+  const auto unpack = [&visit](const std::string &name, const Stream &stream) {
+    visit(name, Unpacked(stream, name));
+  };
   const Signature *const packing = Packing(file);
-  const bool is_archive =
-      packing != nullptr && packing->content == Content::kArchive && start_ == 0;
-  return Unpacking(is_archive ? OpenArchive(std::move(file), name_, *packing)
-                              : std::make_unique<PlainStream>(name_, std::move(file)));
+  if (packing != nullptr && packing->content == Content::kArchive && start_ == 0) {
+    ForEachMember(file, name_, *packing, bytes_read, unpack);
+  } else {
+    unpack(name_, StreamOf(file, name_, bytes_read));
+  }
 }
 
 void Input::MakeRepeatable() {
@@ -111,17 +100,17 @@ void Input::MakeRepeatable() {
   if (!copy.is_open()) ThrowErrno(copy_name);
   unlink(path.c_str());
 
-  PlainStream stream(name_, OpenFile());
+  const Descriptor pipe = OpenFile();
+  const Stream stream = StreamOf(pipe, name_, size_);
   Progress progress(0);
   std::string buffer(size_t{1} << 16, '\0');
-  while (const size_t size = stream.Read(buffer.data(), buffer.size())) {
+  while (const size_t size = stream(buffer.data(), buffer.size())) {
     WriteAll(copy.number(), copy_name, {buffer.data(), size});
-    progress.Show(stream.position());
+    progress.Show(size_);
   }
   held_ = std::move(copy);
   status_ = StatusOf(held_.number());
   start_ = 0;
-  size_ = stream.position();
 }
 
 double Input::EstimateRecords(char terminator) const {

@@ -21,10 +21,11 @@ class Input {
   const FileStatus &status() const { return status_; }
   uint64_t size() const { return size_; }  // 0 where it is unknown
 
-  // Unpacks what is compressed, and a regular file that is an archive.
-  std::unique_ptr<Stream> Open() const;
+  // Visits the input itself, or the members of a regular file that is an archive, and unpacks what
+  // is compressed. Adds the input's own bytes to `bytes_read` as they are read.
+  void ForEachFile(uint64_t &bytes_read, const FileVisitor &visit) const;
 
-  // Whether each Open gives the same bytes again.
+  // Whether the input gives the same bytes each time that it is read.
   bool is_repeatable() const { return text_.has_value() || S_ISREG(status_.st_mode); }
   // Makes a pipe repeatable, by copying all of it to a temporary file.
   void MakeRepeatable();

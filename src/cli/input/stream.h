@@ -1,40 +1,32 @@
-// The files that one input holds: just itself, or the members of an archive.
+// A file's bytes on their way in. Each step takes a Stream and gives another.
 #pragma once
 
 #include <cstdint>
-#include <memory>
-#include <optional>
+#include <functional>
 #include <string>
-#include <utility>
 
 #include "input/signatures.h"
 #include "system/descriptor.h"
 
 namespace bloomkit::cli {
 
-class Stream {
- public:
-  Stream() = default;
-  Stream(const Stream &) = delete;
-  Stream &operator=(const Stream &) = delete;
-  virtual ~Stream() = default;
+// Fills part of the buffer as soon as some bytes have come, and returns how many: 0 at the end.
+using Stream = std::function<size_t(char *buffer, size_t size)>;
 
-  // Moves to the first file, or on from one that was read to its end. Returns its name.
-  virtual std::optional<std::string> NextFile() = 0;
+// Is given each file that an input holds, and must read it to its end or throw.
+using FileVisitor = std::function<void(const std::string &name, const Stream &stream)>;
 
-  // Returns as soon as some bytes have come, and returns 0 at the file's end.
-  virtual size_t Read(char *buffer, size_t size) = 0;
+// decoding.cpp: the same bytes, unpacked if they are compressed.
+Stream Unpacked(Stream source, const std::string &name);
 
-  // How many of the input's own bytes have been read.
-  virtual uint64_t position() const = 0;
-};
+// decoding.cpp: the bytes of a list of keys. If it `is_text`, they are converted to UTF-8 where a
+// byte-order mark says UTF-16 or UTF-32. Throws if the file is one of ours, or is still packed.
+Stream Decoded(Stream source, const std::string &name, bool is_text);
 
-// unpacking_stream.cpp: the same files, unpacked if they are compressed.
-std::unique_ptr<Stream> Unpacking(std::unique_ptr<Stream> source);
-
-// archive.cpp: the members of a regular file, which stands at its start.
-std::unique_ptr<Stream> OpenArchive(Descriptor file, const std::string &name,
-                                    const Signature &signature);
+// archive.cpp: visits the members of a regular file, which stands at its start. Adds the bytes that
+// it reads of that file to `bytes_read`.
+void ForEachMember(const Descriptor &file, const std::string &name, const Signature &signature,
+                   uint64_t &bytes_read, const FileVisitor &visit);
 
 inline Error DamagedError(const std::string &name, const std::string &cause) {
   return {name, "cannot be unpacked, and may be cut or damaged: " + cause};

@@ -5,10 +5,7 @@
 namespace bloomkit::cli {
 
 BadRecords::BadRecords(std::string path)
-    : path_(std::move(path)),
-      file_(open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_NOCTTY, 0666)) {
-  if (!file_.is_open()) ThrowErrno(path_);
-}
+    : path_(std::move(path)), file_(OpenPath(path_, O_WRONLY | O_CREAT | O_APPEND)) {}
 
 BadRecords::~BadRecords() {
   if (count_ == 0) return;

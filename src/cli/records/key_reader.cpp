@@ -1,65 +1,55 @@
 #include "records/key_reader.h"
 
+#include "records/bad_records.h"
+#include "records/fields.h"
+#include "records/record_reader.h"
+#include "system/progress.h"
+#include "system/read_ahead.h"
+
 namespace bloomkit::cli {
 
-KeyReader::KeyReader(const Inputs &inputs, const RecordFormat &format, KeyRules rules,
-                     Purpose purpose)
-    : next_input_(inputs.begin()),
-      end_(inputs.end()),
-      records_(format),
-      fields_(MakeFieldPicker(format, records_.csv(), purpose == Purpose::kPrintRecords)),
-      format_(format),
-      rules_(rules),
-      purpose_(purpose),
-      progress_(TotalSize(inputs)) {
-  if (!format.bad_records.empty() && purpose != Purpose::kPreview)
-    bad_records_.emplace(format.bad_records);
-  constexpr uint64_t kWorthAThread = uint64_t{1} << 20;
-  if (TotalSize(inputs) > kWorthAThread) {
-    ahead_.emplace([this](RecordBatch &batch) { return Fill(batch); });
-  } else {
-    only_batch_.reset(new RecordBatch);
-  }
-}
-
-RecordBatch *KeyReader::Next() {
-  RecordBatch *const batch = ahead_ ? ahead_->Next() : only_batch_.get();
-  if (batch == nullptr || (!ahead_ && !Fill(*batch))) {
-    if (fields_ && purpose_ != Purpose::kPreview) fields_->Finish(rules_);
-    if (bad_records_) bad_records_->RequireSomeReadable();
-    return nullptr;
-  }
-  if (bad_records_) bad_records_->Take(*batch);
-  progress_.Show(batch->input_bytes);
-  return batch;
-}
-
-bool KeyReader::Fill(RecordBatch &batch) {
-  batch.has_comments = IsParsed(rules_.type) && !format_.csv && !format_.json &&
-                       format_.delimiter != ';' && format_.delimiter != '#';
-  while (!records_.Next(batch)) {
-    if (!StartNextFile()) return false;
-  }
-  batch.input_bytes = earlier_bytes_ + stream_->position();
-  if (fields_) fields_->Pick(batch, rules_);
-  ParseKeys(batch, rules_, format_);
-  return true;
-}
-
-bool KeyReader::StartNextFile() {
-  for (;;) {
-    if (stream_) {
-      if (const std::optional<std::string> name = stream_->NextFile()) {
-        records_.Start(*stream_, *name);
-        if (fields_) fields_->StartFile();
-        return true;
+void ReadKeys(const Inputs &inputs, const RecordFormat &format, const KeyRules &rules,
+              Purpose purpose, const std::function<void(RecordBatch &)> &use) try {
+  const bool has_comments = IsParsed(rules.type) && !format.csv && !format.json &&
+                            format.delimiter != ';' && format.delimiter != '#';
+  RecordReader records(format, has_comments);
+  const auto fields = MakeFieldPicker(format, records.csv(), purpose == Purpose::kPrintRecords);
+  const auto fill = [&](RecordBatch &first, const HandOver<RecordBatch> &hand_over) {
+    RecordBatch *batch = &first;
+    uint64_t bytes_read = 0;
+    const auto read_file = [&](const std::string &name, const Stream &stream) {
+      records.Start(stream, name);
+      if (fields) fields->StartFile();
+      for (; records.Next(*batch); batch = &hand_over(*batch)) {
+        batch->input_bytes = bytes_read;
+        if (fields) fields->Pick(*batch, rules);
+        ParseKeys(*batch, rules, format);
       }
-      earlier_bytes_ += stream_->position();
-      stream_.reset();
-    }
-    if (next_input_ == end_) return false;
-    stream_ = next_input_++->Open();
+    };
+    for (const Input &input : inputs) input.ForEachFile(bytes_read, read_file);
+  };
+
+  std::optional<BadRecords> bad_records;
+  if (!format.bad_records.empty() && purpose != Purpose::kPreview)
+    bad_records.emplace(format.bad_records);
+  Progress progress(TotalSize(inputs));
+  const auto take = [&](RecordBatch &batch) -> RecordBatch & {
+    if (bad_records) bad_records->Take(batch);
+    progress.Show(batch.input_bytes);
+    use(batch);
+    return batch;
+  };
+
+  constexpr uint64_t kWorthAThread = uint64_t{256} << 10;
+  if (TotalSize(inputs) > kWorthAThread) {
+    for (ReadAhead<RecordBatch> ahead(fill); RecordBatch *const batch = ahead.Next();) take(*batch);
+  } else {
+    fill(*std::unique_ptr<RecordBatch>(new RecordBatch), take);
   }
+  if (fields && purpose != Purpose::kPreview) fields->Finish(rules);
+  if (bad_records) bad_records->RequireSomeReadable();
+} catch (const EnoughKeys &) {
+  return;  // what is left of the input stays unread, and so unchecked
 }
 
 }  // namespace bloomkit::cli

@@ -17,8 +17,8 @@ constexpr const char *kNulCauses =
 
 }  // namespace
 
-void RecordReader::Start(Stream &stream, const std::string &name) {
-  file_.emplace(stream, name, format_.is_text());
+void RecordReader::Start(const Stream &stream, const std::string &name) {
+  file_ = Decoded(stream, name, format_.is_text());
   name_ = name;
   ++files_;
   lines_ = 0;
@@ -31,6 +31,7 @@ bool RecordReader::Next(RecordBatch &batch) {
   batch.terminator = format_.terminator();
   batch.first_line = lines_ + 1;
   batch.header = {};
+  batch.has_comments = has_comments_;
   batch.sets_aside = !format_.bad_records.empty();
   batch.bad.clear();
   batch.keyless.clear();
@@ -69,7 +70,7 @@ void RecordReader::Give(size_t size, RecordBatch &batch) {
 // Reads more after the unfinished record, or ends it if the file has ended.
 void RecordReader::Fill(RecordBatch &batch) {
   char *const fresh = MakeRoom();
-  size_t size = file_->Read(fresh, kReadBytes);
+  size_t size = file_(fresh, kReadBytes);
   ended_ = size == 0;
   if (ended_ && (!unread_.empty() || is_within_bad_line_)) fresh[size++] = format_.terminator();
   static_assert(Buffer::kPaddingBytes >= kBlockBytes);

@@ -2,10 +2,9 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <vector>
 
-#include "input/decoder.h"
+#include "input/stream.h"
 #include "records/csv_tokeniser.h"
 #include "records/record_batch.h"
 #include "records/record_format.h"
@@ -16,10 +15,10 @@ class RecordReader {
  public:
   static constexpr size_t kMaxRecordBytes = size_t{16} << 20;
 
-  explicit RecordReader(const RecordFormat &format) : format_(format), csv_(format.separator()) {}
+  RecordReader(const RecordFormat &format, bool has_comments)
+      : format_(format), has_comments_(has_comments), csv_(format.separator()) {}
 
-  // Turns to the file at which `stream` stands.
-  void Start(Stream &stream, const std::string &name);
+  void Start(const Stream &stream, const std::string &name);
 
   // Returns false at the file's end. It never waits while it has a whole record.
   bool Next(RecordBatch &batch);
@@ -37,10 +36,11 @@ class RecordReader {
   void RejectUnfinished(RecordBatch &batch);
 
   const RecordFormat &format_;
+  bool has_comments_;
   CsvTokeniser csv_;
   std::vector<std::shared_ptr<Buffer>> buffers_;  // the first is the one being read into
   std::string name_;
-  std::optional<Decoder> file_;
+  Stream file_;
   size_t files_ = 0;
   std::string_view unread_;  // in the buffer, and not yet given out
   size_t scanned_ = 0;       // how much of that is known to hold no end

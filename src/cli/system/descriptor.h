@@ -74,6 +74,12 @@ size_t Transfer(int descriptor, short readiness, const std::string &name, const 
   }
 }
 
+// Opening a FIFO waits for its other end, so a signal can interrupt that as it does a read.
+inline Descriptor OpenPath(const std::string &path, int flags) {
+  const auto try_open = [&] { return open(path.c_str(), flags | O_NOCTTY, 0666); };
+  return Descriptor(static_cast<int>(Transfer(-1, 0, path, try_open)));
+}
+
 inline void WriteAll(int descriptor, const std::string &name, std::string_view bytes) {
   while (!bytes.empty()) {
     bytes.remove_prefix(Transfer(descriptor, POLLOUT, name,

@@ -1,85 +1,72 @@
 // A ring of slots that a second thread fills, in order, while this one uses those before.
 #pragma once
 
-#include <array>
 #include <condition_variable>
-#include <exception>
 #include <functional>
+#include <future>
 #include <memory>
 #include <mutex>
-#include <thread>
 
 #include "system/signals.h"
 
 namespace bloomkit::cli {
 
+// Takes a slot that has been filled, and gives the one to fill next.
+template <class Slot>
+using HandOver = std::function<Slot &(Slot &filled)>;
+
 template <class Slot>
 class ReadAhead {
  public:
-  // `fill` returns false if there is no more. It must never wait for another process, since the
-  // destructor waits for it.
-  explicit ReadAhead(std::function<bool(Slot &)> fill) : fill_(std::move(fill)) {
+  // `fill` must never wait for another process, since the destructor waits for it.
+  explicit ReadAhead(const std::function<void(Slot &first, const HandOver<Slot> &)> &fill) {
     const SignalsBlocked inherited;  // so that they all go to the main thread
-    thread_ = std::thread([this] { Run(); });
+    filler_ = std::async(std::launch::async, [this, fill] {
+      const auto close = [](ReadAhead *ring) { ring->Close(); };
+      const std::unique_ptr<ReadAhead, decltype(close)> closed_on_any_exit(this, close);
+      fill(slots_[0], [this](Slot & /*filled*/) -> Slot & { return NextEmpty(); });
+    });
   }
-  ReadAhead(const ReadAhead &) = delete;
-  ReadAhead &operator=(const ReadAhead &) = delete;
-
-  ~ReadAhead() {
-    Announce([this] { abandoned_ = true; });
-    thread_.join();
-  }
+  ~ReadAhead() { Close(); }
 
   // Valid until the next call, and null at the end. What `fill` threw is thrown here, in its turn.
   Slot *Next() {
-    Announce([this] { released_ = given_; });
     std::unique_lock lock(mutex_);
-    changed_.wait(lock, [this] { return given_ < filled_ || finished_; });
+    released_ = given_;
+    changed_.notify_one();
+    changed_.wait(lock, [this] { return given_ < filled_ || is_closed_; });
     if (given_ < filled_) return &slots_[given_++ % kSlots];
-    if (error_) std::rethrow_exception(error_);
+    filler_.get();
     return nullptr;
   }
 
  private:
   static constexpr size_t kSlots = 4;
+  struct Abandoned {};
 
-  template <class Change>
-  void Announce(const Change &change) {
-    {
-      const std::lock_guard lock(mutex_);
-      change();
-    }
+  Slot &NextEmpty() {
+    std::unique_lock lock(mutex_);
+    ++filled_;
+    changed_.notify_one();
+    changed_.wait(lock, [this] { return filled_ - released_ < kSlots || is_closed_; });
+    if (is_closed_) throw Abandoned();
+    return slots_[filled_ % kSlots];
+  }
+
+  void Close() {
+    const std::lock_guard lock(mutex_);
+    is_closed_ = true;
     changed_.notify_one();
   }
 
-  bool AwaitRoom() {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [this] { return filled_ - released_ < kSlots || abandoned_; });
-    return !abandoned_;
-  }
-
-  void Run() {
-    try {
-      while (AwaitRoom() && fill_(slots_[filled_ % kSlots])) Announce([this] { ++filled_; });
-    } catch (...) {
-      error_ = std::current_exception();
-    }
-    Announce([this] { finished_ = true; });
-  }
-
-  std::function<bool(Slot &)> fill_;
   std::unique_ptr<Slot[]> slots_{new Slot[kSlots]};
-  std::exception_ptr error_;
-  size_t given_ = 0;
-
   std::mutex mutex_;  // guards the four values after the condition
   std::condition_variable changed_;
   size_t filled_ = 0;
+  size_t given_ = 0;
   size_t released_ = 0;
-  bool finished_ = false;
-  bool abandoned_ = false;
-
-  std::thread thread_;
+  bool is_closed_ = false;    // by either thread
+  std::future<void> filler_;  // last, as its destructor waits for the thread
 };
 
 }  // namespace bloomkit::cli

@@ -40,7 +40,7 @@ void RequireFit(const KeySet &seen, const Options &options) {
   seen.RequireAskedType();
 }
 
-KeyReader ReaderFor(const KeySet &seen, const Options &options, const Inputs &inputs) {
+KeyRules RulesOf(const KeySet &seen, const Options &options) {
   KeyRules rules = seen.RulesFor(Use::kInsert);
   if (!options.empty_is_key) rules.empty = EmptyKey::kAlwaysNew;
   if (rules.empty == EmptyKey::kAbsent) rules.empty = EmptyKey::kNewOnce;
@@ -48,24 +48,24 @@ KeyReader ReaderFor(const KeySet &seen, const Options &options, const Inputs &in
     throw Error("--empty-is-key",
                 "a window holds the empty key only among keys of text; leave out --type");
   }
-  return {inputs, options.format, rules, Purpose::kPrintRecords};
+  return rules;
 }
 
 void DedupeOnce(const Options &options, const Inputs &inputs) {
   const auto seen = MakeSet(options, inputs);
   SparseIntegers integers(*seen);
   Output output;
-  for (KeyReader reader = ReaderFor(*seen, options, inputs);
-       RecordBatch *const batch = reader.Next();) {
-    options.integers ? integers.TestAndInsert(*batch) : seen->TestAndInsert(*batch);
-    batch->RestoreKeyless();
-    output.WriteRecords(*batch, options.repeated ? 1 : 0);
-  }
+  const auto print = [&](RecordBatch &batch) {
+    options.integers ? integers.TestAndInsert(batch) : seen->TestAndInsert(batch);
+    batch.RestoreKeyless();
+    output.WriteRecords(batch, options.repeated ? 1 : 0);
+  };
+  ReadKeys(inputs, options.format, RulesOf(*seen, options), Purpose::kPrintRecords, print);
 }
 
 // Returns at the end of the input, or when a signal asks it to stop.
-void PrintWithCheckpoints(KeyReader &reader, bool repeats, KeySet &seen, Outbox &outbox,
-                          StateFile &state) {
+void PrintWithCheckpoints(const Options &options, const Inputs &inputs, KeySet &seen,
+                          Outbox &outbox, StateFile &state) {
   const Heartbeat heartbeat([&] {
     // Only a second signal stops the command in the middle of a line.
     if (Heartbeat::stop_requests() > (outbox.is_within_line() ? 1 : 0)) {
@@ -77,10 +77,11 @@ void PrintWithCheckpoints(KeyReader &reader, bool repeats, KeySet &seen, Outbox 
     }
   });
   try {
-    while (RecordBatch *const batch = reader.Next()) {
-      repeats ? outbox.SendRepeats(*batch) : outbox.SendNew(*batch);
+    const auto print = [&](RecordBatch &batch) {
+      options.repeated ? outbox.SendRepeats(batch) : outbox.SendNew(batch);
       Heartbeat::Beat();
-    }
+    };
+    ReadKeys(inputs, options.format, RulesOf(seen, options), Purpose::kPrintRecords, print);
     outbox.Drain();
   } catch (const Stopped &) {
     // Ctrl-C ends the reader too, so a closed pipe may be noticed first.
@@ -97,11 +98,10 @@ void DedupeWithState(const Options &options, const Inputs &inputs) {
   std::unique_ptr<KeySet> seen = state.Load(options.key_type);
   if (seen) RequireFit(*seen, options);
   if (!seen) seen = MakeSet(options, inputs);
-  KeyReader reader = ReaderFor(*seen, options, inputs);
   state.Begin(*seen);
 
   Outbox outbox(*seen, seen->RulesFor(Use::kInsert).type, options.format.terminator());
-  PrintWithCheckpoints(reader, options.repeated, *seen, outbox, state);
+  PrintWithCheckpoints(options, inputs, *seen, outbox, state);
   state.Checkpoint(*seen, outbox);
   state.Keep();
   if (Heartbeat::stop_requests() > 0) throw Stopped{Heartbeat::stop_signal()};

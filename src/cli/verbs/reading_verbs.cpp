@@ -5,6 +5,7 @@
 #include "records/key_reader.h"
 #include "records/output.h"
 #include "sets/integer_set.h"
+#include "system/progress.h"
 #include "system/text.h"
 #include "verbs/roaring.h"
 #include "verbs/target.h"
@@ -45,16 +46,15 @@ Exit Query(const Options &options) {
   Output output;
   const uint8_t wanted = options.invert ? 0 : 1;
   uint64_t selected = 0;
-  KeyReader reader(inputs, options.format, set->RulesFor(Use::kTest),
-                   prints ? Purpose::kPrintRecords : Purpose::kKeysOnly);
-  while (RecordBatch *const batch = reader.Next()) {
-    set->Test(*batch);
-    batch->RestoreKeyless();
+  const Purpose purpose = prints ? Purpose::kPrintRecords : Purpose::kKeysOnly;
+  ReadKeys(inputs, options.format, set->RulesFor(Use::kTest), purpose, [&](RecordBatch &batch) {
+    set->Test(batch);
+    batch.RestoreKeyless();
     selected += static_cast<uint64_t>(
-        std::count(batch->answers.data(), batch->answers.data() + batch->count, wanted));
-    if (prints) output.WriteRecords(*batch, wanted);
-    if (options.quiet && selected > 0) break;
-  }
+        std::count(batch.answers.data(), batch.answers.data() + batch.count, wanted));
+    if (prints) output.WriteRecords(batch, wanted);
+    if (options.quiet && selected > 0) throw EnoughKeys();
+  });
   if (options.count && !options.quiet) output.Write(std::to_string(selected) + '\n');
   return selected > 0 ? Exit::kSuccess : Exit::kNoLines;
 }

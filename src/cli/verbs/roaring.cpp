@@ -11,11 +11,11 @@ Error NotRoaringError(const std::string &name) {
 }
 
 // No Roaring file is over 513 MiB, so reading stops if an archive expands to far more.
-std::string ReadWhole(Stream &stream, const std::string &name) {
+std::string ReadWhole(const Stream &stream, const std::string &name) {
   constexpr size_t kMostBytes = size_t{1} << 30;
   std::string bytes;
   std::string piece(size_t{256} << 10, '\0');
-  while (const size_t size = stream.Read(piece.data(), piece.size())) {
+  while (const size_t size = stream(piece.data(), piece.size())) {
     if (bytes.size() + size > kMostBytes) throw NotRoaringError(name);
     bytes.append(piece, 0, size);
   }
@@ -34,12 +34,12 @@ Bitmap Parse(const std::string &bytes, const std::string &name) {
 }  // namespace
 
 void AddRoaringFiles(const Inputs &inputs, IntegerSet &set) {
+  uint64_t bytes_read = 0;
   for (const Input &input : inputs) {
-    const auto stream = input.Open();
-    while (const std::optional<std::string> name = stream->NextFile()) {
-      IntegerSet part(*name, Parse(ReadWhole(*stream, *name), *name));
+    input.ForEachFile(bytes_read, [&set](const std::string &name, const Stream &stream) {
+      IntegerSet part(name, Parse(ReadWhole(stream, name), name));
       set.CombineBits(part, BitmapOr);
-    }
+    });
   }
 }
 

@@ -7,6 +7,7 @@
 #include "sets/filter_set.h"
 #include "sets/integer_set.h"
 #include "system/file_lock.h"
+#include "system/progress.h"
 #include "verbs/roaring.h"
 #include "verbs/target.h"
 #include "verbs/verbs.h"
@@ -15,21 +16,19 @@ namespace bloomkit::cli {
 namespace {
 
 void Feed(const Options &options, const Inputs &inputs, KeySet &set, Use use) {
-  KeyReader reader(inputs, options.format, set.RulesFor(use), Purpose::kKeysOnly);
-  while (RecordBatch *const batch = reader.Next()) {
-    use == Use::kInsert ? set.Insert(*batch) : set.Remove(*batch);
-  }
+  ReadKeys(inputs, options.format, set.RulesFor(use), Purpose::kKeysOnly, [&](RecordBatch &batch) {
+    use == Use::kInsert ? set.Insert(batch) : set.Remove(batch);
+  });
 }
 
 // Counts the keys, repeats included. Returns 0 if there are more than `most`.
 uint64_t CountKeys(const Options &options, const Inputs &inputs, uint64_t most = UINT64_MAX) {
   uint64_t keys = 0;
-  KeyReader reader(inputs, options.format, {}, Purpose::kPreview);
-  while (const RecordBatch *const batch = reader.Next()) {
-    keys += batch->count;
-    if (keys > most) return 0;
-  }
-  return keys;
+  ReadKeys(inputs, options.format, {}, Purpose::kPreview, [&](const RecordBatch &batch) {
+    keys += batch.count;
+    if (keys > most) throw EnoughKeys();
+  });
+  return keys > most ? 0 : keys;
 }
 
 // A growing filter is smallest when it starts at the right size, and still right when it does not.
@@ -92,8 +91,7 @@ Exit Update(const Options &options, Use use) {
   set->RequireAble(use);
   // Changes to a live file cannot be undone, so faults in the input are looked for first.
   if (!lock && AreRepeatable(inputs)) {
-    KeyReader reader(inputs, options.format, set->RulesFor(use), Purpose::kPreview);
-    while (reader.Next() != nullptr) continue;
+    ReadKeys(inputs, options.format, set->RulesFor(use), Purpose::kPreview, [](RecordBatch &) {});
   }
   Feed(options, inputs, *set, use);
   set->Save(options.file);
