@@ -116,9 +116,8 @@ void Input::MakeRepeatable() {
 double Input::EstimateRecords(char terminator) const {
   constexpr uint64_t kSamples = 256;
   constexpr uint64_t kSampleBytes = 4096;
-  if (text_ || !is_repeatable()) return 0;
+  if (text_ || !is_repeatable() || IsPacked()) return 0;
   const Descriptor file = OpenFile();
-  if (Packing(file) != nullptr) return 0;
 
   const uint64_t stride = std::max(kSampleBytes, size_ / kSamples);
   std::string sample(kSampleBytes, '\0');

@@ -25,6 +25,8 @@ class Input {
   // is compressed. Adds the input's own bytes to `bytes_read` as they are read.
   void ForEachFile(uint64_t &bytes_read, const FileVisitor &visit) const;
 
+  bool IsPacked() const { return size_ > 0 && !text_ && Packing(OpenFile()) != nullptr; }
+
   // Whether the input gives the same bytes each time that it is read.
   bool is_repeatable() const { return text_.has_value() || S_ISREG(status_.st_mode); }
   // Makes a pipe repeatable, by copying all of it to a temporary file.

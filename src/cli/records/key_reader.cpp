@@ -14,6 +14,13 @@ void ReadKeys(const Inputs &inputs, const RecordFormat &format, const KeyRules &
                             format.delimiter != ';' && format.delimiter != '#';
   RecordReader records(format, has_comments);
   const auto fields = MakeFieldPicker(format, records.csv(), purpose == Purpose::kPrintRecords);
+  const auto find_keys = [&](RecordBatch &batch) {
+    if (fields) fields->Pick(batch, rules);
+    ParseKeys(batch, rules, format);
+  };
+  // Unpacking keeps the reading thread busy, so keys are then found on this one, which saves a
+  // quarter of the time on gzipped JSON. CSV's cells are known only while they are being read.
+  const bool finds_keys_late = !format.csv && inputs[0].IsPacked();
   const auto fill = [&](RecordBatch &first, const HandOver<RecordBatch> &hand_over) {
     RecordBatch *batch = &first;
     uint64_t bytes_read = 0;
@@ -22,8 +29,7 @@ void ReadKeys(const Inputs &inputs, const RecordFormat &format, const KeyRules &
       if (fields) fields->StartFile();
       for (; records.Next(*batch); batch = &hand_over(*batch)) {
         batch->input_bytes = bytes_read;
-        if (fields) fields->Pick(*batch, rules);
-        ParseKeys(*batch, rules, format);
+        if (!finds_keys_late) find_keys(*batch);
       }
     };
     for (const Input &input : inputs) input.ForEachFile(bytes_read, read_file);
@@ -34,6 +40,7 @@ void ReadKeys(const Inputs &inputs, const RecordFormat &format, const KeyRules &
     bad_records.emplace(format.bad_records);
   Progress progress(TotalSize(inputs));
   const auto take = [&](RecordBatch &batch) -> RecordBatch & {
+    if (finds_keys_late) find_keys(batch);
     if (bad_records) bad_records->Take(batch);
     progress.Show(batch.input_bytes);
     use(batch);
