@@ -1,13 +1,9 @@
 """Nothing is lost: not to a wrong name, a failed write, another process or a signal."""
 
-import contextlib
 import os
 import pty
-import shutil
 import signal
 import time
-import unittest
-from pathlib import Path
 
 from support import PATIENCE, CommandTest, keys, limit_file_size, lines, read, write
 
@@ -30,22 +26,6 @@ class Files(CommandTest):
         self.exchange(process, b"a\n", b"a\n")
         write("f", b"")
         self.exchange(process, b"a\n", b"a\n")
-
-    @unittest.skipUnless(os.path.exists("/proc/self/maps"), "it watches for the mapping")
-    def test_a_file_that_is_cut_during_info_is_an_error(self):
-        self.ok("build -o whole --keys 2e7")
-        for _ in range(200):
-            shutil.copyfile("whole", "f")
-            process = self.start("info f")
-            maps = Path(f"/proc/{process.pid}/maps")
-            with contextlib.suppress(ProcessLookupError):
-                while process.poll() is None and f"{os.getcwd()}/f\n" not in maps.read_text():
-                    pass
-            os.truncate("f", 0)
-            self.assertIn(process.wait(PATIENCE), (0, 2))
-            if b"f: it was cut short" in process.stderr.read():
-                return
-        self.fail("the file was never cut in time")
 
     def test_the_declared_keys_always_fit(self):
         unlucky = lines(range(1070001, 1080001))

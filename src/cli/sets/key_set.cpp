@@ -39,46 +39,44 @@ std::unique_ptr<KeySet> Adopt(const std::string &path, BloomFilter filter) {
 struct FileCursor {
   static int64_t Read(void *buffer, size_t size, void *context) {
     auto &cursor = *static_cast<FileCursor *>(context);
-    const ssize_t count = pread(cursor.descriptor, buffer, size, cursor.offset);
+    const ssize_t count = pread(cursor.file->number(), buffer, size, cursor.offset);
     cursor.offset += std::max<ssize_t>(count, 0);
     return count;
   }
 
-  int descriptor;
+  const Descriptor *file;
   off_t offset = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<KeySet> KeySet::Open(const std::string &path, Access access, uint32_t asked_type,
-                                     const Descriptor &lock) {
-  const bool is_regular = S_ISREG(StatusOf(path).st_mode);
-  const bool uses_lock = lock.is_open() && access == Access::kLoad;
-  FileCursor cursor{lock.number()};
-  const auto open_as = [&](auto *handle, auto load, auto load_stream, auto map, auto open_shared) {
+std::unique_ptr<KeySet> KeySet::Open(const std::string &path, uint32_t asked_type,
+                                     const Descriptor *lock) {
+  const bool is_live = lock != nullptr && IsLiveFile(path);
+  const bool uses_lock = lock != nullptr && lock->is_open() && !is_live;
+  FileCursor cursor{lock};
+  const auto open_as = [&](auto *handle, auto load, auto load_stream, auto open_shared) {
     cursor.offset = 0;
     if (uses_lock) return load_stream(handle, FileCursor::Read, &cursor, nullptr);
-    if (access == Access::kInPlace) return open_shared(handle, path.c_str(), {});
-    return (access == Access::kMap && is_regular ? map : load)(handle, path.c_str(), nullptr);
+    return is_live ? open_shared(handle, path.c_str(), {}) : load(handle, path.c_str());
   };
 
   std::unique_ptr<KeySet> set;
   BloomFilter filter;
-  const BloomStatus status = open_as(&filter, BloomFilterLoadWithOptions, BloomFilterLoadStream,
-                                     BloomFilterMap, BloomFilterOpenShared);
+  const BloomStatus status =
+      open_as(&filter, BloomFilterLoad, BloomFilterLoadStream, BloomFilterOpenShared);
   if (status == BLOOM_WRONG_KIND) {
-    if (!is_regular) throw Error(path, "a bitmap cannot be read from a pipe; save it to a file");
+    if (!S_ISREG(StatusOf(path).st_mode))
+      throw Error(path, "a bitmap cannot be read from a pipe; save it to a file");
     Bitmap bitmap;
-    CheckOpened(
-        open_as(&bitmap, BitmapLoadWithOptions, BitmapLoadStream, BitmapMap, BitmapOpenShared),
-        path);
+    CheckOpened(open_as(&bitmap, BitmapLoad, BitmapLoadStream, BitmapOpenShared), path);
     set = std::make_unique<IntegerSet>(path, bitmap);
   } else {
     CheckOpened(status, path);
     set = Adopt(path, filter);
   }
-  if (uses_lock && cursor.offset != StatusOf(lock.number()).st_size) Check(BLOOM_DAMAGED, path);
-  set->is_live_ = access == Access::kInPlace;
+  if (uses_lock && cursor.offset != StatusOf(lock->number()).st_size) Check(BLOOM_DAMAGED, path);
+  set->is_live_ = is_live;
   set->AskFor(asked_type);
   return set;
 }

@@ -12,12 +12,6 @@
 
 namespace bloomkit::cli {
 
-enum class Access {
-  kLoad,
-  kMap,     // only for short work: a mapping changes, or faults, if the file is copied over
-  kInPlace  // to change a live file, beside its other users
-};
-
 enum class Use { kTest, kInsert, kRemove };
 
 // The output path that means standard output.
@@ -36,10 +30,11 @@ class IntegerSet;
 
 class KeySet {
  public:
-  // `asked_type` is that of --type or -i, and is refused if it would miss the file's keys. A file
-  // that is locked is loaded through the descriptor that holds the lock.
-  static std::unique_ptr<KeySet> Open(const std::string &path, Access access, uint32_t asked_type,
-                                      const Descriptor &lock = Descriptor());
+  // `asked_type` is that of --type or -i, and is refused if it would miss the file's keys. A verb
+  // that will change the file gives its `lock`, and the file is read through that descriptor. A
+  // live file, which needs no lock, is then opened in place, beside its other users.
+  static std::unique_ptr<KeySet> Open(const std::string &path, uint32_t asked_type,
+                                      const Descriptor *lock = nullptr);
 
   KeySet(const KeySet &) = delete;
   KeySet &operator=(const KeySet &) = delete;

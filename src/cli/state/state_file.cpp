@@ -11,8 +11,7 @@ StateFile::~StateFile() {
 
 std::unique_ptr<KeySet> StateFile::Load(uint32_t asked_type) const {
   if (StatusOf(lock_.file().number()).st_size == 0) return nullptr;
-  return KeySet::Open(path_, IsLiveFile(path_) ? Access::kInPlace : Access::kLoad, asked_type,
-                      lock_.file());
+  return KeySet::Open(path_, asked_type, &lock_.file());
 }
 
 void StateFile::Begin(KeySet &set) {

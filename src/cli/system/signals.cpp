@@ -6,25 +6,16 @@
 
 #include <atomic>
 
-#include "system/error.h"
-
 namespace bloomkit::cli {
 namespace {
 
 std::atomic<int> first_stop_signal = 0;
 std::atomic<int> stop_request_count = 0;
 std::atomic<int> save_requested = 0;
-std::string bus_error_message;
 thread_local Heartbeat *current_heartbeat = nullptr;
 
 void NoteStopRequest(int signal) {
   if (stop_request_count++ == 0) first_stop_signal = signal;
-}
-
-void ReportBusError(int /*signal*/) {
-  [[maybe_unused]] const ssize_t written =
-      write(STDERR_FILENO, bus_error_message.data(), bus_error_message.size());
-  _exit(static_cast<int>(Exit::kTrouble));
 }
 
 // Without SA_RESTART in `flags`, a call that is waiting returns EINTR.
@@ -60,11 +51,6 @@ void SetAlarmInterval(suseconds_t microseconds) {
 void IgnoreWriteSignals() {
   Handle(SIGPIPE, SIG_IGN);
   Handle(SIGXFSZ, SIG_IGN);
-}
-
-void FailOnBusError(const std::string &message) {
-  bus_error_message = message;
-  Handle(SIGBUS, ReportBusError);
 }
 
 void CatchSaveRequests() { Handle(SIGUSR1, NoteSaveRequest, SA_RESTART); }

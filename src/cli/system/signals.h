@@ -3,16 +3,11 @@
 
 #include <csignal>
 #include <functional>
-#include <string>
 
 namespace bloomkit::cli {
 
 // Makes a closed pipe or a file size limit fail the write, rather than kill the process.
 void IgnoreWriteSignals();
-
-// A mapped file that another program cuts short gives SIGBUS. Makes that an error with this
-// message.
-void FailOnBusError(const std::string &message);
 
 // From now on SIGUSR1 does not kill, but is noted for Heartbeat::TakeSaveRequest.
 void CatchSaveRequests();

@@ -114,11 +114,9 @@ std::string Printable(std::string_view text) {
   });
 }
 
-std::string Complaint(std::string_view message) { return "bloomkit: " + Printable(message) + '\n'; }
-
 void Complain(std::string_view message) {
   Progress::Erase();
-  std::fputs(Complaint(message).c_str(), stderr);
+  std::fprintf(stderr, "bloomkit: %s\n", Printable(message).c_str());
 }
 
 std::string JsonString(std::string_view text) {

@@ -36,9 +36,8 @@ std::string DelimiterText(char delimiter);  // "tab", or the character in quotes
 // With \xNN for each byte that could steer a terminal, cannot be seen or is not UTF-8.
 std::string Printable(std::string_view text);
 
-// A line for standard error.
-std::string Complaint(std::string_view message);
-void Complain(std::string_view message);  // prints that
+// Prints a line on standard error.
+void Complain(std::string_view message);
 
 // A JSON string, with U+FFFD for each byte that is not UTF-8.
 std::string JsonString(std::string_view text);

@@ -13,9 +13,9 @@
 namespace bloomkit::cli {
 namespace {
 
-std::unique_ptr<KeySet> OpenToRead(const Options &options, Access access) {
+std::unique_ptr<KeySet> OpenToRead(const Options &options) {
   Output::RequireApartFrom(StatusOf(options.file), options.file);
-  return KeySet::Open(options.file, access, options.key_type);
+  return KeySet::Open(options.file, options.key_type);
 }
 
 constexpr size_t kMaxLineBytes = 21;
@@ -38,7 +38,7 @@ char *SpellAddress(uint64_t address, char *to) {
 }  // namespace
 
 Exit Query(const Options &options) {
-  const auto set = OpenToRead(options, Access::kLoad);
+  const auto set = OpenToRead(options);
   const Inputs inputs = InputsOf(options);
   for (const Input &input : inputs) Output::RequireApartFrom(input.status(), input.name());
   const bool prints = !options.count && !options.quiet;
@@ -60,7 +60,7 @@ Exit Query(const Options &options) {
 }
 
 Exit List(const Options &options) {
-  const auto set = OpenToRead(options, Access::kLoad);
+  const auto set = OpenToRead(options);
   const IntegerSet &integers = set->AsBitmap("a filter does not keep its keys");
   if (options.roaring) {
     PrintRoaring(integers);
@@ -89,12 +89,10 @@ Exit List(const Options &options) {
   }
 }
 
-// The file is mapped, so that this works on one that is larger than the free memory.
 Exit Info(const Options &options) {
-  FailOnBusError(Complaint(options.file + ": it was cut short while it was being read"));
   Report report;
   report.AddText("file", options.file);
-  OpenToRead(options, Access::kMap)->Describe(report);
+  OpenToRead(options)->Describe(report);
   if (IsLiveFile(options.file)) report.AddTrue("live");
   Output().Write(report.ToString(options.json));
   return Exit::kSuccess;

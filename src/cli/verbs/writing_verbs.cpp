@@ -86,8 +86,8 @@ Exit Update(const Options &options, Use use) {
     lock.emplace(options.file, FileLock::IfMissing::kFail);
     RequireWritableFolder(options.file);
   }
-  const auto set = lock ? KeySet::Open(options.file, Access::kLoad, options.key_type, lock->file())
-                        : KeySet::Open(options.file, Access::kInPlace, options.key_type);
+  const Descriptor no_lock;
+  const auto set = KeySet::Open(options.file, options.key_type, lock ? &lock->file() : &no_lock);
   set->RequireAble(use);
   // Changes to a live file cannot be undone, so faults in the input are looked for first.
   if (!lock && AreRepeatable(inputs)) {
@@ -112,7 +112,7 @@ std::unique_ptr<KeySet> Fold(const Options &options, const Join &join) {
   uint64_t done = 0;
   std::unique_ptr<KeySet> result;
   for (const std::string &path : options.files) {
-    auto set = KeySet::Open(path, Access::kLoad, options.key_type);
+    auto set = KeySet::Open(path, options.key_type);
     set->RequireAskedType();
     if (result) {
       join(*result, *set);
