@@ -4,12 +4,6 @@
 
 namespace bloomkit::cli {
 
-void Output::RequireApartFrom(const FileStatus &file, const std::string &name) {
-  if (IsSameFile(file, StatusOf(STDOUT_FILENO))) {
-    throw Error(name, "standard output leads into this file too; send it to another");
-  }
-}
-
 void Output::HideProgressIfLive(uint64_t input_size) {
   if (input_size == 0 && S_ISFIFO(StatusOf(STDOUT_FILENO).st_mode)) Progress::Disable();
 }

@@ -11,8 +11,6 @@ namespace bloomkit::cli {
 
 class Output {
  public:
-  // Throws if standard output leads into this file, which is being read.
-  static void RequireApartFrom(const FileStatus &file, const std::string &name);
   // In the middle of a pipeline, the bar would be mixed with what the last command prints.
   static void HideProgressIfLive(uint64_t input_size);
 

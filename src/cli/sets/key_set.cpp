@@ -13,10 +13,8 @@ namespace {
 
 // As Check, but names the kind or version of a file that this release cannot open.
 void CheckOpened(BloomStatus status, const std::string &path) {
-  BloomFileInfo info{};
-  info.struct_size = sizeof info;
-  if ((status == BLOOM_UNKNOWN_KIND || status == BLOOM_NEWER_VERSION) &&
-      S_ISREG(StatusOf(path).st_mode) && BloomFileGetInfo(path.c_str(), &info) == BLOOM_OK) {
+  if (BloomFileInfo info{}; (status == BLOOM_UNKNOWN_KIND || status == BLOOM_NEWER_VERSION) &&
+                            ReadHeader(path, info) == BLOOM_OK) {
     throw Error(path, std::string(BloomStatusMessage(status)) + " (kind " + Quoted(info.kind) +
                           ", format version " + std::to_string(info.version) + ")");
   }
@@ -160,11 +158,15 @@ uint64_t RandomSeed() {
   return std::uniform_int_distribution<uint64_t>()(source);
 }
 
+BloomStatus ReadHeader(const std::string &path, BloomFileInfo &info) {
+  info.struct_size = sizeof info;
+  return S_ISREG(StatusOf(path).st_mode) ? BloomFileGetInfo(path.c_str(), &info)
+                                         : BLOOM_NOT_OUR_FILE;
+}
+
 bool IsLiveFile(const std::string &path) {
   BloomFileInfo info{};
-  info.struct_size = sizeof info;
-  return S_ISREG(StatusOf(path).st_mode) && BloomFileGetInfo(path.c_str(), &info) == BLOOM_OK &&
-         std::string_view(info.kind).starts_with("live-");
+  return ReadHeader(path, info) == BLOOM_OK && std::string_view(info.kind).starts_with("live-");
 }
 
 void Check(BloomStatus status, const std::string &subject) {

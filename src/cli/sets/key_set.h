@@ -15,7 +15,10 @@ namespace bloomkit::cli {
 enum class Use { kTest, kInsert, kRemove };
 
 // The output path that means standard output.
-inline constexpr std::string_view kStandardOutput = "-";
+inline constexpr const char *kStandardOutput = "-";
+
+// As BloomFileGetInfo, but it takes nothing from a pipe.
+BloomStatus ReadHeader(const std::string &path, BloomFileInfo &info);
 
 // Whether programs change it in place: see shared.h.
 bool IsLiveFile(const std::string &path);

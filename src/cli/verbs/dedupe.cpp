@@ -92,8 +92,8 @@ void PrintWithCheckpoints(const Options &options, const Inputs &inputs, KeySet &
 
 void DedupeWithState(const Options &options, const Inputs &inputs) {
   CatchSaveRequests();
-  for (const Input &input : inputs) RequireApart(options.state, input.status());
-  Output::RequireApartFrom(StatusOf(options.state), options.state);
+  for (const Input &input : inputs) RequireApart(options.state, input.status(), input.name());
+  RequireApart(kStandardOutput, StatusOf(options.state), options.state);
   StateFile state(options.state);
   std::unique_ptr<KeySet> seen = state.Load(options.key_type);
   if (seen) RequireFit(*seen, options);
@@ -110,8 +110,7 @@ void DedupeWithState(const Options &options, const Inputs &inputs) {
 }  // namespace
 
 Exit Dedupe(const Options &options) {
-  const Inputs inputs = InputsOf(options);
-  for (const Input &input : inputs) Output::RequireApartFrom(input.status(), input.name());
+  const Inputs inputs = InputsOf(options, kStandardOutput);
   Output::HideProgressIfLive(TotalSize(inputs));
   options.state.empty() ? DedupeOnce(options, inputs) : DedupeWithState(options, inputs);
   return Exit::kSuccess;

@@ -14,7 +14,7 @@ namespace bloomkit::cli {
 namespace {
 
 std::unique_ptr<KeySet> OpenToRead(const Options &options) {
-  Output::RequireApartFrom(StatusOf(options.file), options.file);
+  RequireApart(kStandardOutput, StatusOf(options.file), options.file);
   return KeySet::Open(options.file, options.key_type);
 }
 
@@ -39,8 +39,7 @@ char *SpellAddress(uint64_t address, char *to) {
 
 Exit Query(const Options &options) {
   const auto set = OpenToRead(options);
-  const Inputs inputs = InputsOf(options);
-  for (const Input &input : inputs) Output::RequireApartFrom(input.status(), input.name());
+  const Inputs inputs = InputsOf(options, kStandardOutput);
   const bool prints = !options.count && !options.quiet;
   if (prints) Output::HideProgressIfLive(TotalSize(inputs));
   Output output;

@@ -44,7 +44,7 @@ void AddRoaringFiles(const Inputs &inputs, IntegerSet &set) {
 }
 
 void PrintRoaring(const IntegerSet &set) {
-  RequireReplaceable(std::string(kStandardOutput));
+  RequireReplaceable(kStandardOutput);
   std::string bytes(static_cast<size_t>(BitmapRoaringSize(&set.bitmap())), '\0');
   if (bytes.empty()) throw Error(set.name(), "--roaring holds no integer over 4294967295");
   Check(BitmapToRoaring(&set.bitmap(), bytes.data(), bytes.size()), set.name());

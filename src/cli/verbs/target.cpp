@@ -3,7 +3,6 @@
 #include <bloomkit/bloom.h>
 #include <fcntl.h>
 
-#include "records/output.h"
 #include "sets/key_set.h"
 #include "system/file_lock.h"
 
@@ -24,18 +23,16 @@ void RequireFitForBadRecords(const Options &options, const Inputs &inputs) {
                                  weakly_canonical(absolute(FollowLinks(path)));
   };
   BloomFileInfo info{};
-  info.struct_size = sizeof info;
   if (std::any_of(inputs.begin(), inputs.end(), is_input) || is_named(options.output) ||
-      is_named(options.state) ||
-      (S_ISREG(file.st_mode) && BloomFileGetInfo(path.c_str(), &info) == BLOOM_OK)) {
+      is_named(options.state) || ReadHeader(path, info) == BLOOM_OK) {
     throw Error(path, "--bad-records takes a file of its own, and not an input or a filter");
   }
-  Output::RequireApartFrom(file, path);
+  RequireApart(kStandardOutput, file, path);
 }
 
 }  // namespace
 
-Inputs InputsOf(const Options &options) {
+Inputs InputsOf(const Options &options, const std::string &target) {
   Inputs inputs;
   for (const std::string &path : options.inputs) inputs.push_back(Input::OfPath(path));
   if (!options.given_keys.empty()) {
@@ -45,12 +42,17 @@ Inputs InputsOf(const Options &options) {
   }
   if (inputs.empty()) inputs.push_back(Input::OfPath("-"));
   if (!options.format.bad_records.empty()) RequireFitForBadRecords(options, inputs);
+  for (const Input &input : inputs) RequireApart(target, input.status(), input.name());
   return inputs;
 }
 
-void RequireApart(const std::string &path, const FileStatus &input) {
-  if (IsSameFile(input, StatusOf(path))) {
-    throw Error(path, "this is also an input, so it will not be overwritten; choose another name");
+void RequireApart(const std::string &target, const FileStatus &input, const std::string &name) {
+  if (target == kStandardOutput && IsSameFile(input, StatusOf(STDOUT_FILENO))) {
+    throw Error(name, "standard output leads into this file too; send it to another");
+  }
+  if (target != kStandardOutput && IsSameFile(input, StatusOf(target))) {
+    throw Error(target,
+                "this is also an input, so it will not be overwritten; choose another name");
   }
 }
 
@@ -77,9 +79,7 @@ void RequireReplaceable(const std::string &path) {
   }
 
   BloomFileInfo info{};
-  info.struct_size = sizeof info;
-  const BloomStatus status =
-      S_ISREG(file.st_mode) ? BloomFileGetInfo(path.c_str(), &info) : BLOOM_NOT_OUR_FILE;
+  const BloomStatus status = ReadHeader(path, info);
   if (status == BLOOM_IO_ERROR || access(path.c_str(), W_OK) != 0) ThrowErrno(path);
   if (status != BLOOM_OK) {
     throw Error(path, std::string(BloomStatusMessage(status)) +

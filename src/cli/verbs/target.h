@@ -8,11 +8,11 @@
 
 namespace bloomkit::cli {
 
-// Throws if one of them cannot be read.
-Inputs InputsOf(const Options &options);
+// Throws if one of them cannot be read, or is the file `target`, which the verb is to write.
+Inputs InputsOf(const Options &options, const std::string &target);
 
-// Throws if the path leads to the file `input`.
-void RequireApart(const std::string &path, const FileStatus &input);
+// Throws if `target`, which may be kStandardOutput, leads to this file, which is being read.
+void RequireApart(const std::string &target, const FileStatus &input, const std::string &name);
 
 // The new file is made beside the old one, so this throws unless that folder can be written.
 void RequireWritableFolder(const std::string &path);

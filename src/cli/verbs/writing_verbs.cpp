@@ -3,7 +3,6 @@
 #include <thread>
 
 #include "records/key_reader.h"
-#include "records/output.h"
 #include "sets/filter_set.h"
 #include "sets/integer_set.h"
 #include "system/file_lock.h"
@@ -64,10 +63,6 @@ BloomFilterOptions WantedFilter(const Options &options, Inputs &inputs) {
   return wanted;
 }
 
-void RequireOutputApart(const std::string &path, const FileStatus &input, const std::string &name) {
-  path == kStandardOutput ? Output::RequireApartFrom(input, name) : RequireApart(path, input);
-}
-
 // The work may have been long, so the path is checked again. The check reads the file, so it comes
 // before the lock, which on SMB bars reading.
 Exit SaveAs(KeySet &set, const std::string &path) {
@@ -79,8 +74,7 @@ Exit SaveAs(KeySet &set, const std::string &path) {
 }
 
 Exit Update(const Options &options, Use use) {
-  const Inputs inputs = InputsOf(options);
-  for (const Input &input : inputs) RequireApart(options.file, input.status());
+  const Inputs inputs = InputsOf(options, options.file);
   std::optional<FileLock> lock;
   if (!IsLiveFile(options.file)) {
     lock.emplace(options.file, FileLock::IfMissing::kFail);
@@ -103,7 +97,7 @@ template <class Join>
 std::unique_ptr<KeySet> Fold(const Options &options, const Join &join) {
   uint64_t total = 0;
   for (const std::string &path : options.files) {
-    RequireOutputApart(options.output, StatusOf(path), path);
+    RequireApart(options.output, StatusOf(path), path);
     total += static_cast<uint64_t>(StatusOf(path).st_size);
   }
   RequireReplaceable(options.output);
@@ -134,10 +128,7 @@ Exit CombineBitmaps(const Options &options, IntegerSet::Operation operation) {
 }  // namespace
 
 Exit Build(const Options &options) {
-  Inputs inputs = InputsOf(options);
-  for (const Input &input : inputs) {
-    RequireOutputApart(options.output, input.status(), input.name());
-  }
+  Inputs inputs = InputsOf(options, options.output);
   RequireReplaceable(options.output);
   if (options.integers) {
     IntegerSet set(options.output, options.key_type);
