@@ -37,7 +37,7 @@ int main(int argc, char **argv) {
     Options options;
     const Verb verb = ParseArguments({argv + std::min(argc, 1), argv + argc}, options);
     if (options.no_progress) Progress::Disable();
-    return static_cast<int>(verb(options));
+    return static_cast<int>(verb != nullptr ? verb(options) : Exit::kSuccess);
   } catch (const Stopped &stop) {
     DieOf(stop.signal);
   } catch (const std::bad_alloc &) {

@@ -98,7 +98,7 @@ void Outbox::WriteHeader(const RecordBatch &batch) {
 
 // Each write has as many whole records as the pipe has room for, and at least one.
 void Outbox::WriteRecords(const RecordBatch &batch, uint8_t wanted) {
-  std::string_view text = output_.Gather(batch, wanted);
+  std::string_view text = Gather(batch, wanted, gathered_);
   const auto size_of = [&](size_t i) {
     return batch.records[i].size * static_cast<size_t>(batch.answers[i] == wanted);
   };
@@ -125,7 +125,7 @@ size_t Outbox::AwaitRoom(size_t wanted) const {
 
 void Outbox::WriteWhole(std::string_view lines) {
   while (!lines.empty()) {
-    const size_t size = output_.WriteSome(lines);
+    const size_t size = PrintSome(lines);
     written_ += size;
     lines.remove_prefix(size);
     is_within_line_ = !lines.empty();

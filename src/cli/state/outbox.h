@@ -35,8 +35,6 @@ class Outbox {
   // A line that is longer than the pipe goes out in parts. Stopping then would leave a scrap.
   bool is_within_line() const { return is_within_line_; }
 
-  void Sync() const { output_.Sync(); }
-
  private:
   void WriteHeader(const RecordBatch &batch);
   void WriteRecords(const RecordBatch &batch, uint8_t wanted);
@@ -44,7 +42,7 @@ class Outbox {
   void WriteWhole(std::string_view lines);
 
   KeySet &seen_;
-  Output output_;
+  Buffer gathered_;
   const OutputPipe pipe_;
   PendingKeys pending_;
   uint64_t written_ = 0;

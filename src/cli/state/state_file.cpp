@@ -25,7 +25,10 @@ void StateFile::Checkpoint(KeySet &set, Outbox &outbox) {
   if (!outbox.TakeChange()) return;
   const SignalsBlocked uninterrupted;
   const Clock::time_point start = Clock::now();
-  outbox.Sync();  // or after a power cut the state could have lines that the output lacks
+  // The output goes to disk first, or after a power cut the state could have lines that it lacks.
+  if (S_ISREG(StatusOf(STDOUT_FILENO).st_mode) && fsync(STDOUT_FILENO) != 0 && errno != EINVAL) {
+    ThrowErrno("standard output");
+  }
   Save(set, start);
   Keep();
 }

@@ -4,6 +4,7 @@
 #include <CLI/Formatter.hpp>
 
 #include "records/key_parser.h"
+#include "records/output.h"
 #include "sets/label.h"
 #include "system/text.h"
 #include "verbs/quantities.h"
@@ -356,16 +357,17 @@ Verb ParseArguments(std::vector<std::string> arguments, Options &options) {
     app.parse(arguments);
     Require(verb->run != nullptr, "a verb must come first, such as build, query or dedupe");
     CheckValues(options);
+    if (options.ignore_case) options.key_type = BLOOM_KEYS_CASEFOLD;
+    return verb->run;
   } catch (const CLI::CallForVersion &version) {
-    options.text = std::string(version.what()) + '\n';
+    Print(std::string(version.what()) + '\n');
   } catch (const CLI::Success &) {
     // Not CLI11's footer, whose lines it runs together from version 2.5 on.
-    options.text = app.help() + "Examples:" + verb->examples + '\n';
+    Print(app.help() + "Examples:" + verb->examples + '\n');
   } catch (const CLI::ParseError &error) {
     throw Error(std::string(error.what()) + "; see '" + name + " --help'");
   }
-  if (options.ignore_case) options.key_type = BLOOM_KEYS_CASEFOLD;
-  return options.text.empty() ? verb->run : Print;
+  return nullptr;
 }
 
 }  // namespace bloomkit::cli

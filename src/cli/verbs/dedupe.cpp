@@ -54,11 +54,11 @@ KeyRules RulesOf(const KeySet &seen, const Options &options) {
 void DedupeOnce(const Options &options, const Inputs &inputs) {
   const auto seen = MakeSet(options, inputs);
   SparseIntegers integers(*seen);
-  Output output;
+  Buffer room;
   const auto print = [&](RecordBatch &batch) {
     options.integers ? integers.TestAndInsert(batch) : seen->TestAndInsert(batch);
     batch.RestoreKeyless();
-    output.WriteRecords(batch, options.repeated ? 1 : 0);
+    PrintRecords(batch, options.repeated ? 1 : 0, room);
   };
   ReadKeys(inputs, options.format, RulesOf(*seen, options), Purpose::kPrintRecords, print);
 }
@@ -111,7 +111,7 @@ void DedupeWithState(const Options &options, const Inputs &inputs) {
 
 Exit Dedupe(const Options &options) {
   const Inputs inputs = InputsOf(options, kStandardOutput);
-  Output::HideProgressIfLive(TotalSize(inputs));
+  PrepareToPrint(inputs);
   options.state.empty() ? DedupeOnce(options, inputs) : DedupeWithState(options, inputs);
   return Exit::kSuccess;
 }

@@ -71,7 +71,7 @@ Exit Plan(const Options &options) {
   report.AddSize("size", plan.byte_size);
   report.AddNumber("bits_per_key",
                    8 * static_cast<double>(plan.byte_size) / static_cast<double>(plan.keys));
-  Output().Write(report.ToString(options.json));
+  Print(report.ToString(options.json));
   return Exit::kSuccess;
 }
 

@@ -41,8 +41,8 @@ Exit Query(const Options &options) {
   const auto set = OpenToRead(options);
   const Inputs inputs = InputsOf(options, kStandardOutput);
   const bool prints = !options.count && !options.quiet;
-  if (prints) Output::HideProgressIfLive(TotalSize(inputs));
-  Output output;
+  if (prints) PrepareToPrint(inputs);
+  Buffer room;
   const uint8_t wanted = options.invert ? 0 : 1;
   uint64_t selected = 0;
   const Purpose purpose = prints ? Purpose::kPrintRecords : Purpose::kKeysOnly;
@@ -51,10 +51,10 @@ Exit Query(const Options &options) {
     batch.RestoreKeyless();
     selected += static_cast<uint64_t>(
         std::count(batch.answers.data(), batch.answers.data() + batch.count, wanted));
-    if (prints) output.WriteRecords(batch, wanted);
+    if (prints) PrintRecords(batch, wanted, room);
     if (options.quiet && selected > 0) throw EnoughKeys();
   });
-  if (options.count && !options.quiet) output.Write(std::to_string(selected) + '\n');
+  if (options.count && !options.quiet) Print(std::to_string(selected) + '\n');
   return selected > 0 ? Exit::kSuccess : Exit::kNoLines;
 }
 
@@ -72,7 +72,6 @@ Exit List(const Options &options) {
   }
   std::vector<uint64_t> values(RecordBatch::kMaxKeys);
   std::string text(values.size() * kMaxLineBytes, '\0');
-  const Output output;
   Progress progress(BitmapCapacity(&bitmap) / 8);
   for (uint64_t cursor = 0;;) {
     size_t count = 0;
@@ -83,7 +82,7 @@ Exit List(const Options &options) {
       end = as_addresses ? SpellAddress(values[i], end) : SpellInteger(values[i], end);
       *end++ = '\n';
     }
-    output.Write({text.data(), end});
+    Print({text.data(), end});
     progress.Show(cursor / 8);
   }
 }
@@ -93,12 +92,7 @@ Exit Info(const Options &options) {
   report.AddText("file", options.file);
   OpenToRead(options)->Describe(report);
   if (IsLiveFile(options.file)) report.AddTrue("live");
-  Output().Write(report.ToString(options.json));
-  return Exit::kSuccess;
-}
-
-Exit Print(const Options &options) {
-  Output().Write(options.text);
+  Print(report.ToString(options.json));
   return Exit::kSuccess;
 }
 

@@ -48,7 +48,7 @@ void PrintRoaring(const IntegerSet &set) {
   std::string bytes(static_cast<size_t>(BitmapRoaringSize(&set.bitmap())), '\0');
   if (bytes.empty()) throw Error(set.name(), "--roaring holds no integer over 4294967295");
   Check(BitmapToRoaring(&set.bitmap(), bytes.data(), bytes.size()), set.name());
-  Output().Write(bytes);
+  Print(bytes);
 }
 
 }  // namespace bloomkit::cli

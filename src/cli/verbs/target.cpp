@@ -5,6 +5,7 @@
 
 #include "sets/key_set.h"
 #include "system/file_lock.h"
+#include "system/progress.h"
 
 namespace bloomkit::cli {
 namespace {
@@ -54,6 +55,12 @@ void RequireApart(const std::string &target, const FileStatus &input, const std:
     throw Error(target,
                 "this is also an input, so it will not be overwritten; choose another name");
   }
+}
+
+void PrepareToPrint(const Inputs &inputs) {
+  WidenPipe(STDOUT_FILENO);
+  // In the middle of a pipeline, the bar would be mixed with what the last command prints.
+  if (TotalSize(inputs) == 0 && S_ISFIFO(StatusOf(STDOUT_FILENO).st_mode)) Progress::Disable();
 }
 
 void RequireWritableFolder(const std::string &path) {

@@ -14,6 +14,9 @@ Inputs InputsOf(const Options &options, const std::string &target);
 // Throws if `target`, which may be kStandardOutput, leads to this file, which is being read.
 void RequireApart(const std::string &target, const FileStatus &input, const std::string &name);
 
+// Readies standard output for the records of these inputs.
+void PrepareToPrint(const Inputs &inputs);
+
 // The new file is made beside the old one, so this throws unless that folder can be written.
 void RequireWritableFolder(const std::string &path);
 

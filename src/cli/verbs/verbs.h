@@ -21,7 +21,6 @@ struct Options {
   RecordFormat format;
   std::string output;
   std::string state;
-  std::string text;  // for Print
   uint32_t key_type = BLOOM_KEYS_UNTYPED;
   uint32_t kind = BLOOM_KIND_BLOCKED;
   uint64_t keys = 0;
@@ -54,13 +53,13 @@ Exit Subtract(const Options &options);
 Exit Query(const Options &options);
 Exit List(const Options &options);
 Exit Info(const Options &options);
-Exit Print(const Options &options);  // help, or the version
 
 // dedupe.cpp and plan.cpp
 Exit Dedupe(const Options &options);
 Exit Plan(const Options &options);
 
-// arguments.cpp: fills in the options, and returns the verb to run on them.
+// arguments.cpp: fills in the options, and returns the verb to run on them. Returns null if it has
+// printed help or the version instead.
 Verb ParseArguments(std::vector<std::string> arguments, Options &options);
 
 }  // namespace bloomkit::cli
