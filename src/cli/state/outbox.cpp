@@ -1,6 +1,9 @@
 #include "state/outbox.h"
 
+#include <sys/ioctl.h>
+
 #include <chrono>
+#include <climits>
 #include <thread>
 
 namespace bloomkit::cli {
@@ -8,6 +11,50 @@ namespace {
 
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
+
+bool IsPipe() { return S_ISFIFO(StatusOf(STDOUT_FILENO).st_mode); }
+
+bool HasReader() {
+  pollfd state{STDOUT_FILENO, POLLOUT, 0};
+  return poll(&state, 1, 0) <= 0 || (state.revents & (POLLERR | POLLHUP)) == 0;
+}
+
+// The number of bytes still in the pipe, or more where that cannot be known. A file, a socket or a
+// terminal counts as having taken whatever was written to it.
+uint64_t UnreadBytes() {
+  if (!IsPipe()) return 0;
+#ifdef __APPLE__
+  // At the writing end only fstat tells, and it says 0 once the reader has gone.
+  const auto unread = static_cast<uint64_t>(StatusOf(STDOUT_FILENO).st_size);
+  return HasReader() ? unread : UINT64_MAX;
+#elif defined(__linux__)
+  int unread = 0;
+  if (ioctl(STDOUT_FILENO, FIONREAD, &unread) != 0) ThrowErrno("standard output");
+  return static_cast<uint64_t>(unread);
+#else
+  // On FreeBSD, for one, FIONREAD says 0 at the writing end, so unread lines would be remembered.
+  throw Error("standard output",
+              "on this system --state cannot tell what a pipe's reader has read; print to a file");
+#endif
+}
+
+// How many bytes one write will deliver whole or not at all, even if the process is killed. It
+// tries to make that at least `wanted`. A write is cut short only where it has to wait for room,
+// and never if it is of PIPE_BUF bytes.
+size_t WholeWriteBytes([[maybe_unused]] size_t wanted) {
+  if (!IsPipe()) return SIZE_MAX;
+  int64_t room = 0;
+#ifdef F_GETPIPE_SZ
+  WidenPipe(STDOUT_FILENO, static_cast<int>(wanted));
+  room = fcntl(STDOUT_FILENO, F_GETPIPE_SZ);
+  // Linux keeps a pipe in pages, which may be half empty. So the unread bytes take up to twice
+  // their size, and a few pages more.
+  if (const auto unread = static_cast<int64_t>(UnreadBytes()); unread > 0) {
+    room -= 2 * unread + 3 * sysconf(_SC_PAGESIZE);
+  }
+#endif
+  return static_cast<size_t>(std::max<int64_t>(room, PIPE_BUF));
+}
 
 // No event says that a pipe has been emptied, so we look again, less and less often.
 class Backoff {
@@ -20,6 +67,16 @@ class Backoff {
  private:
   std::chrono::microseconds pause_ = 20us;
 };
+
+// Returns less than `wanted` only if even the empty pipe is too small.
+size_t AwaitRoom(size_t wanted) {
+  for (Backoff backoff;; backoff.Pause()) {
+    const bool is_empty = UnreadBytes() == 0;
+    const size_t room = WholeWriteBytes(wanted);
+    if (room >= wanted || is_empty || !HasReader()) return room;
+    Heartbeat::Beat();
+  }
+}
 
 // A kill or a full disk can cut a write to a file. A line appended to that scrap would be lost.
 bool AppendsToUnfinishedLine(char terminator) {
@@ -59,12 +116,12 @@ void Outbox::SendRepeats(RecordBatch &batch) {
 }
 
 void Outbox::RecordTaken() {
-  const uint64_t taken = written_ - std::min(written_, pipe_.UnreadBytes());
+  const uint64_t taken = written_ - std::min(written_, UnreadBytes());
   if (pending_.MoveTaken(taken, seen_)) changed_ = true;
 }
 
 void Outbox::Drain() {
-  for (Backoff backoff; written_ > 0 && pipe_.UnreadBytes() > 0; backoff.Pause()) {
+  for (Backoff backoff; written_ > 0 && UnreadBytes() > 0; backoff.Pause()) {
     Heartbeat::Beat();
     RequireReader();
   }
@@ -74,12 +131,12 @@ void Outbox::Drain() {
 void Outbox::DrainBriefly() {
   const Clock::time_point start = Clock::now();
   Clock::time_point last_taken = start;
-  uint64_t unread = pipe_.UnreadBytes();
-  for (Backoff backoff; unread > 0 && pipe_.HasReader() && Heartbeat::stop_requests() < 2;) {
+  uint64_t unread = UnreadBytes();
+  for (Backoff backoff; unread > 0 && HasReader() && Heartbeat::stop_requests() < 2;) {
     const Clock::time_point now = Clock::now();
     if (now > start + 5s || now > last_taken + 1s) break;
     backoff.Pause();
-    if (const uint64_t left = pipe_.UnreadBytes(); std::exchange(unread, left) != left) {
+    if (const uint64_t left = UnreadBytes(); std::exchange(unread, left) != left) {
       last_taken = now;
     }
   }
@@ -87,7 +144,7 @@ void Outbox::DrainBriefly() {
 }
 
 void Outbox::RequireReader() const {
-  if (written_ > 0 && !pipe_.HasReader() && pipe_.UnreadBytes() > 0) throw Stopped{SIGPIPE};
+  if (written_ > 0 && !HasReader() && UnreadBytes() > 0) throw Stopped{SIGPIPE};
 }
 
 void Outbox::WriteHeader(const RecordBatch &batch) {
@@ -110,16 +167,6 @@ void Outbox::WriteRecords(const RecordBatch &batch, uint8_t wanted) {
     while (size < text.size() && size + size_of(i) <= room) size += size_of(i++);
     WriteWhole(text.substr(0, size));
     text.remove_prefix(size);
-  }
-}
-
-// Returns less than `wanted` only if even the empty pipe is too small.
-size_t Outbox::AwaitRoom(size_t wanted) const {
-  for (Backoff backoff;; backoff.Pause()) {
-    const bool is_empty = pipe_.UnreadBytes() == 0;
-    const size_t room = pipe_.WholeWriteBytes(wanted);
-    if (room >= wanted || is_empty || !pipe_.HasReader()) return room;
-    Heartbeat::Beat();
   }
 }
 

@@ -4,7 +4,6 @@
 #pragma once
 
 #include "records/output.h"
-#include "state/output_pipe.h"
 #include "state/pending_keys.h"
 
 namespace bloomkit::cli {
@@ -38,12 +37,10 @@ class Outbox {
  private:
   void WriteHeader(const RecordBatch &batch);
   void WriteRecords(const RecordBatch &batch, uint8_t wanted);
-  size_t AwaitRoom(size_t wanted) const;
   void WriteWhole(std::string_view lines);
 
   KeySet &seen_;
   Buffer gathered_;
-  const OutputPipe pipe_;
   PendingKeys pending_;
   uint64_t written_ = 0;
   bool is_within_line_ = false;
