@@ -63,48 +63,24 @@ void DedupeOnce(const Options &options, const Inputs &inputs) {
   ReadKeys(inputs, options.format, RulesOf(*seen, options), Purpose::kPrintRecords, print);
 }
 
-// Returns at the end of the input, or when a signal asks it to stop.
-void PrintWithCheckpoints(const Options &options, const Inputs &inputs, KeySet &seen,
-                          Outbox &outbox, StateFile &state) {
-  const Heartbeat heartbeat([&] {
-    // Only a second signal stops the command in the middle of a line.
-    if (Heartbeat::stop_requests() > (outbox.is_within_line() ? 1 : 0)) {
-      throw Stopped{Heartbeat::stop_signal()};
-    }
-    if (Heartbeat::TakeSaveRequest() || state.is_due()) {
-      outbox.RequireReader();
-      state.Checkpoint(seen, outbox);
-    }
-  });
-  try {
-    const auto print = [&](RecordBatch &batch) {
-      options.repeated ? outbox.SendRepeats(batch) : outbox.SendNew(batch);
-      Heartbeat::Beat();
-    };
-    ReadKeys(inputs, options.format, RulesOf(seen, options), Purpose::kPrintRecords, print);
-    outbox.Drain();
-  } catch (const Stopped &) {
-    // Ctrl-C ends the reader too, so a closed pipe may be noticed first.
-    if (Heartbeat::stop_requests() == 0) throw;
-    outbox.DrainBriefly();
-  }
-}
-
 void DedupeWithState(const Options &options, const Inputs &inputs) {
   CatchSaveRequests();
   for (const Input &input : inputs) RequireApart(options.state, input.status(), input.name());
   RequireApart(kStandardOutput, StatusOf(options.state), options.state);
-  StateFile state(options.state);
-  std::unique_ptr<KeySet> seen = state.Load(options.key_type);
-  if (seen) RequireFit(*seen, options);
-  if (!seen) seen = MakeSet(options, inputs);
-  state.Begin(*seen);
+  FileLock lock(options.state, FileLock::IfMissing::kReserve);
+  const bool has_state = StatusOf(lock.file().number()).st_size > 0;
+  const auto seen = has_state ? KeySet::Open(options.state, options.key_type, &lock.file())
+                              : MakeSet(options, inputs);
+  if (has_state) RequireFit(*seen, options);
+  const KeyRules rules = RulesOf(*seen, options);
 
-  Outbox outbox(*seen, seen->RulesFor(Use::kInsert).type, options.format.terminator());
-  PrintWithCheckpoints(options, inputs, *seen, outbox, state);
-  state.Checkpoint(*seen, outbox);
-  state.Keep();
-  if (Heartbeat::stop_requests() > 0) throw Stopped{Heartbeat::stop_signal()};
+  Outbox outbox(*seen, rules.type, options.format.terminator());
+  KeepState(lock, *seen, outbox, [&] {
+    ReadKeys(inputs, options.format, rules, Purpose::kPrintRecords, [&](RecordBatch &batch) {
+      options.repeated ? outbox.SendRepeats(batch) : outbox.SendNew(batch);
+      Heartbeat::Beat();
+    });
+  });
 }
 
 }  // namespace
