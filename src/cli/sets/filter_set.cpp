@@ -235,30 +235,8 @@ void FilterSet::RequireAble(Use use) const {
   }
 }
 
-void FilterSet::RequireFitForDedupe(double rate, uint64_t window) const {
-  const BloomFilterStats stats = Stats();
-  if (stats.kind == BLOOM_KIND_WINDOW) {
-    throw Error(name(),
-                "this window filter counts time as its own program does; use a new state file");
-  }
-  if (stats.kind != BLOOM_KIND_GROWING) {
-    throw Error(name(),
-                "a filter of fixed size could fill up and drop lines; use a new state "
-                "file, or one built with no --keys or kind");
-  }
-  KeySet::RequireFitForDedupe(rate, window);
-  if (IsOverfull(stats)) throw OverfullError(name());
-  RequireRate(stats, rate);
-}
-
-void FilterSet::RequireRate(const BloomFilterStats &stats, double rate) const {
-  constexpr double kRoundingAllowance = 1 + 1e-9;  // 0.07% is not quite 0.0007
-  if (stats.promised_rate > rate * kRoundingAllowance) {
-    const std::string its_rate = NumberText(stats.promised_rate, 12);
-    throw Error(name(), "its rate of " + its_rate + " would drop more lines than " +
-                            NumberText(rate) + "; accept that with --rate " + its_rate +
-                            ", or use a new state file");
-  }
+void FilterSet::RequireNotOverfull(const std::string &path) const {
+  if (IsOverfull(Stats())) throw OverfullError(path);
 }
 
 void FilterSet::Merge(KeySet &other) {
@@ -323,7 +301,7 @@ void FilterSet::Describe(Report &report) const {
 
 void FilterSet::Save(const std::string &path) {
   if (is_live_) Check(BloomFilterSync(&filter_), path);
-  if (gained_keys_ && IsOverfull(Stats())) throw OverfullError(path);
+  if (gained_keys_) RequireNotOverfull(path);
   if (!is_live_) Store(filter_, path, BloomFilterSave, BloomFilterSaveStream);
 }
 

@@ -19,7 +19,6 @@ class FilterSet : public KeySet {
   void Test(RecordBatch &batch) override;
   void TestAndInsert(RecordBatch &batch) override;
   void RequireAble(Use use) const override;
-  void RequireFitForDedupe(double rate, uint64_t window) const override;
   void Merge(KeySet &other) override;
   void Describe(Report &report) const override;
   void Save(const std::string &path) override;
@@ -31,10 +30,10 @@ class FilterSet : public KeySet {
   // Throws if merges have broken a growing filter's rate, unless `new_rate` is given and met.
   void SettleRate(double new_rate, const std::string &path);
 
- protected:
   BloomFilterStats Stats() const;
-  void RequireRate(const BloomFilterStats &stats, double rate) const;
+  void RequireNotOverfull(const std::string &path) const;
 
+ protected:
   BloomFilter filter_{};
 
  private:

@@ -124,11 +124,6 @@ Error KeySet::MixedTypesError(const KeySet &other) const {
                          " too (a program's integers are u64), say so with --type " + type)};
 }
 
-void KeySet::RequireFitForDedupe(double /*rate*/, uint64_t window) const {
-  if (window == 0) return;
-  throw Error(name_, "this state never forgets; leave out --window, or use a new state file");
-}
-
 IntegerSet &KeySet::AsBitmap(const std::string &why) {
   auto *const integers = dynamic_cast<IntegerSet *>(this);
   if (integers == nullptr) throw Error(name_, why + "; this takes a file built with --ints");

@@ -58,10 +58,6 @@ class KeySet {
   // As Insert, but a window filter dates the keys at its latest Test, and not at the present.
   virtual void InsertAsTested(RecordBatch &batch) { Insert(batch); }
 
-  // Throws unless the set can take any number of keys, lose no more than `rate` of them, and forget
-  // them after `window` milliseconds if that is not 0.
-  virtual void RequireFitForDedupe(double rate, uint64_t window) const;
-
   virtual void Merge(KeySet &other) = 0;
   virtual void Describe(Report &report) const = 0;
 

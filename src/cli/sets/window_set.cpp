@@ -1,7 +1,6 @@
 #include "sets/window_set.h"
 
 #include "sets/label.h"
-#include "system/text.h"
 
 namespace bloomkit::cli {
 
@@ -24,15 +23,6 @@ void WindowSet::Test(RecordBatch &batch) {
 void WindowSet::TestAndInsert(RecordBatch &batch) {
   Test(batch);
   TestAndInsertAbsent(batch);
-}
-
-void WindowSet::RequireFitForDedupe(double rate, uint64_t window) const {
-  const BloomFilterStats stats = Stats();
-  if (window != 0 && window != stats.window) {
-    throw Error(name(), "its window is " + DurationText(stats.window) +
-                            "; keep to that, or use a new state file");
-  }
-  RequireRate(stats, rate);
 }
 
 void WindowSet::Save(const std::string &path) {

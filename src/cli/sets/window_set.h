@@ -17,7 +17,6 @@ class WindowSet final : public FilterSet {
   void Test(RecordBatch &batch) override;
   // Inserts only the absent keys, so a line that keeps coming is still printed once a window.
   void TestAndInsert(RecordBatch &batch) override;
-  void RequireFitForDedupe(double rate, uint64_t window) const override;
   void Save(const std::string &path) override;
 
  private:

@@ -5,6 +5,7 @@
 #include "sets/sparse_integers.h"
 #include "sets/window_set.h"
 #include "state/state_file.h"
+#include "system/text.h"
 #include "verbs/target.h"
 #include "verbs/verbs.h"
 
@@ -32,11 +33,33 @@ std::unique_ptr<KeySet> MakeSet(const Options &options, const Inputs &inputs) {
   return std::make_unique<FilterSet>(name, wanted, options.key_type);
 }
 
+bool HasOurClock(const KeySet &seen) { return dynamic_cast<const WindowSet *>(&seen) != nullptr; }
+
+// A state must take any number of keys, lose no more of them than the rate, and forget as asked.
 void RequireFit(const KeySet &seen, const Options &options) {
-  if (options.integers && dynamic_cast<const IntegerSet *>(&seen) == nullptr) {
-    throw Error(options.state, "a filter of lines; leave out --ints, or use a new state file");
+  constexpr double kRoundingAllowance = 1 + 1e-9;  // 0.07% is not quite 0.0007
+  const auto refuse = [&seen](const std::string &cause) {
+    throw Error(seen.name(), cause + " use a new state file");
+  };
+  const auto *const filter = dynamic_cast<const FilterSet *>(&seen);
+  const BloomFilterStats stats = filter != nullptr ? filter->Stats() : BloomFilterStats{};
+  if (filter != nullptr && options.integers) refuse("a filter of lines; leave out --ints, or");
+  if (filter != nullptr && stats.kind != BLOOM_KIND_GROWING && !HasOurClock(seen)) {
+    refuse(stats.kind == BLOOM_KIND_WINDOW
+               ? "this window filter counts time as its own program does;"
+               : "a filter of fixed size could fill up and drop lines; build it with no --keys or "
+                 "kind, or");
   }
-  seen.RequireFitForDedupe(RateOf(options), options.window);
+  if (options.window != 0 && options.window != stats.window) {
+    refuse(HasOurClock(seen) ? "its window is " + DurationText(stats.window) + "; keep to that, or"
+                             : "this state never forgets; leave out --window, or");
+  }
+  if (filter != nullptr && !HasOurClock(seen)) filter->RequireNotOverfull(seen.name());
+  if (stats.promised_rate > RateOf(options) * kRoundingAllowance) {
+    const std::string its_rate = NumberText(stats.promised_rate, 12);
+    refuse("its rate of " + its_rate + " would drop more lines than " +
+           NumberText(RateOf(options)) + "; accept that with --rate " + its_rate + ", or");
+  }
   seen.RequireAskedType();
 }
 
@@ -44,7 +67,7 @@ KeyRules RulesOf(const KeySet &seen, const Options &options) {
   KeyRules rules = seen.RulesFor(Use::kInsert);
   if (!options.empty_is_key) rules.empty = EmptyKey::kAlwaysNew;
   if (rules.empty == EmptyKey::kAbsent) rules.empty = EmptyKey::kNewOnce;
-  if (rules.empty == EmptyKey::kNewOnce && dynamic_cast<const WindowSet *>(&seen) != nullptr) {
+  if (rules.empty == EmptyKey::kNewOnce && HasOurClock(seen)) {
     throw Error("--empty-is-key",
                 "a window holds the empty key only among keys of text; leave out --type");
   }
