@@ -8,7 +8,7 @@
 
 namespace bloomkit::cli {
 
-inline constexpr std::string_view kClockWord = "ahead=";  // see WindowClock
+inline constexpr std::string_view kClockWord = "ahead=";  // see WindowSet
 
 std::string LabelWithType(const std::string &label, uint32_t type);
 

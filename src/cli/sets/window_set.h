@@ -1,16 +1,18 @@
-// Lines that are forgotten after a time: a window filter, moved on by the clock.
+// Lines that are forgotten after a time: a window filter, moved on by a clock in milliseconds. That
+// goes on steadily whatever is done to the system's, so lines are forgotten neither early nor
+// never.
+//
+// Within a run it follows a clock that cannot be set. Between runs there is only the system's, so a
+// state file records its lead over that, in seconds, which is 0 until someone sets that clock.
 #pragma once
 
 #include "sets/filter_set.h"
-#include "sets/window_clock.h"
 
 namespace bloomkit::cli {
 
 class WindowSet final : public FilterSet {
  public:
-  WindowSet(const std::string &name, const BloomFilterOptions &options, uint32_t type)
-      : FilterSet(name, options, type), clock_(0, 0) {}
-  WindowSet(const std::string &name, BloomFilter adopted);
+  using FilterSet::FilterSet;
 
   void Insert(RecordBatch &batch) override;
   void InsertAsTested(RecordBatch &batch) override { FilterSet::Insert(batch); }
@@ -20,9 +22,11 @@ class WindowSet final : public FilterSet {
   void Save(const std::string &path) override;
 
  private:
-  void CatchUp();
+  uint64_t ResumedTime() const;
+  static uint64_t SteadyTime();
+  uint64_t CatchUp();  // returns the time
 
-  WindowClock clock_;
+  const uint64_t offset_ = ResumedTime() - SteadyTime();
 };
 
 }  // namespace bloomkit::cli
