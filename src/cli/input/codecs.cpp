@@ -37,7 +37,6 @@ class Gzip final : public Codec {
     RequireMemory(status != Z_MEM_ERROR);
     if (status == Z_OK || status == Z_BUF_ERROR) return false;
     if (status != Z_STREAM_END) throw CodecError(state_.msg ? state_.msg : zError(status));
-    inflateReset(&state_);
     return true;
   }
 
@@ -48,7 +47,7 @@ class Gzip final : public Codec {
 
 class Bzip2 final : public Codec {
  public:
-  Bzip2() { Start(); }
+  Bzip2() { RequireMemory(BZ2_bzDecompressInit(&state_, 0, 0) == BZ_OK); }
   ~Bzip2() override { BZ2_bzDecompressEnd(&state_); }
 
   bool Unpack(std::string_view &packed, std::span<char> &room) override {
@@ -56,20 +55,16 @@ class Bzip2 final : public Codec {
     RequireMemory(status != BZ_MEM_ERROR);
     if (status == BZ_OK) return false;
     if (status != BZ_STREAM_END) throw CodecError("invalid data");
-    BZ2_bzDecompressEnd(&state_);
-    Start();
     return true;
   }
 
  private:
-  void Start() { RequireMemory(BZ2_bzDecompressInit(&state_, 0, 0) == BZ_OK); }
-
   bz_stream state_{};
 };
 
 class Xz final : public Codec {
  public:
-  Xz() { Start(); }
+  Xz() { RequireMemory(lzma_stream_decoder(&state_, UINT64_MAX, 0) == LZMA_OK); }
   ~Xz() override { lzma_end(&state_); }
 
   bool Unpack(std::string_view &packed, std::span<char> &room) override {
@@ -78,13 +73,10 @@ class Xz final : public Codec {
     if (status == LZMA_OK || status == LZMA_BUF_ERROR) return false;
     if (status == LZMA_OPTIONS_ERROR) throw CodecError("an option that this liblzma lacks", true);
     if (status != LZMA_STREAM_END) throw CodecError("invalid data");
-    Start();
     return true;
   }
 
  private:
-  void Start() { RequireMemory(lzma_stream_decoder(&state_, UINT64_MAX, 0) == LZMA_OK); }
-
   lzma_stream state_{};
 };
 

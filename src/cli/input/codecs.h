@@ -25,11 +25,9 @@ class Codec {
   virtual ~Codec() = default;
 
   // Unpacks what it can, and drops what it has used from the start of `packed` and of `room`.
-  // Returns true at the end of a frame (gzip's "member", xz's "stream"), and can then take another.
+  // Returns true at the end of its one frame (gzip's "member", xz's "stream").
   virtual bool Unpack(std::string_view &packed, std::span<char> &room) = 0;
 };
-
-using CodecMaker = std::unique_ptr<Codec> (*)();
 
 std::unique_ptr<Codec> MakeGzip();
 std::unique_ptr<Codec> MakeBzip2();

@@ -49,57 +49,45 @@ class Lookahead {
   bool ended_ = false;
 };
 
-// Reads a run of frames, of any of the codecs, or else passes the bytes on as they are.
-class Unpacker {
- public:
-  Unpacker(Stream source, std::string name) : file_(std::move(source)), name_(std::move(name)) {
-    StartFrame();
-  }
+// Null unless a frame of compressed data starts here.
+std::unique_ptr<Codec> StartFrame(Lookahead &file) {
+  const Signature *const signature = file.PeekSignature();
+  return signature != nullptr && signature->make_codec != nullptr ? signature->make_codec()
+                                                                  : nullptr;
+}
 
-  // Waits for more input only until it has some output, so that a live pipe is never held up.
-  size_t Read(char *buffer, size_t size) try {
-    if (!codec_) return file_.Read(buffer, size);
+// Zeros may pad a frame. Null at the file's end.
+std::unique_ptr<Codec> StartLaterFrame(Lookahead &file, const std::string &name) {
+  do {
+    file.unread.remove_prefix(std::min(file.unread.find_first_not_of('\0'), file.unread.size()));
+  } while (file.unread.empty() && file.ReadMore());
+  std::unique_ptr<Codec> frame = StartFrame(file);
+  if (frame || file.unread.empty()) return frame;
+  throw Error(name, "other data follows its compressed data, or it is damaged");
+}
+
+// Reads a run of frames, of any of the codecs, from within the first.
+Stream Frames(const std::shared_ptr<Lookahead> &file, const std::string &name,
+              std::shared_ptr<Codec> frame) {
+  return [file, name, frame = std::move(frame)](char *buffer, size_t size) mutable {
     std::span<char> room(buffer, size);
-    while (!room.empty() && (room.size() == size || !file_.unread.empty())) {
-      if (!is_within_frame_ && !StartLaterFrame()) break;
-      is_within_frame_ = !codec_->Unpack(file_.unread, room);
-      if (is_within_frame_ && room.size() == size && file_.unread.empty() && !file_.ReadMore()) {
-        throw CodecError("it ends too soon");
+    // It waits for more input only until it has some output, so that a live pipe is never held up.
+    while (!room.empty() && (room.size() == size || !file->unread.empty())) {
+      if (!frame) frame = StartLaterFrame(*file, name);
+      if (!frame) break;
+      try {
+        if (frame->Unpack(file->unread, room)) frame.reset();
+      } catch (const CodecError &error) {
+        throw error.is_sound ? UnsupportedError(name, error.what())
+                             : DamagedError(name, error.what());
+      }
+      if (frame && room.size() == size && file->unread.empty() && !file->ReadMore()) {
+        throw DamagedError(name, "it ends too soon");
       }
     }
     return size - room.size();
-  } catch (const CodecError &error) {
-    throw error.is_sound ? UnsupportedError(name_, error.what())
-                         : DamagedError(name_, error.what());
-  }
-
- private:
-  // Returns false if no frame starts here.
-  bool StartFrame() {
-    const Signature *const signature = file_.PeekSignature();
-    if (signature == nullptr || signature->content != Content::kCompressed) return false;
-    if (codec_maker_ != signature->make_codec) codec_ = signature->make_codec();
-    codec_maker_ = signature->make_codec;
-    is_within_frame_ = true;
-    return true;
-  }
-
-  // Zeros may pad a frame. Returns false at the file's end.
-  bool StartLaterFrame() {
-    std::string_view &unread = file_.unread;
-    do {
-      unread.remove_prefix(std::min(unread.find_first_not_of('\0'), unread.size()));
-    } while (unread.empty() && file_.ReadMore());
-    if (unread.empty() || StartFrame()) return is_within_frame_;
-    throw Error(name_, "other data follows its compressed data, or it is damaged");
-  }
-
-  Lookahead file_;
-  std::string name_;
-  CodecMaker codec_maker_ = nullptr;
-  std::unique_ptr<Codec> codec_;  // null in a file that is not compressed
-  bool is_within_frame_ = false;
-};
+  };
+}
 
 // Converts to UTF-8 from the encoding of the byte-order mark at which `file` stands.
 Stream AsUtf8(const std::shared_ptr<Lookahead> &file, const std::string &name,
@@ -146,7 +134,9 @@ Error NoKeysError(const std::string &name, const Signature &signature) {
 }  // namespace
 
 Stream Unpacked(Stream source, const std::string &name) {
-  return std::bind_front(&Unpacker::Read, std::make_shared<Unpacker>(std::move(source), name));
+  const auto file = std::make_shared<Lookahead>(std::move(source));
+  if (auto frame = StartFrame(*file)) return Frames(file, name, std::move(frame));
+  return std::bind_front(&Lookahead::Read, file);
 }
 
 Stream Decoded(Stream source, const std::string &name, bool is_text) {

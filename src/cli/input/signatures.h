@@ -13,7 +13,7 @@ struct Signature {
   std::string_view magic;  // a '?' stands for any byte from '0' to '_'
   Content content;
   const char *name;  // of the format; for wide text, as iconv has it
-  CodecMaker make_codec = nullptr;
+  std::unique_ptr<Codec> (*make_codec)() = nullptr;
 };
 
 inline constexpr size_t kMaxSignatureBytes = 10;
