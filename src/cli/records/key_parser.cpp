@@ -45,19 +45,15 @@ bool AreSurelyInRange(const RecordBatch &batch, const KeyRules &rules) {
 // like a capital.
 void RejectOtherEncodings(RecordBatch &batch, const RecordFormat &format) {
   const bool are_joined = format.has_fields() && format.fields.size() != 1;
-  size_t kept = 0;
-  for (size_t i = 0; i < batch.count; ++i) {
+  const char *const or_else =
+      format.csv ? "" : ", or if each letter is one byte, use --binary to fold A to Z";
+  batch.KeepIf([&](size_t i) {
     std::string text(batch.Key(i));
     if (are_joined) std::replace(text.begin(), text.end(), '\xFF', ' ');  // BloomJoinFields's mark
-    if (IsUtf8(text) ||
-        batch.Reject(
-            i, Quoted(text) + " is not UTF-8, which -i needs; convert the file with iconv" +
-                   (format.csv ? ""
-                               : ", or if each letter is one byte, use --binary to fold A to Z"))) {
-      batch.Keep(i, kept++, batch.Key(i));
-    }
-  }
-  batch.count = kept;
+    if (IsUtf8(text)) return true;
+    return batch.Reject(
+        i, Quoted(text) + " is not UTF-8, which -i needs; convert the file with iconv" + or_else);
+  });
 }
 
 // The library decodes hex only for a filter of that type, which a live one cannot be given.

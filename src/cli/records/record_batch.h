@@ -8,6 +8,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "records/buffer.h"
@@ -46,6 +47,15 @@ struct RecordBatch {
   void Move(size_t from, size_t to) {
     Keep(from, to, Key(from));
     numbers[to] = numbers[from];
+  }
+
+  // Drops each record `i` for which `is_good(i)` is false. The keys must not be numbers yet.
+  template <class IsGood>
+  void KeepIf(const IsGood &is_good) {
+    const size_t all = std::exchange(count, 0);
+    for (size_t i = 0; i < all; ++i) {
+      if (is_good(i)) Keep(i, count++, Key(i));
+    }
   }
 
   // An error in the line that holds `place`.

@@ -15,6 +15,10 @@ constexpr const char *kNulCauses =
     "it has a NUL byte; use -z if NULs separate the records, iconv if this is UTF-16 without a "
     "byte-order mark, or --binary if the keys hold NULs (a tar file or a document is no list)";
 
+std::string TooLong() {
+  return "longer than the limit of " + SizeText(RecordReader::kMaxRecordBytes);
+}
+
 }  // namespace
 
 void RecordReader::Start(const Stream &stream, const std::string &name) {
@@ -48,7 +52,14 @@ bool RecordReader::Next(RecordBatch &batch) {
   }
   Give(ends[count - 1] + 1, batch);
   Split(ends, count, batch);
-  if (has_nuls_) RejectNuls(batch);
+  // The other records came in one read, so only the first can be too long.
+  if (has_nuls_ || (batch.count > 0 && batch.keys[0].size > kMaxRecordBytes)) {
+    batch.KeepIf([&](size_t i) {
+      if (batch.keys[i].size > kMaxRecordBytes) return batch.Reject(i, TooLong());
+      return !has_nuls_ || batch.Key(i).find('\0') == std::string_view::npos ||
+             batch.Reject(i, "it has a NUL byte");
+    });
+  }
   lines_ += format_.csv ? csv_.lines() : count;
   return true;
 }
@@ -130,22 +141,6 @@ void RecordReader::Split(const RecordEnds &ends, size_t count, RecordBatch &batc
     start = end + 1;
   }
   batch.count = kept;
-  // The other records came in one read, so only the first can be too long.
-  if (kept > 0 && batch.keys[0].size > kMaxRecordBytes) {
-    batch.Reject(0, "longer than the limit of " + SizeText(kMaxRecordBytes));
-    for (size_t i = 1; i < kept; ++i) batch.Keep(i, i - 1, batch.Key(i));
-    --batch.count;
-  }
-}
-
-void RecordReader::RejectNuls(RecordBatch &batch) {
-  size_t kept = 0;
-  for (size_t i = 0; i < batch.count; ++i) {
-    if (batch.Key(i).find('\0') == std::string_view::npos || batch.Reject(i, "it has a NUL byte")) {
-      batch.Keep(i, kept++, batch.Key(i));
-    }
-  }
-  batch.count = kept;
 }
 
 void RecordReader::RequireNoLoneCarriageReturn(const RecordBatch &batch) const {
@@ -160,7 +155,7 @@ void RecordReader::RequireNoLoneCarriageReturn(const RecordBatch &batch) const {
 // Rejects a record that is too long, or whose quote is never closed. Only its first line is set
 // aside, since the lines after a stray quote may be good rows.
 void RecordReader::RejectUnfinished(RecordBatch &batch) {
-  std::string cause = "longer than the limit of " + SizeText(kMaxRecordBytes);
+  std::string cause = TooLong();
   if (csv_.is_within_quotes()) {
     cause = "a quote is never closed" + (ended_ ? "" : ", or the record is " + cause) +
             "; a field that holds quotes must be quoted, and have them doubled";

@@ -32,7 +32,6 @@ class RecordReader {
   char *MakeRoom();
   void Split(const RecordEnds &ends, size_t count, RecordBatch &batch) const;
   void RequireNoLoneCarriageReturn(const RecordBatch &batch) const;
-  static void RejectNuls(RecordBatch &batch);
   void RejectUnfinished(RecordBatch &batch);
 
   const RecordFormat &format_;
