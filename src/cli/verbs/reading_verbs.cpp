@@ -7,7 +7,6 @@
 #include "sets/integer_set.h"
 #include "system/progress.h"
 #include "system/text.h"
-#include "verbs/roaring.h"
 #include "verbs/target.h"
 
 namespace bloomkit::cli {
@@ -60,12 +59,15 @@ Exit Query(const Options &options) {
 
 Exit List(const Options &options) {
   const auto set = OpenToRead(options);
-  const IntegerSet &integers = set->AsBitmap("a filter does not keep its keys");
+  const Bitmap &bitmap = set->AsBitmap("a filter does not keep its keys").bitmap();
   if (options.roaring) {
-    PrintRoaring(integers);
+    RequireReplaceable(kStandardOutput);
+    std::string bytes(static_cast<size_t>(BitmapRoaringSize(&bitmap)), '\0');
+    if (bytes.empty()) throw Error(options.file, "--roaring holds no integer over 4294967295");
+    Check(BitmapToRoaring(&bitmap, bytes.data(), bytes.size()), options.file);
+    Print(bytes);
     return Exit::kSuccess;
   }
-  const Bitmap &bitmap = integers.bitmap();
   const bool as_addresses = set->RulesFor(Use::kTest).type == BLOOM_KEYS_IPV4;
   if (as_addresses && BitmapNextSet(&bitmap, uint64_t{1} << 32) != BITMAP_NONE) {
     throw Error(options.file, "it has integers that are too large for IPv4 addresses");

@@ -7,17 +7,38 @@
 #include "sets/integer_set.h"
 #include "system/file_lock.h"
 #include "system/progress.h"
-#include "verbs/roaring.h"
 #include "verbs/target.h"
 #include "verbs/verbs.h"
 
 namespace bloomkit::cli {
 namespace {
 
+constexpr const char *kNotRoaring =
+    "not a bitmap in Roaring's portable 32-bit format, or a cut or damaged one";
+
 void Feed(const Options &options, const Inputs &inputs, KeySet &set, Use use) {
   ReadKeys(inputs, options.format, set.RulesFor(use), Purpose::kKeysOnly, [&](RecordBatch &batch) {
     use == Use::kInsert ? set.Insert(batch) : set.Remove(batch);
   });
+}
+
+// The file is held in memory whole.
+void AddRoaring(IntegerSet &set, const std::string &name, const Stream &stream) {
+  // No Roaring file is over 513 MiB, so reading stops if an archive expands to far more.
+  constexpr size_t kMostBytes = size_t{1} << 30;
+  std::string bytes;
+  std::string piece(size_t{256} << 10, '\0');
+  while (const size_t size = stream(piece.data(), piece.size())) {
+    if (bytes.size() + size > kMostBytes) throw Error(name, kNotRoaring);
+    bytes.append(piece, 0, size);
+  }
+  Bitmap bitmap;
+  const BloomStatus status =
+      BitmapFromRoaring(&bitmap, bytes.data(), bytes.size(), uint64_t{1} << 32);
+  if (status == BLOOM_DAMAGED) throw Error(name, kNotRoaring);
+  Check(status, name);
+  IntegerSet part(name, bitmap);
+  set.CombineBits(part, BitmapOr);
 }
 
 // Counts the keys, repeats included. Returns 0 if there are more than `most`.
@@ -132,7 +153,13 @@ Exit Build(const Options &options) {
   RequireReplaceable(options.output);
   if (options.integers) {
     IntegerSet set(options.output, options.key_type);
-    options.roaring ? AddRoaringFiles(inputs, set) : Feed(options, inputs, set, Use::kInsert);
+    if (options.roaring) {
+      uint64_t bytes_read = 0;
+      for (const Input &input : inputs)
+        input.ForEachFile(bytes_read, std::bind_front(AddRoaring, std::ref(set)));
+    } else {
+      Feed(options, inputs, set, Use::kInsert);
+    }
     return SaveAs(set, options.output);
   }
   FilterSet set(options.output, WantedFilter(options, inputs), options.key_type);
