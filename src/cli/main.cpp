@@ -5,7 +5,6 @@
 #include <clocale>
 
 #include "system/error.h"
-#include "system/progress.h"
 #include "system/signals.h"
 #include "system/text.h"
 #include "verbs/verbs.h"
@@ -36,7 +35,6 @@ int main(int argc, char **argv) {
   try {
     Options options;
     const Verb verb = ParseArguments({argv + std::min(argc, 1), argv + argc}, options);
-    if (options.no_progress) Progress::Disable();
     return static_cast<int>(verb != nullptr ? verb(options) : Exit::kSuccess);
   } catch (const Stopped &stop) {
     DieOf(stop.signal);

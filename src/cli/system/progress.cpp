@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <cstdio>
-#include <ctime>
 #include <string>
 
 #include "system/text.h"
@@ -12,17 +11,10 @@
 namespace bloomkit::cli {
 namespace {
 
-constexpr double kSecondsBeforeShowing = 0.5;
 constexpr double kSecondsBetweenUpdates = 0.1;
 
 bool enabled = isatty(STDERR_FILENO) != 0;
 int columns_drawn = 0;
-
-double Seconds() {
-  timespec now{};
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) / 1e9;
-}
 
 // A line that wrapped could not be drawn over.
 size_t UsableColumns() {
@@ -46,18 +38,15 @@ std::string TimeLeftText(double seconds) {
 
 }  // namespace
 
-Progress::Progress(uint64_t total_bytes)
-    : total_(total_bytes), start_(Seconds()), next_update_(start_ + kSecondsBeforeShowing) {}
-
 void Progress::Show(uint64_t done_bytes) {
   if (!enabled || done_bytes == 0) return;
-  const double now = Seconds();
-  if (now < next_update_) return;
-  next_update_ = now + kSecondsBetweenUpdates;
+  const double elapsed = std::chrono::duration<double>(Clock::now() - start_).count();
+  if (elapsed < next_update_) return;
+  next_update_ = elapsed + kSecondsBetweenUpdates;
 
   const auto done = static_cast<double>(done_bytes);
   const auto total = static_cast<double>(total_);
-  const double speed = done / (now - start_);
+  const double speed = done / elapsed;
   std::string line = SizeText(done_bytes) + "  " + SizeText(static_cast<uint64_t>(speed)) + "/s";
   if (done <= total) {
     line = Bar(done / total) + line + "  " + TimeLeftText((total - done) / speed) + " left";

@@ -6,6 +6,7 @@
 #include "records/key_parser.h"
 #include "records/output.h"
 #include "sets/label.h"
+#include "system/progress.h"
 #include "system/text.h"
 #include "verbs/quantities.h"
 #include "verbs/verbs.h"
@@ -85,8 +86,8 @@ void AddType(App &app, Options &options, const char *help) {
   });
 }
 
-void AddProgress(App &app, Options &options) {
-  app.add_flag("--no-progress", options.no_progress, "Show no progress bar");
+void AddProgress(App &app) {
+  app.add_flag_callback("--no-progress", Progress::Disable, "Show no progress bar");
 }
 
 CLI::Option *AddIntegers(App &app, Options &options) {
@@ -140,7 +141,7 @@ void AddInput(App &app, Options &options) {
   AddType(app, options, "What the keys are: text (default), casefold, hex, u64 or ipv4");
   AddValue(app, "--bad-records", "FILE", "Append records with no readable key here, and go on",
            Into(format.bad_records));
-  AddProgress(app, options);
+  AddProgress(app);
 }
 
 // ---- Each verb's options ----
@@ -190,21 +191,21 @@ void DefineMerge(App &app, Options &options) {
   AddOutput(app, options);
   AddRate(app, options, "The result's rate, for parts built without --keys");
   AddType(app, options, "The type of the keys in files that record none");
-  AddProgress(app, options);
+  AddProgress(app);
 }
 
 void DefineCombine(App &app, Options &options) {
   AddOperands(app, "FILE", "Files built with --ints", options.files)->expected(2, -1)->required();
   AddOutput(app, options);
   AddType(app, options, "ipv4, if files that record no type hold addresses");
-  AddProgress(app, options);
+  AddProgress(app);
 }
 
 void DefineList(App &app, Options &options) {
   AddFile(app, options, "A file built with --ints");
   app.add_flag("--roaring", options.roaring, "Write Roaring's portable format");
   AddType(app, options, "ipv4, to print integers as addresses");
-  AddProgress(app, options);
+  AddProgress(app);
 }
 
 void DefineInfo(App &app, Options &options) {

@@ -36,7 +36,6 @@ struct Options {
   bool repeated = false;
   bool empty_is_key = false;
   bool json = false;
-  bool no_progress = false;
 };
 
 using Verb = Exit (*)(const Options &);
