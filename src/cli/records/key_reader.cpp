@@ -1,12 +1,57 @@
 #include "records/key_reader.h"
 
-#include "records/bad_records.h"
 #include "records/fields.h"
 #include "records/record_reader.h"
 #include "system/progress.h"
 #include "system/read_ahead.h"
+#include "system/text.h"
 
 namespace bloomkit::cli {
+namespace {
+
+// The file of --bad-records. It is only ever appended to, so that a restart loses none.
+class BadRecords {
+ public:
+  explicit BadRecords(const std::string &path)
+      : path_(path), file_(OpenPath(path, O_WRONLY | O_CREAT | O_APPEND)) {}
+
+  // Says how many there were, however the run ends.
+  ~BadRecords() {
+    if (count_ == 0) return;
+    Complain(CountText(count_) + (count_ == 1 ? " record" : " records") + " set aside in " + path_ +
+             (lines_ > count_ ? ", " + CountText(lines_) + " lines in all" : "") + ", such as " +
+             example_);
+  }
+
+  void Take(RecordBatch &batch) {
+    has_met_good_ = has_met_good_ || batch.count > 0 || !batch.keyless.empty();
+    if (batch.bad.empty()) return;
+    if (example_.empty()) example_ = batch.fault;
+    std::sort(batch.bad.begin(), batch.bad.end());
+    std::string records;
+    uint64_t count = 0;
+    for (const RecordBatch::Span record : batch.bad) {
+      records += batch.text.substr(record.start, record.size);
+      count += records.back() == batch.terminator ? 1U : 0U;  // a long one comes in pieces
+    }
+    WriteAll(file_.number(), path_, records);
+    count_ += count;
+    lines_ += static_cast<uint64_t>(std::count(records.begin(), records.end(), batch.terminator));
+  }
+
+  // Then the fault is in the options or the file's form, and not in the records.
+  bool were_all_bad() const { return count_ > 0 && !has_met_good_; }
+
+ private:
+  std::string path_;
+  Descriptor file_;
+  uint64_t count_ = 0;
+  uint64_t lines_ = 0;  // a quote that is left open can make one record of many rows
+  std::string example_;
+  bool has_met_good_ = false;
+};
+
+}  // namespace
 
 void ReadKeys(const Inputs &inputs, const RecordFormat &format, const KeyRules &rules,
               Purpose purpose, const std::function<void(RecordBatch &)> &use) try {
@@ -54,7 +99,7 @@ void ReadKeys(const Inputs &inputs, const RecordFormat &format, const KeyRules &
     fill(*std::unique_ptr<RecordBatch>(new RecordBatch), take);
   }
   if (fields && purpose != Purpose::kPreview) fields->Finish(rules);
-  if (bad_records) bad_records->RequireSomeReadable();
+  if (bad_records && bad_records->were_all_bad()) throw Error("no record has a readable key");
 } catch (const EnoughKeys &) {
   return;  // what is left of the input stays unread, and so unchecked
 }
