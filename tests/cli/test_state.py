@@ -71,6 +71,7 @@ class State(CommandTest):
         self.exchange(process, b"a\n", b"a\n")
         self.await_saved("s", b"a\n")
         process.kill()
+        process.wait(PATIENCE)
         self.assertEqual(self.ok("dedupe --state s", b"a\nb\n"), b"b\n")
 
     def test_a_checkpoint_has_just_the_lines_that_were_taken(self):
