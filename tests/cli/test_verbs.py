@@ -178,7 +178,7 @@ class Filters(CommandTest):
         self.refused("merge a large -o out", "9,000 keys", "1,000 keys", "same --keys")
         self.refused("merge growing a -o out", "one kind")
         self.refused("merge a a -o out --rate 0.1", "only growing")
-        self.refused("merge a bits -o out", "only one is a bitmap")
+        self.refused("merge a bits -o out", "a: a filter cannot be joined with a bitmap")
         self.refused("list a", "--ints")
 
     def test_dedupe_keeps_first_occurrences_in_order(self):
@@ -260,7 +260,7 @@ class Integers(CommandTest):
                 self.assertEqual(self.ok("list f"), lines(sorted(join(*map(sets.get, names)))))
         self.ok("build -o filter")
         self.refused("intersect filter filter -o f", "--ints")
-        self.refused("subtract a filter -o f", "only one is a bitmap")
+        self.refused("subtract a filter -o f", "filter: a filter is not exact")
         self.refused("subtract a -o f", "FILE")
 
     def test_roarings_format(self):

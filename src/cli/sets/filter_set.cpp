@@ -239,8 +239,7 @@ void FilterSet::RequireNotOverfull(const std::string &path) const {
   if (IsOverfull(Stats())) throw OverfullError(path);
 }
 
-void FilterSet::Merge(KeySet &other) {
-  const FilterSet &peer = Peer<FilterSet>(other);
+void FilterSet::Merge(const FilterSet &peer) {
   if (type_ != peer.type_ && !TakesAnyType() && !peer.TakesAnyType()) throw MixedTypesError(peer);
   const BloomStatus status = BloomFilterMerge(&filter_, &peer.filter_);
   if (status == BLOOM_UNSUPPORTED || status == BLOOM_READ_ONLY || status == BLOOM_INCOMPATIBLE) {

@@ -19,12 +19,12 @@ class FilterSet : public KeySet {
   void Test(RecordBatch &batch) override;
   void TestAndInsert(RecordBatch &batch) override;
   void RequireAble(Use use) const override;
-  void Merge(KeySet &other) override;
   void Describe(Report &report) const override;
   void Save(const std::string &path) override;
 
   // As TestAndInsert, for only the keys whose answer is 0.
   void TestAndInsertAbsent(RecordBatch &batch);
+  void Merge(const FilterSet &peer);
   void Clear();
   void Freeze();  // a static filter, once it has all its keys
   // Throws if merges have broken a growing filter's rate, unless `new_rate` is given and met.

@@ -79,8 +79,7 @@ void IntegerSet::TestAndInsert(RecordBatch &batch) {
         name());
 }
 
-void IntegerSet::Combine(KeySet &other, Operation operation) {
-  auto &peer = Peer<IntegerSet>(other);
+void IntegerSet::Combine(IntegerSet &peer, Operation operation) {
   if (Interpret(peer.type_) != Interpret(type_)) throw MixedTypesError(peer);
   CombineBits(peer, operation);
 }

@@ -17,11 +17,10 @@ class IntegerSet final : public KeySet {
   void Remove(RecordBatch &batch) override;
   void Test(RecordBatch &batch) override;
   void TestAndInsert(RecordBatch &batch) override;
-  void Merge(KeySet &other) override { Combine(other, BitmapOr); }
   void Describe(Report &report) const override;
   void Save(const std::string &path) override;
 
-  void Combine(KeySet &other, Operation operation);
+  void Combine(IntegerSet &peer, Operation operation);
   // As Combine, but whatever their key types.
   void CombineBits(IntegerSet &peer, Operation operation);
 

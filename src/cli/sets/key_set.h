@@ -58,7 +58,6 @@ class KeySet {
   // As Insert, but a window filter dates the keys at its latest Test, and not at the present.
   virtual void InsertAsTested(RecordBatch &batch) { Insert(batch); }
 
-  virtual void Merge(KeySet &other) = 0;
   virtual void Describe(Report &report) const = 0;
 
   // Refuses a filter that inserts or merges have put over its rate. A live file is only synced.
@@ -76,16 +75,6 @@ class KeySet {
   virtual uint32_t Interpret(uint32_t type) const = 0;
   virtual uint64_t LargestNumber() const { return UINT64_MAX; }
   virtual BloomStatus RecordType(uint32_t type) = 0;  // in the label
-
-  // `other` as the same class as this set, for a merge.
-  template <class Same>
-  Same &Peer(KeySet &other) const {
-    auto *const same = dynamic_cast<Same *>(&other);
-    if (same == nullptr) {
-      throw Error(other.name_, "cannot be joined with " + name_ + ", as only one is a bitmap");
-    }
-    return *same;
-  }
 
   // Saves to `path` with one of the library's pairs of calls.
   template <class Handle>

@@ -113,9 +113,18 @@ Exit Update(const Options &options, Use use) {
   return Exit::kSuccess;
 }
 
+// Filters can only be merged, which for bitmaps is BitmapOr.
+void Join(KeySet &into, KeySet &from, IntegerSet::Operation operation) {
+  auto *const ours = dynamic_cast<FilterSet *>(&into);
+  const auto *const theirs = dynamic_cast<FilterSet *>(&from);
+  if (operation == BitmapOr && ours != nullptr && theirs != nullptr) return ours->Merge(*theirs);
+  const char *const why =
+      operation == BitmapOr ? "a filter cannot be joined with a bitmap" : "a filter is not exact";
+  into.AsBitmap(why).Combine(from.AsBitmap(why), operation);
+}
+
 // Folds each later file into the first, so that only two are in memory.
-template <class Join>
-std::unique_ptr<KeySet> Fold(const Options &options, const Join &join) {
+Exit JoinFiles(const Options &options, IntegerSet::Operation operation) {
   uint64_t total = 0;
   for (const std::string &path : options.files) {
     RequireApart(options.output, StatusOf(path), path);
@@ -130,19 +139,17 @@ std::unique_ptr<KeySet> Fold(const Options &options, const Join &join) {
     auto set = KeySet::Open(path, options.key_type);
     set->RequireAskedType();
     if (result) {
-      join(*result, *set);
+      Join(*result, *set, operation);
     } else {
       result = std::move(set);
     }
     progress.Show(done += static_cast<uint64_t>(StatusOf(path).st_size));
   }
-  return result;
-}
-
-Exit CombineBitmaps(const Options &options, IntegerSet::Operation operation) {
-  const auto result = Fold(options, [operation](KeySet &into, KeySet &from) {
-    into.AsBitmap("a filter is not exact").Combine(from, operation);
-  });
+  if (auto *const filter = dynamic_cast<FilterSet *>(result.get())) {
+    filter->SettleRate(options.rate, options.output);
+  } else if (options.rate != 0) {
+    throw Error("--rate", "bitmaps are exact");
+  }
   return SaveAs(*result, options.output);
 }
 
@@ -172,18 +179,10 @@ Exit Add(const Options &options) { return Update(options, Use::kInsert); }
 
 Exit Remove(const Options &options) { return Update(options, Use::kRemove); }
 
-Exit Merge(const Options &options) {
-  const auto merged = Fold(options, [](KeySet &into, KeySet &from) { into.Merge(from); });
-  if (auto *const filter = dynamic_cast<FilterSet *>(merged.get())) {
-    filter->SettleRate(options.rate, options.output);
-  } else if (options.rate != 0) {
-    throw Error("--rate", "bitmaps are exact");
-  }
-  return SaveAs(*merged, options.output);
-}
+Exit Merge(const Options &options) { return JoinFiles(options, BitmapOr); }
 
-Exit Intersect(const Options &options) { return CombineBitmaps(options, BitmapAnd); }
+Exit Intersect(const Options &options) { return JoinFiles(options, BitmapAnd); }
 
-Exit Subtract(const Options &options) { return CombineBitmaps(options, BitmapAndNot); }
+Exit Subtract(const Options &options) { return JoinFiles(options, BitmapAndNot); }
 
 }  // namespace bloomkit::cli
