@@ -301,7 +301,9 @@ void FilterSet::Describe(Report &report) const {
 void FilterSet::Save(const std::string &path) {
   if (is_live_) Check(BloomFilterSync(&filter_), path);
   if (gained_keys_) RequireNotOverfull(path);
-  if (!is_live_) Store(filter_, path, BloomFilterSave, BloomFilterSaveStream);
+  if (is_live_) return;
+  if (path != kStandardOutput) return Check(BloomFilterSave(&filter_, path.c_str()), path);
+  Check(BloomFilterSaveStream(&filter_, WriteStandardOutput, nullptr), "standard output");
 }
 
 }  // namespace bloomkit::cli

@@ -107,7 +107,8 @@ void IntegerSet::Describe(Report &report) const {
 void IntegerSet::Save(const std::string &path) {
   if (is_live_) return Check(BitmapSync(&bitmap_), path);
   Resize(bound_);
-  Store(bitmap_, path, BitmapSave, BitmapSaveStream);
+  if (path != kStandardOutput) return Check(BitmapSave(&bitmap_, path.c_str()), path);
+  Check(BitmapSaveStream(&bitmap_, WriteStandardOutput, nullptr), "standard output");
 }
 
 }  // namespace bloomkit::cli

@@ -25,15 +25,6 @@ void CheckOpened(BloomStatus status, const std::string &path) {
   Check(status, path);
 }
 
-// Only a window filter that the command made follows its clock. One that a program made counts time
-// in its own way, and stays at the time when it was saved.
-std::unique_ptr<KeySet> Adopt(const std::string &path, BloomFilter filter) {
-  if (ClockLeadIn(BloomFilterGetLabel(&filter))) {
-    return std::make_unique<WindowSet>(path, filter);
-  }
-  return std::make_unique<FilterSet>(path, filter);
-}
-
 struct FileCursor {
   static int64_t Read(void *buffer, size_t size, void *context) {
     auto &cursor = *static_cast<FileCursor *>(context);
@@ -71,7 +62,10 @@ std::unique_ptr<KeySet> KeySet::Open(const std::string &path, uint32_t asked_typ
     set = std::make_unique<IntegerSet>(path, bitmap);
   } else {
     CheckOpened(status, path);
-    set = Adopt(path, filter);
+    // Only a window filter that the command made follows its clock. One that a program made counts
+    // time in its own way, and stays at the time when it was saved.
+    set = ClockLeadIn(BloomFilterGetLabel(&filter)) ? std::make_unique<WindowSet>(path, filter)
+                                                    : std::make_unique<FilterSet>(path, filter);
   }
   if (uses_lock && cursor.offset != StatusOf(lock->number()).st_size) Check(BLOOM_DAMAGED, path);
   set->is_live_ = is_live;

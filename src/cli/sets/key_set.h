@@ -76,15 +76,7 @@ class KeySet {
   virtual uint64_t LargestNumber() const { return UINT64_MAX; }
   virtual BloomStatus RecordType(uint32_t type) = 0;  // in the label
 
-  // Saves to `path` with one of the library's pairs of calls.
-  template <class Handle>
-  static void Store(const Handle &handle, const std::string &path,
-                    BloomStatus (*to_path)(const Handle *, const char *),
-                    BloomStatus (*to_stream)(const Handle *, BloomWriter, void *)) {
-    if (path != kStandardOutput) return Check(to_path(&handle, path.c_str()), path);
-    Check(to_stream(&handle, WriteStandardOutput, nullptr), "standard output");
-  }
-
+  static int64_t WriteStandardOutput(const void *bytes, size_t size, void *context);
   static std::string OptionFor(uint32_t type);  // such as "--type hex"
   Error MixedTypesError(const KeySet &other) const;
 
@@ -93,7 +85,6 @@ class KeySet {
   bool is_live_ = false;
 
  private:
-  static int64_t WriteStandardOutput(const void *bytes, size_t size, void *context);
   void AskFor(uint32_t type);
   std::string BuiltText() const;
 
