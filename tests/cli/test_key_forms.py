@@ -1,9 +1,10 @@
 """Folded case, and keys that are bytes, integers or addresses."""
 
+import gzip
 import struct
 from pathlib import Path
 
-from support import CommandTest, lines, make_untyped, read
+from support import CommandTest, lines, make_untyped, read, write
 
 
 class Forms(CommandTest):
@@ -43,6 +44,13 @@ class Forms(CommandTest):
         self.assertEqual(self.ok("dedupe --ints -w -f 2", b"# 5 rows\na 5\n"), b"a 5\n")
         self.assertEqual(self.ok("dedupe --ints -f 2", b"# a title\n#1\t5\n"), b"#1\t5\n")
         self.assertEqual(self.ok("dedupe", b"#a\na #\na\n"), b"#a\na #\na\n")
+
+    def test_comments_are_passed_over_while_keys_are_counted(self):
+        text = b"# a list\nx:ab\ny:\nz:cd\n"
+        write("list.gz", gzip.compress(text))
+        for source in ("--cuckoo", "--counting", "list.gz"):
+            self.ok(f"build -o f --type hex -d : -f 2 {source}", text)
+            self.assert_holds("f", b"ab\ncd\n")
 
     def test_what_only_looks_like_a_comment_is_refused(self):
         self.refused("dedupe --ints", "'1;2'", text=b"1;2\n")

@@ -44,7 +44,9 @@ void AddRoaring(IntegerSet &set, const std::string &name, const Stream &stream) 
 // Counts the keys, repeats included. Returns 0 if there are more than `most`.
 uint64_t CountKeys(const Options &options, const Inputs &inputs, uint64_t most = UINT64_MAX) {
   uint64_t keys = 0;
-  ReadKeys(inputs, options.format, {}, Purpose::kPreview, [&](const RecordBatch &batch) {
+  const uint32_t type = options.key_type;  // which says whether there may be comments
+  const KeyRules rules{type, type, IsParsed(type) ? EmptyKey::kAbsent : EmptyKey::kText};
+  ReadKeys(inputs, options.format, rules, Purpose::kPreview, [&](const RecordBatch &batch) {
     keys += batch.count;
     if (keys > most) throw EnoughKeys();
   });
