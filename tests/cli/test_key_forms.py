@@ -58,7 +58,15 @@ class Forms(CommandTest):
         self.refused("dedupe --ints -d ; -f 2", "'x'", text=b";x\n")
         self.refused("dedupe --ints --csv", "'#N/A'", text=b"a\n#N/A\n")
 
+    def test_a_list_whose_keys_start_with_a_hash_is_not_taken_for_comments(self):
+        for options, text in (("--type hex", b"#ff0000\n#00ff00\n"), ("--ints", b"#12\n#13\n")):
+            self.refused(f"build -o f {options}", "line 1", "a key or a comment", text=text)
+            bare = text.replace(b"#", b"")
+            self.assertEqual(self.ok(f"dedupe {options}", bare), bare)
+            self.assertEqual(self.ok(f"dedupe {options}", b"# " + text[1:] + b"10\n"), b"10\n")
+
     def test_a_range_of_addresses_is_named(self):
+        self.refused("dedupe --type ipv4 -e 10.0.0.1/index.html", "not an IPv4 address")
         for text in ("10.0.0.0/8", "10.0.0.0/8 ; SBL1", "10.0.0.1-10.0.0.9", "1.0.0.1 - 1.0.0.9"):
             self.refused("dedupe --type ipv4", "is a range", "single addresses", text=lines([text]))
 

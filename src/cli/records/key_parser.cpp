@@ -21,6 +21,7 @@ std::string_view BeforeComment(std::string_view text) {
 std::string Fault(std::string_view text, const KeyRules &rules) {
   const std::string start = Quoted(text) + " is not ";
   if (rules.type == BLOOM_KEYS_IPV4 && !Parses(text, rules) &&
+      BeforeComment(text).find_first_not_of("0123456789./- \t") == text.npos &&
       Parses(text.substr(0, text.find_first_of("/-")), rules)) {
     return Quoted(text) +
            " is a range, and bloomkit holds single addresses; for ranges, use grepcidr";
@@ -91,6 +92,14 @@ void ParseKeys(RecordBatch &batch, const KeyRules &rules, const RecordFormat &fo
     }
     if (i == batch.count) break;
     const std::string_view text = batch.Key(i);
+    // Colours and ticket numbers are written so, and would all be passed over without a word.
+    const bool is_first_line = batch.first_line == 1 && batch.records[i].start == 0;
+    if (is_first_line && batch.IsComment(i) && text.starts_with('#') &&
+        text.find(' ') == text.npos && Parses(text.substr(1), rules)) {
+      throw batch.ErrorIn(i, Quoted(text) +
+                                 " could be a key or a comment; remove each key's #, or put a "
+                                 "space after a comment's");
+    }
     if (batch.has_comments && Parses(BeforeComment(text), rules)) {
       batch.Keep(i, i, BeforeComment(text));  // to be parsed again
       continue;
