@@ -30,6 +30,7 @@ class FilterSet : public KeySet {
   // Throws if merges have broken a growing filter's rate, unless `new_rate` is given and met.
   void SettleRate(double new_rate, const std::string &path);
 
+  uint64_t bytes() const { return BloomFilterByteSize(&filter_); }
   BloomFilterStats Stats() const;
   void RequireNotOverfull(const std::string &path) const;
 

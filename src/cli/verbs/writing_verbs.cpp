@@ -125,7 +125,16 @@ void Join(KeySet &into, KeySet &from, IntegerSet::Operation operation) {
   into.AsBitmap(why).Combine(from.AsBitmap(why), operation);
 }
 
-// Folds each later file into the first, so that only two are in memory.
+// A merge takes as long as its larger filter is large, so many small parts would take quadratic
+// time if each went straight into the result.
+bool IsMuchLarger(const KeySet &set, const KeySet &other) {
+  const auto *const ours = dynamic_cast<const FilterSet *>(&set);
+  const auto *const theirs = dynamic_cast<const FilterSet *>(&other);
+  return ours != nullptr && theirs != nullptr && ours->bytes() / 4 > theirs->bytes();
+}
+
+// Folds each later file into the first, so that only two are in memory, besides much smaller
+// filters that wait for others of their size.
 Exit JoinFiles(const Options &options, IntegerSet::Operation operation) {
   uint64_t total = 0;
   for (const std::string &path : options.files) {
@@ -136,23 +145,23 @@ Exit JoinFiles(const Options &options, IntegerSet::Operation operation) {
 
   Progress progress(total);
   uint64_t done = 0;
-  std::unique_ptr<KeySet> result;
+  std::vector<std::unique_ptr<KeySet>> sets;
   for (const std::string &path : options.files) {
-    auto set = KeySet::Open(path, options.key_type);
-    set->RequireAskedType();
-    if (result) {
-      Join(*result, *set, operation);
-    } else {
-      result = std::move(set);
+    sets.push_back(KeySet::Open(path, options.key_type));
+    sets.back()->RequireAskedType();
+    for (; sets.size() > 1; sets.pop_back()) {
+      KeySet &earlier = *sets[sets.size() - 2];
+      if (&path != &options.files.back() && IsMuchLarger(earlier, *sets.back())) break;
+      Join(earlier, *sets.back(), operation);
     }
     progress.Show(done += static_cast<uint64_t>(StatusOf(path).st_size));
   }
-  if (auto *const filter = dynamic_cast<FilterSet *>(result.get())) {
+  if (auto *const filter = dynamic_cast<FilterSet *>(sets[0].get())) {
     filter->SettleRate(options.rate, options.output);
   } else if (options.rate != 0) {
     throw Error("--rate", "bitmaps are exact");
   }
-  return SaveAs(*result, options.output);
+  return SaveAs(*sets[0], options.output);
 }
 
 }  // namespace
