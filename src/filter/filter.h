@@ -3,6 +3,7 @@
 // inlined.
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 #include "filter/blueprint.h"
@@ -60,6 +61,12 @@ struct Filter {
 
   const Route &route() const { return *current_route.load(std::memory_order_acquire); }
 
+  // Holds the lock, if there is one, for as long as the result lives.
+  template <class Guard>
+  std::optional<Guard> TakeLock() const {
+    return lock == nullptr ? std::optional<Guard>() : std::optional<Guard>(std::in_place, *lock);
+  }
+
   std::atomic<const Route *> current_route = nullptr;  // see ChooseRoute
   InsertQueue queue;
   Kind kind;
@@ -75,8 +82,8 @@ struct Filter {
   uint64_t hash_check;
   double rate;
   Label label;
-  // Null unless it is concurrent and its kind grows. Those who call the kind take it, and they are
-  // kinds/operations.cpp and calls/routes.cpp.
+  // Null unless threads of this process alone share it. A blocked filter takes it itself. For the
+  // kinds that grow, their callers do: kinds/operations.cpp and calls/routes.cpp.
   Owned<FairLock> lock;
   Storage mapping;  // of the file that the tables borrow from, if any
 };

@@ -50,8 +50,7 @@ BloomStatus Make(const Blueprint &blueprint, const Settings &settings, Filter *&
     auto *const made = New<Class>(blueprint, settings);
     if (made == nullptr) return BLOOM_NO_MEMORY;
     BloomStatus status = complete(*made);
-    if (status == BLOOM_OK && settings.concurrent && Class::kTraits.grows)
-      status = MakeOwned(made->lock);
+    if (status == BLOOM_OK && settings.concurrent) status = MakeOwned(made->lock);
     if (status == BLOOM_OK) {
       filter = made;
     } else {
@@ -61,18 +60,21 @@ BloomStatus Make(const Blueprint &blueprint, const Settings &settings, Filter *&
   });
 }
 
-// Takes the filter's lock, if it has one, for as long as the result lives.
-template <class Guard>
-std::optional<Guard> Lock(const Filter &filter) {
-  if (filter.lock == nullptr) return {};
-  return std::optional<Guard>(std::in_place, *filter.lock);
+// Whether the calls here must take its lock.
+bool NeedsLock(const Filter &filter) {
+  return filter.lock != nullptr && TraitsOf(filter.kind).grows;
 }
 
-// Calls act(some of the keys, how many came before them) under the filter's lock, if it has one,
-// until all are done. Returns the last status.
+template <class Guard>
+std::optional<Guard> Lock(const Filter &filter) {
+  return NeedsLock(filter) ? filter.TakeLock<Guard>() : std::optional<Guard>();
+}
+
+// Calls act(some of the keys, how many came before them) under the filter's lock, if that is
+// needed, until all are done. Returns the last status.
 template <class Guard, class Action>
 BloomStatus InTurns(const Filter &filter, const Keys &keys, const Action &act) {
-  if (filter.lock == nullptr) return act(keys, 0);
+  if (!NeedsLock(filter)) return act(keys, 0);
   BloomStatus status = BLOOM_OK;
   SplitIntoTurns(keys, [&](const Keys &some, size_t first) {
     const Guard guard(*filter.lock);
@@ -234,7 +236,7 @@ BloomStatus WriteTables(const Filter &filter, TableSink &sink) {
 }
 
 BloomStatus WithFixedSize(const Filter &filter, FunctionRef<BloomStatus(const Filter &)> use) {
-  if (filter.lock == nullptr) return use(filter);
+  if (!NeedsLock(filter)) return use(filter);
   Filter *copy = nullptr;
   BLOOMKIT_TRY(MakeCopy(filter, copy));
   const BloomStatus status = use(*copy);

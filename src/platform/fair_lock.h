@@ -70,6 +70,9 @@ class FairLock {
   using Pausing = StateGuard<State::kPaused>;
   using Writing = StateGuard<State::kWriting>;
 
+  // A slot that serves no guard, as a plain lock to take within one.
+  SpinLock &SpareSlot(uint32_t slot) { return slots_[slot].lock; }
+
  private:
   // Threads are told apart by where their stacks lie, since thread-local storage would need the
   // dynamic linker. A mistake costs only time.

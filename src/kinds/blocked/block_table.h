@@ -42,7 +42,7 @@ class BlockTable {
     atomic_ = true;
   }
 
-  // The calls that only read are safe beside inserts into a table of bits: see block_locks.h.
+  // The calls that only read are safe beside inserts into a table of bits: see blocked.h.
   int Test(Digest digest) const {
     [[maybe_unused]] const RacyReads racy;
     return one_key_.test(blocks_, digest);

@@ -2,32 +2,11 @@
 
 #include <algorithm>
 
+#include "filter/turns.h"
 #include "platform/threads.h"
 #include "store/changing_table.h"
 
 namespace bloomkit::core {
-
-BloomStatus BlockedFilter::MakeLocks() {
-  if (!concurrent) return BLOOM_OK;
-  BLOOMKIT_TRY(locks_.Resize(sizeof(BlockLocks)));
-  new (locks_.data()) BlockLocks{};
-  return BLOOM_OK;
-}
-
-BloomStatus BlockedFilter::Init(const Blueprint &blueprint) {
-  BLOOMKIT_TRY(SizedFilter::Init(blueprint));
-  return MakeLocks();
-}
-
-BloomStatus BlockedFilter::Read(const Blueprint &blueprint, TableSource &source) {
-  BLOOMKIT_TRY(SizedFilter::Read(blueprint, source));
-  return MakeLocks();
-}
-
-BloomStatus BlockedFilter::CopyFrom(const BlockedFilter &other) {
-  BLOOMKIT_TRY(SizedFilter::CopyFrom(other));
-  return MakeLocks();
-}
 
 void BlockedFilter::Share(const Blueprint &blueprint, Bits bits, uint8_t *tally, File file) {
   concurrent = true;
@@ -46,16 +25,8 @@ void BlockedFilter::Survey(BloomFilterStats &stats) const {
   if (shared()) stats.flags |= BLOOM_FLAG_SHARED;
 }
 
-BloomStatus BlockedFilter::InsertAndCount(Digest digest) {
-  has_locks() ? locks().Insert(table_, digest) : void(table_.Insert(digest));
-  return watch_.CountInsert(digest);
-}
-
-BloomStatus BlockedFilter::InsertIsNewAndCount(Digest digest, int &is_new) {
-  is_new = has_locks() ? locks().InsertIsNew(table_, digest) : table_.InsertIsNew(digest);
-  return watch_.CountInsert(digest);
-}
-
+// A batch locks the whole table, since it is quicker for threads to take turns than to pass the
+// blocks between their caches.
 BloomStatus BlockedFilter::InsertBesideOthers(const Keys &keys, uint8_t *is_new_or_null) {
   // Keys go in and are counted a part at a time. Parts are short, since other threads wait for each
   // and a killed process never counts its last. Only a long one is worth starting threads for.
@@ -63,12 +34,14 @@ BloomStatus BlockedFilter::InsertBesideOthers(const Keys &keys, uint8_t *is_new_
   BloomStatus status = BLOOM_OK;
   size_t done = 0;
   const auto insert = [&](const Keys &some, size_t first) {
+    const auto writing = TakeLock<FairLock::Writing>();
     if (is_new_or_null == nullptr) return table_.InsertMany(some, threads);
     table_.InsertIsNewMany(some, is_new_or_null + done + first);
   };
   do {
     const Keys some = keys.Part(done, std::min(part, keys.count - done));
-    has_locks() ? locks().WithWholeTable(some, insert) : insert(some, 0);
+    // A caller's hash may be slow, or take locks of its own, so it never runs under ours.
+    hasher.is_callers() ? SplitIntoTurns(some, insert) : insert(some, 0);
     status = watch_.CountInserts(some);
     done += some.count;
   } while (done < keys.count);

@@ -1,10 +1,10 @@
 // The blocked filter: a fixed size, in which a key sets eight bits of a cache line each round.
 //
-// It has one writer; or threads, which take locks; or processes, which use atomic instructions
-// instead, since one that is killed would never unlock. Look-ups are the same for all three.
+// It has one writer; or threads, which take its lock; or processes, which use atomic instructions
+// instead, since one that is killed would never unlock. Look-ups never take a lock: bits are only
+// ever set, so any mix of a block's old and new bytes holds every key whose insert has returned.
 #pragma once
 
-#include "kinds/blocked/block_locks.h"
 #include "kinds/blocked/sized_filter.h"
 #include "platform/file.h"
 
@@ -32,10 +32,7 @@ class BlockedFilter : public SizedFilter {
   BlockedFilter(const Blueprint &blueprint, const Settings &settings)
       : SizedFilter(blueprint, settings, BlockLayout::kBits) {}
 
-  BloomStatus Init(const Blueprint &blueprint);
-  BloomStatus Read(const Blueprint &blueprint, TableSource &source);
-  BloomStatus CopyFrom(const BlockedFilter &other);
-  // In place of those three: takes a live table, its tally, and the file that they are in, if any.
+  // In place of Init: takes a live table, its tally, and the file that they are in, if any.
   void Share(const Blueprint &blueprint, Bits bits, uint8_t *tally, File file);
   // For a read-only view of a live table, which its writers may change.
   void MarkLive() { live_ = true; }
@@ -45,21 +42,6 @@ class BlockedFilter : public SizedFilter {
 
   BloomStatus Write(TableSink &sink) const;
   void Survey(BloomFilterStats &stats) const;
-
-  // CountQuietInsert is always false in a concurrent filter, so these unlocked paths have one
-  // writer.
-  BloomStatus Insert(Digest digest) {
-    if (watch_.CountQuietInsert()) [[likely]]
-      return table_.Insert(digest);
-    return InsertAndCount(digest);
-  }
-
-  BloomStatus InsertIsNew(Digest digest, int &is_new) {
-    if (!watch_.CountQuietInsert()) [[unlikely]]
-      return InsertIsNewAndCount(digest, is_new);
-    is_new = table_.InsertIsNew(digest);
-    return BLOOM_OK;
-  }
 
   BloomStatus InsertMany(const Keys &keys);
   BloomStatus InsertIsNewMany(const Keys &keys, uint8_t *is_new);
@@ -75,14 +57,8 @@ class BlockedFilter : public SizedFilter {
   }
 
  private:
-  bool has_locks() const { return locks_.data() != nullptr; }
-  BlockLocks &locks() { return *reinterpret_cast<BlockLocks *>(locks_.data()); }
-  BloomStatus MakeLocks();
-  BloomStatus InsertAndCount(Digest digest);
-  BloomStatus InsertIsNewAndCount(Digest digest, int &is_new);
   BloomStatus InsertBesideOthers(const Keys &keys, uint8_t *is_new_or_null);
 
-  Storage locks_;  // empty unless it is concurrent and not shared
   File file_;
   bool live_ = false;
 };

@@ -103,8 +103,41 @@ void SizedFilter::Fill() {
   watch_.Start(watch_.capacity());
 }
 
+// It locks only a part of the table, so that threads insert side by side. Returns whether the key
+// is new, which only one of the threads that race to insert it is told.
+int SizedFilter::InsertUnderLock(Digest digest) {
+  const auto block = [&] {
+    return static_cast<uint32_t>(MultiplyHigh(digest.low, blocks().count));
+  };
+  if (table_.rounds() == 1) {
+    const FairLock::WritingPart writing(*lock, block() % FairLock::kSlots);
+    return table_.InsertProbe(digest.low);
+  }
+  // Two threads could each be first in one of a key's rounds. So half of the slots make them take
+  // turns on the key, and the other half guard the blocks.
+  constexpr uint32_t kHalf = FairLock::kSlots / 2;
+  const FairLock::WritingPart writing(*lock, block() % kHalf);
+  int is_new = 0;
+  for (uint32_t round = 0; round < table_.rounds(); ++round) {
+    const Locked locked(lock->SpareSlot(kHalf + block() % kHalf));
+    is_new |= table_.InsertProbe(digest.low);
+    digest.low = NextHash(digest.low, digest.high);
+  }
+  return is_new;
+}
+
 BloomStatus SizedFilter::InsertAndCount(Digest digest) {
-  table_.Insert(digest);
+  table_.Prefetch(digest);  // so that a cache miss is under way before a lock is taken
+  lock == nullptr ? void(table_.Insert(digest)) : void(InsertUnderLock(digest));
+  return watch_.CountInsert(digest);
+}
+
+BloomStatus SizedFilter::InsertIsNewAndCount(Digest digest, int &is_new) {
+  if (lock == nullptr) {
+    is_new = table_.InsertIsNew(digest);
+  } else {  // those who ask expect repeats, and a repeat then takes no lock and writes nothing
+    is_new = table_.Test(digest) != 0 ? 0 : InsertUnderLock(digest);
+  }
   return watch_.CountInsert(digest);
 }
 

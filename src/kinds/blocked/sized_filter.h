@@ -36,8 +36,10 @@ class SizedFilter : public Filter {
   }
 
   BloomStatus InsertIsNew(Digest digest, int &is_new) {
+    if (!watch_.CountQuietInsert()) [[unlikely]]
+      return InsertIsNewAndCount(digest, is_new);
     is_new = table_.InsertIsNew(digest);
-    return watch_.CountQuietInsert() ? BLOOM_OK : watch_.CountInsert(digest);
+    return BLOOM_OK;
   }
 
   BloomStatus TestMany(const Keys &keys, uint8_t *results) const;
@@ -72,6 +74,8 @@ class SizedFilter : public Filter {
 
  private:
   BloomStatus InsertAndCount(Digest digest);
+  BloomStatus InsertIsNewAndCount(Digest digest, int &is_new);
+  int InsertUnderLock(Digest digest);
 
   BlockLayout layout_;
 };

@@ -27,8 +27,9 @@ double RateOfDoubling(uint32_t check_width) {
 
 }  // namespace
 
-// Three such tables merge within the rate, and one leaves most of it for growth. A table does not
-// count the keys that were its false positives, so its rate is lowered by what they could add.
+// With 0.3 of the rate, three guesses merge within it, and one leaves most of it for growth. A key
+// that is a false positive on arrival is not counted, so the share is cut a little to allow for
+// those.
 double GrowthBudget::GuessRate() const {
   const double share = 0.3 * rate_;
   return share * (1 - share) * (1 - share) * (1 - share);
@@ -54,11 +55,6 @@ bool GrowthBudget::NeedsMoreThan(uint32_t width) const {
   return rate_left > 0 && rate_left < 2 * RateOfDoubling(width);
 }
 
-bool GrowthBudget::LastsADoubling(uint32_t check_width) const {
-  const double collisions = CollisionRate(2 * static_cast<double>(admitted()), wide_hash_);
-  return room() > 0 && spent_ + collisions + 2 * RateOfDoubling(check_width) < rate_;
-}
-
 void GrowthBudget::Admit(uint64_t total, uint32_t buckets, uint32_t check_width) {
   const auto more = static_cast<double>(total - std::min(total, admitted()));
   admitted_ = total;
@@ -74,8 +70,9 @@ void GrowthBudget::SetSpent(double spent) {
   status_ = is_gone ? BLOOM_OVERFULL : BLOOM_OK;
 }
 
-// Loading adds hash collisions only while keys are still admitted. Otherwise they are added here,
-// so that an overfull filter loads as overfull.
+// SetSpent counts the collisions of hashes only while there is room for more keys. A set that they
+// have made overfull just as its room ran out must still load as overfull, so its file includes
+// them.
 double GrowthBudget::SpentToStore() const {
   if (status() == BLOOM_OK || room() > 0 || spent_ > rate_) return spent_;
   return static_cast<float>(spent_ + CollisionRate(static_cast<double>(admitted()), wide_hash_));

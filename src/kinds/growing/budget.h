@@ -32,8 +32,6 @@ class GrowthBudget {
   void Count(uint64_t added) { keys_ += added; }
   // Pays for the keys up to `total`, as if all went into a table of this shape.
   void Admit(uint64_t total, uint32_t buckets, uint32_t check_width);
-  // Whether the rate would last while those keys doubled.
-  bool LastsADoubling(uint32_t check_width) const;
 
   // ---- The rate ----
   double SpentToStore() const;

@@ -21,8 +21,8 @@ double ShareMatched(uint16_t slot, uint64_t check) {
   return lowest_bit / (kVoidSlot * static_cast<double>(std::bit_floor(check | 1)));
 }
 
-// Calls `visit` for each bucket, of a table of `buckets`, that an entry of one no larger stands
-// for.
+// `entry` is from a table of at most `buckets` buckets. Calls `visit` with each entry that
+// splitting that table up to `buckets` would turn it into.
 template <class Visitor>
 void ForEachDescendant(Fingerprint entry, uint32_t buckets, const Visitor &visit) {
   std::array<Fingerprint, 33> pending;  // at most one for each level of the tree
@@ -133,9 +133,9 @@ bool FingerprintTable::IsEmpty() const {
   return true;
 }
 
-// The other's entries come bucket by bucket, so the table must have its final size before it takes
-// any, or the first buckets would overflow. It must be no smaller than the other, or they would not
-// fit its slots.
+// This table first grows to the other's size, since entries can be split but not joined. It then
+// counts the entries that it lacks, and grows for those before it takes any. They come bucket by
+// bucket, so growing on the way would let the first buckets overflow.
 BloomStatus FingerprintTable::Absorb(const FingerprintTable &other, uint64_t &keys) {
   saturated_ = false;
   BLOOMKIT_TRY(Widen(other.check_width()));

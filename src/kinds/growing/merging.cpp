@@ -18,7 +18,8 @@ bool IsWithin(const Stage &a, const Stage &b) {
   return AreAlike(a, b) && !a.table.bits().Any(WordOp::kAndNot, b.table.bits());
 }
 
-// The keys in both together, if ours has room for them, as when both were made for the total.
+// How many keys the two stages hold together, or nothing if ours has no room for so many. It has
+// room when both were made for the total.
 std::optional<uint64_t> UnionIfItFits(const Stage &ours, const Stage &theirs) {
   if (!AreAlike(ours, theirs)) return {};
   const double estimate = ours.table.EstimateUnion(theirs.table);
@@ -32,7 +33,7 @@ std::optional<uint64_t> UnionIfItFits(const Stage &ours, const Stage &theirs) {
 struct Fullness {
   uint64_t blocks;
   uint32_t rounds;
-  double clear;  // the share of its bits
+  double clear;  // the share of its bits that are 0
 
   double rate() const { return std::pow(1 - clear, GeometryOf(BlockLayout::kBits).lanes * rounds); }
 };
@@ -42,7 +43,8 @@ Fullness FullnessOf(const BlockTable &table) {
   return {table.blocks().count, table.rounds(), 1 - set / static_cast<double>(table.bits().size())};
 }
 
-// What the rate rises by. Each of the larger one's blocks takes all those that overlap it.
+// How much the rate rises if the smaller table is laid over the larger. Each block of the larger
+// takes the bits of every block of the smaller that covers some of the same hashes.
 double CostOfOverlay(Fullness large, Fullness small) {
   if (large.blocks < small.blocks) std::swap(large, small);
   const uint64_t overlaps = large.blocks + small.blocks - std::gcd(large.blocks, small.blocks);
@@ -155,7 +157,7 @@ BloomStatus GrowingSet::SetRate(double rate) {
 
 double GrowingSet::MeasureRate() const {
   BloomFilterStats stats{};
-  Survey({this, 1}, stats);
+  SurveyAll({this, 1}, stats);
   return stats.present_rate;
 }
 

@@ -16,8 +16,9 @@ using StoredEntry = std::array<uint64_t, 3>;
 struct OverflowTable::List {
   size_t size;
   size_t capacity;
-  uint64_t check_lengths;  // a bit for each length that its checks have, and likewise
-  uint32_t slot_ends;      // for the 1 that ends each slot
+  // Entries differ in how many bits they have. A search tries only the lengths that occur.
+  uint64_t check_lengths;  // bit n is set if some check has n bits
+  uint32_t slot_ends;      // bit n is set if it is the lowest set bit of some slot
 
   static size_t BytesFor(size_t capacity) { return sizeof(List) + capacity * sizeof(Fingerprint); }
   Fingerprint *begin() { return reinterpret_cast<Fingerprint *>(this + 1); }

@@ -41,19 +41,22 @@ class GrowingSet {
     if (has_only_guess()) return stages_.first().table.Test(Remix(digest));
     return TestEachTable(digest);
   }
-  // Returns whether the key was new.
-  int Add(Digest digest) {
-    if (room_in_guess() == 0) return AddBeyondGuess(digest);
-    const int is_new = stages_.first().table.InsertIsNew(Remix(digest));
-    stages_.first().keys += static_cast<uint64_t>(is_new);
-    return is_new;
+  BloomStatus Insert(Digest digest) {
+    Add(digest);
+    return status();
+  }
+  BloomStatus InsertIsNew(Digest digest, int &is_new) {
+    is_new = Add(digest);
+    return status();
   }
   void Prefetch(Digest digest) const;
-  uint64_t SafeInserts() const;
+  uint64_t SafeInserts() const {
+    return status() == BLOOM_OK ? room_in_guess() + budget_.room() : 0;
+  }
 
-  void TestMany(const Keys &keys, uint8_t *results) const;
-  void InsertMany(const Keys &keys);
-  void InsertIsNewMany(const Keys &keys, uint8_t *is_new);
+  BloomStatus TestMany(const Keys &keys, uint8_t *results) const;
+  BloomStatus InsertMany(const Keys &keys);
+  BloomStatus InsertIsNewMany(const Keys &keys, uint8_t *is_new);
   // Sets `found` for the keys of a run that are present, and leaves it for the others.
   void FindRun(Digests digests, size_t count, uint8_t *found) const;
   // Likewise, and adds the others. It starts with `found` zeroed.
@@ -64,11 +67,11 @@ class GrowingSet {
   // With no source, the tables are empty.
   [[nodiscard]] BloomStatus Open(const SetEntries &entries, TableSource *source);
   [[nodiscard]] BloomStatus CopyFrom(const GrowingSet &other);
-  void Describe(Directory &tables) const;
+  BloomStatus Describe(Directory &tables) const;
   [[nodiscard]] BloomStatus Write(TableSink &sink) const;
   uint64_t keys() const;
   uint64_t ByteSize() const;
-  static void Survey(std::span<const GrowingSet> sets, BloomFilterStats &stats);
+  static void SurveyAll(std::span<const GrowingSet> sets, BloomFilterStats &stats);
 
   void Clear();
   void Fill();
@@ -88,6 +91,13 @@ class GrowingSet {
 
   int TestEachTable(Digest digest) const;
   void AddToGuess(const Keys &keys, uint8_t *is_new);
+  // These two return whether the key was new.
+  int Add(Digest digest) {
+    if (room_in_guess() == 0) return AddBeyondGuess(digest);
+    const int is_new = stages_.first().table.InsertIsNew(Remix(digest));
+    stages_.first().keys += static_cast<uint64_t>(is_new);
+    return is_new;
+  }
   int AddBeyondGuess(Digest digest);
 
   // ---- growth.cpp ----

@@ -37,7 +37,7 @@ BloomStatus GrowingSet::CopyFrom(const GrowingSet &other) {
   return BLOOM_OK;
 }
 
-void GrowingSet::Describe(Directory &tables) const {
+BloomStatus GrowingSet::Describe(Directory &tables) const {
   Summary summary{.spent = budget_.SpentToStore()};
   std::array<TableEntry, 3> own{};
   if (fingerprints_ != nullptr) {
@@ -50,8 +50,9 @@ void GrowingSet::Describe(Directory &tables) const {
   }
   tables.Add(summary.entry());
   for (const Owned<Stage> &stage : stages_.all()) tables.Add(stage->Describe());
-  if (fingerprints_ == nullptr) return;
+  if (fingerprints_ == nullptr) return BLOOM_OK;
   for (const TableEntry &entry : own) tables.Add(entry);
+  return BLOOM_OK;
 }
 
 BloomStatus GrowingSet::Write(TableSink &sink) const {
@@ -71,7 +72,7 @@ uint64_t GrowingSet::ByteSize() const {
   return stages_.byte_size() + (fingerprints_ == nullptr ? 0 : fingerprints_->byte_size());
 }
 
-void GrowingSet::Survey(std::span<const GrowingSet> sets, BloomFilterStats &stats) {
+void GrowingSet::SurveyAll(std::span<const GrowingSet> sets, BloomFilterStats &stats) {
   uint64_t cells = 0;
   uint64_t used_cells = 0;
   const auto add_table = [&](uint64_t capacity, const BlockTable::Survey &table) {

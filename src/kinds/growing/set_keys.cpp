@@ -32,10 +32,11 @@ void GrowingSet::FindRun(Digests digests, size_t count, uint8_t *found) const {
   if (fingerprints_ != nullptr) fingerprints_->FindMany(digests, count, found);
 }
 
-void GrowingSet::TestMany(const Keys &keys, uint8_t *results) const {
-  if (has_only_guess()) return stages_.first().table.TestMany(keys.Remixed(), results);
-  ForEachRun(keys, results,
-             [&](Digests run, size_t count, uint8_t *found) { FindRun(run, count, found); });
+BloomStatus GrowingSet::TestMany(const Keys &keys, uint8_t *results) const {
+  const auto find = [&](Digests run, size_t count, uint8_t *found) { FindRun(run, count, found); };
+  has_only_guess() ? stages_.first().table.TestMany(keys.Remixed(), results)
+                   : ForEachRun(keys, results, find);
+  return BLOOM_OK;
 }
 
 // ---- Inserts ----
@@ -83,7 +84,7 @@ void GrowingSet::AddRun(Digests digests, size_t count, uint8_t *found) {
   }
 }
 
-void GrowingSet::InsertIsNewMany(const Keys &keys, uint8_t *is_new) {
+BloomStatus GrowingSet::InsertIsNewMany(const Keys &keys, uint8_t *is_new) {
   // The guess's own loop needs no runs, and hashes as it goes.
   constexpr size_t kAnswersInCache = 1 << 14;
   size_t done = 0;
@@ -98,24 +99,16 @@ void GrowingSet::InsertIsNewMany(const Keys &keys, uint8_t *is_new) {
                AddRun(digests, count, answers);
                Invert(answers, count);
              });
+  return status();
 }
 
 // Only new keys count towards growth, so the answers are needed even if the caller wants none.
-void GrowingSet::InsertMany(const Keys &keys) {
+BloomStatus GrowingSet::InsertMany(const Keys &keys) {
   std::array<uint8_t, 5 * kRunKeys> is_new;
   for (size_t first = 0; first < keys.count; first += is_new.size()) {
     InsertIsNewMany(keys.Part(first, std::min(is_new.size(), keys.count - first)), is_new.data());
   }
-}
-
-// Half as many keys again are safe if the rate would last for twice as many.
-uint64_t GrowingSet::SafeInserts() const {
-  if (status() != BLOOM_OK) return 0;
-  if (fingerprints_ == nullptr) return room_in_guess();
-  const uint32_t buckets = fingerprints_->buckets();
-  const bool can_grow =
-      buckets < RowArray::kMaxRows / 2 && budget_.LastsADoubling(fingerprints_->check_width());
-  return can_grow ? FingerprintTable::KeysFor(buckets) / 2 : budget_.room();
+  return status();
 }
 
 }  // namespace bloomkit::core

@@ -106,7 +106,7 @@ uint64_t WindowFilter::ByteSize() const {
 }
 
 void WindowFilter::Survey(BloomFilterStats &stats) const {
-  GrowingSet::Survey(generations_, stats);
+  GrowingSet::SurveyAll(generations_, stats);
   stats.window = window_;
   stats.time = time_;
 }
@@ -131,14 +131,14 @@ BloomStatus WindowFilter::TestMany(const Keys &keys, uint8_t *results) const {
 }
 
 BloomStatus WindowFilter::Insert(Digest digest) {
-  if (TakesUndatedKeys()) undated_.Add(digest);
-  newest().Add(digest);
+  if (TakesUndatedKeys()) undated_.Insert(digest);
+  newest().Insert(digest);
   return status();
 }
 
 BloomStatus WindowFilter::InsertIsNew(Digest digest, int &is_new) {
-  if (TakesUndatedKeys()) undated_.Add(digest);
-  is_new = newest().Add(digest);
+  if (TakesUndatedKeys()) undated_.Insert(digest);
+  newest().InsertIsNew(digest, is_new);
   for (const GrowingSet &each : older()) is_new &= 1 - each.Test(digest);
   return status();
 }
@@ -180,7 +180,7 @@ void WindowFilter::NoteOlderStatus() {
       older(), [](const GrowingSet &each) { return each.status() != BLOOM_OK; });
 }
 
-// How many quarters begin after its time and by `now`, up to kGenerations.
+// How many quarters begin between the filter's time and `now`, up to kGenerations.
 size_t WindowFilter::QuartersUntil(uint64_t now) const {
   const uint64_t windows = std::min<uint64_t>(now / window_ - time_ / window_, kGenerations);
   const uint64_t quarters =
@@ -188,7 +188,7 @@ size_t WindowFilter::QuartersUntil(uint64_t now) const {
   return static_cast<size_t>(std::min<uint64_t>(quarters, kGenerations));
 }
 
-// From the smaller of the last two quarters that took keys, so that a burst sizes no later one.
+// Goes by the smaller of the last two quarters that took keys, so that one burst is ignored.
 // A guess that is too low only sends some keys to the fingerprints.
 uint64_t WindowFilter::GuessNextQuarter() const {
   uint64_t least = UINT64_MAX;
@@ -213,7 +213,7 @@ BLOOMKIT_NOINLINE BloomStatus WindowFilter::StartGeneration(uint64_t guess,
   return made.Open(SetEntries(tables.all()), nullptr);
 }
 
-// Without the memory to tell the undated keys from the others, it takes all for undated.
+// Without memory for the set, the clock becomes unset, so the first Advance drops no key.
 bool WindowFilter::StartUndated() {
   if (undated_.has_table() || StartGeneration(0, undated_) == BLOOM_OK) return true;
   undated_ = NoTables();
