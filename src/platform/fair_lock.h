@@ -108,7 +108,7 @@ class FairLock {
   }
 
   BLOOMKIT_INLINE bool TrySlot(SpinLock &slot) {
-    if (!slot.TryLock()) return false;
+    slot.Lock();
     if (state_ != State::kWriting) return true;
     slot.Unlock();
     return false;
@@ -117,9 +117,7 @@ class FairLock {
   BLOOMKIT_INLINE void TakeSlot(SpinLock &slot) {
     if (TrySlot(slot)) [[likely]]
       return;
-    Wait([this, &slot](bool /*is_next*/) {
-      return state_ != State::kWriting && !slot.IsHeld() && TrySlot(slot);
-    });
+    Wait([this, &slot](bool /*is_next*/) { return state_ != State::kWriting && TrySlot(slot); });
   }
 
   void WaitForFreeSlots() const {

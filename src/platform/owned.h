@@ -8,7 +8,7 @@ namespace bloomkit::core {
 
 struct Deleter {
   template <class T>
-  void operator()(T *object) const {  // NOLINT(misc-no-recursion): for lists
+  void operator()(T *object) const {
     Delete(object);
   }
 };

@@ -18,11 +18,6 @@ Density DensityFor(uint64_t array_bytes) {
 
 }  // namespace
 
-// In a loop, since the list may be too long for recursion.
-RowArray::Extent::~Extent() {  // NOLINT(misc-no-recursion): the one that it destroys has no older
-  while (older != nullptr) older = std::move(older->older);
-}
-
 std::span<uint8_t> RowArray::Chunk(uint32_t first_row, uint32_t rows) const {
   return {chunks()[first_row / kChunkRows],
           size_t{std::min(kChunkRows, rows - first_row)} * row_bytes_};
@@ -52,11 +47,11 @@ BloomStatus RowArray::AddExtent(uint32_t first_row, Storage storage) {
   for (size_t at = 0; at < storage.size(); at += size_t{kChunkRows} * row_bytes_) {
     *chunk++ = storage.data() + at;
   }
-  const bool replaces_newest = newest_ != nullptr && newest_->first_row == first_row;
-  extent->older = std::move(replaces_newest ? newest_->older : newest_);
-  extent->first_row = first_row;
-  extent->storage = std::move(storage);
-  newest_ = std::move(extent);
+  if (newest_ != nullptr && newest_->first_row == first_row) {
+    newest_.reset(std::exchange(newest_->older, nullptr));  // its rows have all been copied
+  }
+  *extent = {first_row, std::move(storage), newest_.release()};
+  newest_.reset(extent.release());
   capacity_ = capacity;
   huge_bytes_ = 0;
   return BLOOM_OK;
@@ -89,7 +84,7 @@ BloomStatus RowArray::Reserve(uint32_t rows) {
 
 void RowArray::Zero() {
   huge_bytes_ = 0;
-  for (Extent *extent = newest_.get(); extent != nullptr; extent = extent->older.get()) {
+  for (Extent *extent = newest_.get(); extent != nullptr; extent = extent->older) {
     extent->storage.Discard();
   }
 }

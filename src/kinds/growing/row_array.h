@@ -29,11 +29,14 @@ class RowArray {
   // One allocation, from the start of a chunk. If it ends within a chunk, then a newer extent takes
   // over that chunk.
   struct Extent {
-    ~Extent();
-
     uint32_t first_row = 0;
     Storage storage;
-    Owned<Extent> older;
+    Extent *older = nullptr;
+  };
+  struct DeleteExtents {
+    void operator()(Extent *extent) const {
+      while (extent != nullptr) Delete(std::exchange(extent, extent->older));
+    }
   };
 
   std::span<uint8_t> Chunk(uint32_t first_row, uint32_t rows) const;
@@ -45,7 +48,7 @@ class RowArray {
   uint32_t capacity_ = 0;
   size_t huge_bytes_ = 0;  // of the newest extent
   Storage directory_;      // a pointer for each chunk
-  Owned<Extent> newest_;
+  std::unique_ptr<Extent, DeleteExtents> newest_;
 };
 
 }  // namespace bloomkit::core
