@@ -35,7 +35,17 @@ std::string Fault(std::string_view text, const KeyRules &rules) {
   return start + "an integer from 0 to " + std::to_string(rules.largest);
 }
 
-// The OR of the numbers is at least their greatest. Checking only that saves 15% of a query.
+// A list of colours or ticket numbers, such as #ff0000, would be passed over whole without a word.
+void RequireNoKeyAsFirstComment(const RecordBatch &batch, size_t i, const KeyRules &rules) {
+  if (batch.first_line > 1 || batch.records[i].start > 0 || !batch.IsComment(i)) return;
+  const std::string_view text = batch.Key(i);
+  if (!text.starts_with('#') || text.starts_with("# ") || !Parses(text.substr(1), rules)) return;
+  throw batch.ErrorIn(
+      i, Quoted(text) +
+             " could be a key or a comment; remove each key's #, or put a space after a comment's");
+}
+
+// The OR of the numbers is at least their greatest. Checking only that saves 15% of the time.
 bool AreSurelyInRange(const RecordBatch &batch, const KeyRules &rules) {
   const uint64_t *const numbers = batch.numbers.data();
   return rules.largest == UINT64_MAX || std::accumulate(numbers, numbers + batch.count, uint64_t{0},
@@ -92,14 +102,7 @@ void ParseKeys(RecordBatch &batch, const KeyRules &rules, const RecordFormat &fo
     }
     if (i == batch.count) break;
     const std::string_view text = batch.Key(i);
-    // Colours and ticket numbers are written so, and would all be passed over without a word.
-    const bool is_first_line = batch.first_line == 1 && batch.records[i].start == 0;
-    if (is_first_line && batch.IsComment(i) && text.starts_with('#') &&
-        text.find(' ') == text.npos && Parses(text.substr(1), rules)) {
-      throw batch.ErrorIn(i, Quoted(text) +
-                                 " could be a key or a comment; remove each key's #, or put a "
-                                 "space after a comment's");
-    }
+    RequireNoKeyAsFirstComment(batch, i, rules);
     if (batch.has_comments && Parses(BeforeComment(text), rules)) {
       batch.Keep(i, i, BeforeComment(text));  // to be parsed again
       continue;
