@@ -51,6 +51,17 @@ class BadRecords {
   bool has_met_good_ = false;
 };
 
+void CutIntoBatches(const Inputs &inputs, RecordReader &records, FieldPicker *fields,
+                    RecordBatch *batch, const HandOver<RecordBatch> &hand_over) {
+  uint64_t bytes_read = 0;
+  const auto read_file = [&](const std::string &name, const Stream &stream) {
+    records.Start(stream, name);
+    if (fields != nullptr) fields->StartFile();
+    for (; records.Next(*batch); batch = &hand_over(*batch)) batch->input_bytes = bytes_read;
+  };
+  for (const Input &input : inputs) input.ForEachFile(bytes_read, read_file);
+}
+
 }  // namespace
 
 void ReadKeys(const Inputs &inputs, const RecordFormat &format, const KeyRules &rules,
@@ -67,17 +78,10 @@ void ReadKeys(const Inputs &inputs, const RecordFormat &format, const KeyRules &
   // quarter of the time on gzipped JSON. CSV's cells are known only while they are being read.
   const bool finds_keys_late = !format.csv && inputs[0].IsPacked();
   const auto fill = [&](RecordBatch &first, const HandOver<RecordBatch> &hand_over) {
-    RecordBatch *batch = &first;
-    uint64_t bytes_read = 0;
-    const auto read_file = [&](const std::string &name, const Stream &stream) {
-      records.Start(stream, name);
-      if (fields) fields->StartFile();
-      for (; records.Next(*batch); batch = &hand_over(*batch)) {
-        batch->input_bytes = bytes_read;
-        if (!finds_keys_late) find_keys(*batch);
-      }
-    };
-    for (const Input &input : inputs) input.ForEachFile(bytes_read, read_file);
+    CutIntoBatches(inputs, records, fields.get(), &first, [&](RecordBatch &batch) -> RecordBatch & {
+      if (!finds_keys_late) find_keys(batch);
+      return hand_over(batch);
+    });
   };
 
   std::optional<BadRecords> bad_records;
