@@ -21,11 +21,6 @@ void OccupyClosedStreams() {
   }
 }
 
-int Fail(std::string_view message) {
-  Complain(message);
-  return static_cast<int>(Exit::kTrouble);
-}
-
 }  // namespace
 
 int main(int argc, char **argv) {
@@ -39,8 +34,9 @@ int main(int argc, char **argv) {
   } catch (const Stopped &stop) {
     DieOf(stop.signal);
   } catch (const std::bad_alloc &) {
-    return Fail("out of memory");
+    Complain("out of memory");
   } catch (const std::exception &error) {
-    return Fail(error.what());
+    Complain(error.what());
   }
+  return static_cast<int>(Exit::kTrouble);
 }

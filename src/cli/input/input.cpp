@@ -1,7 +1,5 @@
 #include "input/input.h"
 
-#include <fcntl.h>
-
 #include <algorithm>
 #include <cstdlib>
 

@@ -1,8 +1,5 @@
 #include "verbs/target.h"
 
-#include <bloomkit/bloom.h>
-#include <fcntl.h>
-
 #include "sets/key_set.h"
 #include "system/file_lock.h"
 #include "system/progress.h"
