@@ -134,181 +134,32 @@ BloomStatus RemoveBatch(BloomFilter *bf, Form keys, size_t count, uint8_t *remov
 
 }  // namespace
 
-BloomStatus BloomFilterInsertManyStrings(BloomFilter *bf, const char *const *strs, size_t count) {
-  return InsertBatch<Given::kText>(bf, StringKeys{strs}, count);
-}
+// Defines BloomFilterInsertManyTexts and its like. `keys` is made of the parameters that follow it.
+#define DEFINE_BATCHES(Form, given, keys, ...)                                               \
+  BloomStatus BloomFilterInsertMany##Form(BloomFilter *bf, __VA_ARGS__, size_t count) {      \
+    return InsertBatch<Given::given>(bf, keys, count);                                       \
+  }                                                                                          \
+  BloomStatus BloomFilterIsExistMany##Form(const BloomFilter *bf, __VA_ARGS__, size_t count, \
+                                           uint8_t *results) {                               \
+    return TestBatch<Given::given>(bf, keys, count, results);                                \
+  }                                                                                          \
+  BloomStatus BloomFilterInsertIsNewMany##Form(BloomFilter *bf, __VA_ARGS__, size_t count,   \
+                                               uint8_t *is_new) {                            \
+    return InsertIsNewBatch<Given::given>(bf, keys, count, is_new);                          \
+  }                                                                                          \
+  BloomStatus BloomFilterRemoveMany##Form(BloomFilter *bf, __VA_ARGS__, size_t count,        \
+                                          uint8_t *removed) {                                \
+    return RemoveBatch<Given::given>(bf, keys, count, removed);                              \
+  }
 
-BloomStatus BloomFilterInsertManyTexts(BloomFilter *bf, const BloomSlice *texts, size_t count) {
-  return InsertBatch<Given::kText>(bf, SliceKeys{texts}, count);
-}
-
-BloomStatus BloomFilterInsertManyBytes(BloomFilter *bf, const void *data, const uint64_t *offsets,
-                                       size_t count) {
-  return InsertBatch<Given::kBytes>(bf, ArrowKeys<uint64_t>{data, offsets, count}, count);
-}
-
-BloomStatus BloomFilterInsertManyBytes32(BloomFilter *bf, const void *data, const uint32_t *offsets,
-                                         size_t count) {
-  return InsertBatch<Given::kBytes>(bf, ArrowKeys<uint32_t>{data, offsets, count}, count);
-}
-
-BloomStatus BloomFilterInsertManySlices(BloomFilter *bf, const BloomSlice *keys, size_t count) {
-  return InsertBatch<Given::kBytes>(bf, SliceKeys{keys}, count);
-}
-
-BloomStatus BloomFilterInsertManyFixed(BloomFilter *bf, const void *data, size_t width,
-                                       size_t count) {
-  return InsertBatch<Given::kBytes>(bf, FixedKeys{data, width}, count);
-}
-
-BloomStatus BloomFilterInsertManyU64(BloomFilter *bf, const uint64_t *keys, size_t count) {
-  return InsertBatch<Given::kUnsigned>(bf, IntegerKeys{keys}, count);
-}
-
-BloomStatus BloomFilterInsertManyI64(BloomFilter *bf, const int64_t *keys, size_t count) {
-  return InsertBatch<Given::kSigned>(bf, SignedKeys(keys), count);
-}
-
-BloomStatus BloomFilterInsertManyDigests(BloomFilter *bf, const BloomDigest *digests,
-                                         size_t count) {
-  return InsertBatch<Given::kDigest>(bf, DigestKeys{digests}, count);
-}
-
-BloomStatus BloomFilterIsExistManyStrings(const BloomFilter *bf, const char *const *strs,
-                                          size_t count, uint8_t *results) {
-  return TestBatch<Given::kText>(bf, StringKeys{strs}, count, results);
-}
-
-BloomStatus BloomFilterIsExistManyTexts(const BloomFilter *bf, const BloomSlice *texts,
-                                        size_t count, uint8_t *results) {
-  return TestBatch<Given::kText>(bf, SliceKeys{texts}, count, results);
-}
-
-BloomStatus BloomFilterIsExistManyBytes(const BloomFilter *bf, const void *data,
-                                        const uint64_t *offsets, size_t count, uint8_t *results) {
-  return TestBatch<Given::kBytes>(bf, ArrowKeys<uint64_t>{data, offsets, count}, count, results);
-}
-
-BloomStatus BloomFilterIsExistManyBytes32(const BloomFilter *bf, const void *data,
-                                          const uint32_t *offsets, size_t count, uint8_t *results) {
-  return TestBatch<Given::kBytes>(bf, ArrowKeys<uint32_t>{data, offsets, count}, count, results);
-}
-
-BloomStatus BloomFilterIsExistManySlices(const BloomFilter *bf, const BloomSlice *keys,
-                                         size_t count, uint8_t *results) {
-  return TestBatch<Given::kBytes>(bf, SliceKeys{keys}, count, results);
-}
-
-BloomStatus BloomFilterIsExistManyFixed(const BloomFilter *bf, const void *data, size_t width,
-                                        size_t count, uint8_t *results) {
-  return TestBatch<Given::kBytes>(bf, FixedKeys{data, width}, count, results);
-}
-
-BloomStatus BloomFilterIsExistManyU64(const BloomFilter *bf, const uint64_t *keys, size_t count,
-                                      uint8_t *results) {
-  return TestBatch<Given::kUnsigned>(bf, IntegerKeys{keys}, count, results);
-}
-
-BloomStatus BloomFilterIsExistManyI64(const BloomFilter *bf, const int64_t *keys, size_t count,
-                                      uint8_t *results) {
-  return TestBatch<Given::kSigned>(bf, SignedKeys(keys), count, results);
-}
-
-BloomStatus BloomFilterIsExistManyDigests(const BloomFilter *bf, const BloomDigest *digests,
-                                          size_t count, uint8_t *results) {
-  return TestBatch<Given::kDigest>(bf, DigestKeys{digests}, count, results);
-}
-
-BloomStatus BloomFilterInsertIsNewManyStrings(BloomFilter *bf, const char *const *strs,
-                                              size_t count, uint8_t *is_new) {
-  return InsertIsNewBatch<Given::kText>(bf, StringKeys{strs}, count, is_new);
-}
-
-BloomStatus BloomFilterInsertIsNewManyTexts(BloomFilter *bf, const BloomSlice *texts, size_t count,
-                                            uint8_t *is_new) {
-  return InsertIsNewBatch<Given::kText>(bf, SliceKeys{texts}, count, is_new);
-}
-
-BloomStatus BloomFilterInsertIsNewManyBytes(BloomFilter *bf, const void *data,
-                                            const uint64_t *offsets, size_t count,
-                                            uint8_t *is_new) {
-  return InsertIsNewBatch<Given::kBytes>(bf, ArrowKeys<uint64_t>{data, offsets, count}, count,
-                                         is_new);
-}
-
-BloomStatus BloomFilterInsertIsNewManyBytes32(BloomFilter *bf, const void *data,
-                                              const uint32_t *offsets, size_t count,
-                                              uint8_t *is_new) {
-  return InsertIsNewBatch<Given::kBytes>(bf, ArrowKeys<uint32_t>{data, offsets, count}, count,
-                                         is_new);
-}
-
-BloomStatus BloomFilterInsertIsNewManySlices(BloomFilter *bf, const BloomSlice *keys, size_t count,
-                                             uint8_t *is_new) {
-  return InsertIsNewBatch<Given::kBytes>(bf, SliceKeys{keys}, count, is_new);
-}
-
-BloomStatus BloomFilterInsertIsNewManyFixed(BloomFilter *bf, const void *data, size_t width,
-                                            size_t count, uint8_t *is_new) {
-  return InsertIsNewBatch<Given::kBytes>(bf, FixedKeys{data, width}, count, is_new);
-}
-
-BloomStatus BloomFilterInsertIsNewManyU64(BloomFilter *bf, const uint64_t *keys, size_t count,
-                                          uint8_t *is_new) {
-  return InsertIsNewBatch<Given::kUnsigned>(bf, IntegerKeys{keys}, count, is_new);
-}
-
-BloomStatus BloomFilterInsertIsNewManyI64(BloomFilter *bf, const int64_t *keys, size_t count,
-                                          uint8_t *is_new) {
-  return InsertIsNewBatch<Given::kSigned>(bf, SignedKeys(keys), count, is_new);
-}
-
-BloomStatus BloomFilterInsertIsNewManyDigests(BloomFilter *bf, const BloomDigest *digests,
-                                              size_t count, uint8_t *is_new) {
-  return InsertIsNewBatch<Given::kDigest>(bf, DigestKeys{digests}, count, is_new);
-}
-
-BloomStatus BloomFilterRemoveManyStrings(BloomFilter *bf, const char *const *strs, size_t count,
-                                         uint8_t *removed) {
-  return RemoveBatch<Given::kText>(bf, StringKeys{strs}, count, removed);
-}
-
-BloomStatus BloomFilterRemoveManyTexts(BloomFilter *bf, const BloomSlice *texts, size_t count,
-                                       uint8_t *removed) {
-  return RemoveBatch<Given::kText>(bf, SliceKeys{texts}, count, removed);
-}
-
-BloomStatus BloomFilterRemoveManyBytes(BloomFilter *bf, const void *data, const uint64_t *offsets,
-                                       size_t count, uint8_t *removed) {
-  return RemoveBatch<Given::kBytes>(bf, ArrowKeys<uint64_t>{data, offsets, count}, count, removed);
-}
-
-BloomStatus BloomFilterRemoveManyBytes32(BloomFilter *bf, const void *data, const uint32_t *offsets,
-                                         size_t count, uint8_t *removed) {
-  return RemoveBatch<Given::kBytes>(bf, ArrowKeys<uint32_t>{data, offsets, count}, count, removed);
-}
-
-BloomStatus BloomFilterRemoveManySlices(BloomFilter *bf, const BloomSlice *keys, size_t count,
-                                        uint8_t *removed) {
-  return RemoveBatch<Given::kBytes>(bf, SliceKeys{keys}, count, removed);
-}
-
-BloomStatus BloomFilterRemoveManyFixed(BloomFilter *bf, const void *data, size_t width,
-                                       size_t count, uint8_t *removed) {
-  return RemoveBatch<Given::kBytes>(bf, FixedKeys{data, width}, count, removed);
-}
-
-BloomStatus BloomFilterRemoveManyU64(BloomFilter *bf, const uint64_t *keys, size_t count,
-                                     uint8_t *removed) {
-  return RemoveBatch<Given::kUnsigned>(bf, IntegerKeys{keys}, count, removed);
-}
-
-BloomStatus BloomFilterRemoveManyI64(BloomFilter *bf, const int64_t *keys, size_t count,
-                                     uint8_t *removed) {
-  return RemoveBatch<Given::kSigned>(bf, SignedKeys(keys), count, removed);
-}
-
-BloomStatus BloomFilterRemoveManyDigests(BloomFilter *bf, const BloomDigest *digests, size_t count,
-                                         uint8_t *removed) {
-  return RemoveBatch<Given::kDigest>(bf, DigestKeys{digests}, count, removed);
-}
+DEFINE_BATCHES(Strings, kText, StringKeys{strs}, const char *const *strs)
+DEFINE_BATCHES(Texts, kText, SliceKeys{texts}, const BloomSlice *texts)
+DEFINE_BATCHES(Slices, kBytes, SliceKeys{keys}, const BloomSlice *keys)
+DEFINE_BATCHES(Bytes, kBytes, (ArrowKeys<uint64_t>{data, offsets, count}), const void *data,
+               const uint64_t *offsets)
+DEFINE_BATCHES(Bytes32, kBytes, (ArrowKeys<uint32_t>{data, offsets, count}), const void *data,
+               const uint32_t *offsets)
+DEFINE_BATCHES(Fixed, kBytes, (FixedKeys{data, width}), const void *data, size_t width)
+DEFINE_BATCHES(U64, kUnsigned, IntegerKeys{keys}, const uint64_t *keys)
+DEFINE_BATCHES(I64, kSigned, SignedKeys(keys), const int64_t *keys)
+DEFINE_BATCHES(Digests, kDigest, DigestKeys{digests}, const BloomDigest *digests)

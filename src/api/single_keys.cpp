@@ -137,158 +137,36 @@ BloomStatus BloomFilterGetDigestBytes(const BloomFilter *bf, const void *key, si
   });
 }
 
-BloomStatus BloomFilterInsert(BloomFilter *bf, const char *str) { return Insert(bf, CString{str}); }
+// Defines BloomFilterInsertText and its like. `key` is made of the parameters that follow it.
+#define DEFINE_CALLS(Form, key, ...)                                                            \
+  BloomStatus BloomFilterInsert##Form(BloomFilter *bf, __VA_ARGS__) { return Insert(bf, key); } \
+  int BloomFilterIsExist##Form(const BloomFilter *bf, __VA_ARGS__) { return IsExist(bf, key); } \
+  void BloomFilterPrefetch##Form(const BloomFilter *bf, __VA_ARGS__) { PrefetchFor(bf, key); }  \
+  BloomStatus BloomFilterInsertIsNew##Form(BloomFilter *bf, __VA_ARGS__, int *is_new) {         \
+    return InsertIsNew(bf, key, is_new);                                                        \
+  }                                                                                             \
+  BloomStatus BloomFilterRemove##Form(BloomFilter *bf, __VA_ARGS__) { return Remove(bf, key); } \
+  BloomStatus BloomFilterOccurrences##Form(const BloomFilter *bf, __VA_ARGS__,                  \
+                                           uint64_t *at_most) {                                 \
+    return Occurrences(bf, key, at_most);                                                       \
+  }
 
-BloomStatus BloomFilterInsertText(BloomFilter *bf, const char *text, size_t size) {
-  return Insert(bf, Text{text, size});
-}
+DEFINE_CALLS(, CString{str}, const char *str)
+DEFINE_CALLS(Text, (Text{text, size}), const char *text, size_t size)
+DEFINE_CALLS(Bytes, (Bytes{key, size}), const void *key, size_t size)
+DEFINE_CALLS(U64, Unsigned{key}, uint64_t key)
+DEFINE_CALLS(I64, Signed{key}, int64_t key)
+DEFINE_CALLS(Digest, Hashed{digest}, const BloomDigest *digest)
 
-BloomStatus BloomFilterInsertBytes(BloomFilter *bf, const void *key, size_t size) {
-  return Insert(bf, Bytes{key, size});
-}
+// There is none for a digest, which is good only for filters that hash alike.
+#define DEFINE_IN_EACH(Form, key, ...)                                                 \
+  BloomStatus BloomFilterIsExistInEach##Form(const BloomFilter *filters, size_t count, \
+                                             __VA_ARGS__, uint8_t *results) {          \
+    return IsExistInEach(filters, count, key, results);                                \
+  }
 
-BloomStatus BloomFilterInsertU64(BloomFilter *bf, uint64_t key) {
-  return Insert(bf, Unsigned{key});
-}
-
-BloomStatus BloomFilterInsertI64(BloomFilter *bf, int64_t key) { return Insert(bf, Signed{key}); }
-
-BloomStatus BloomFilterInsertDigest(BloomFilter *bf, const BloomDigest *digest) {
-  return Insert(bf, Hashed{digest});
-}
-
-int BloomFilterIsExist(const BloomFilter *bf, const char *str) { return IsExist(bf, CString{str}); }
-
-int BloomFilterIsExistText(const BloomFilter *bf, const char *text, size_t size) {
-  return IsExist(bf, Text{text, size});
-}
-
-int BloomFilterIsExistBytes(const BloomFilter *bf, const void *key, size_t size) {
-  return IsExist(bf, Bytes{key, size});
-}
-
-int BloomFilterIsExistU64(const BloomFilter *bf, uint64_t key) {
-  return IsExist(bf, Unsigned{key});
-}
-
-int BloomFilterIsExistI64(const BloomFilter *bf, int64_t key) { return IsExist(bf, Signed{key}); }
-
-int BloomFilterIsExistDigest(const BloomFilter *bf, const BloomDigest *digest) {
-  return IsExist(bf, Hashed{digest});
-}
-
-void BloomFilterPrefetch(const BloomFilter *bf, const char *str) { PrefetchFor(bf, CString{str}); }
-
-void BloomFilterPrefetchText(const BloomFilter *bf, const char *text, size_t size) {
-  PrefetchFor(bf, Text{text, size});
-}
-
-void BloomFilterPrefetchBytes(const BloomFilter *bf, const void *key, size_t size) {
-  PrefetchFor(bf, Bytes{key, size});
-}
-
-void BloomFilterPrefetchU64(const BloomFilter *bf, uint64_t key) { PrefetchFor(bf, Unsigned{key}); }
-
-void BloomFilterPrefetchI64(const BloomFilter *bf, int64_t key) { PrefetchFor(bf, Signed{key}); }
-
-void BloomFilterPrefetchDigest(const BloomFilter *bf, const BloomDigest *digest) {
-  PrefetchFor(bf, Hashed{digest});
-}
-
-BloomStatus BloomFilterIsExistInEach(const BloomFilter *filters, size_t count, const char *str,
-                                     uint8_t *results) {
-  return IsExistInEach(filters, count, CString{str}, results);
-}
-
-BloomStatus BloomFilterIsExistInEachText(const BloomFilter *filters, size_t count, const char *text,
-                                         size_t size, uint8_t *results) {
-  return IsExistInEach(filters, count, Text{text, size}, results);
-}
-
-BloomStatus BloomFilterIsExistInEachBytes(const BloomFilter *filters, size_t count, const void *key,
-                                          size_t size, uint8_t *results) {
-  return IsExistInEach(filters, count, Bytes{key, size}, results);
-}
-
-BloomStatus BloomFilterIsExistInEachU64(const BloomFilter *filters, size_t count, uint64_t key,
-                                        uint8_t *results) {
-  return IsExistInEach(filters, count, Unsigned{key}, results);
-}
-
-BloomStatus BloomFilterIsExistInEachI64(const BloomFilter *filters, size_t count, int64_t key,
-                                        uint8_t *results) {
-  return IsExistInEach(filters, count, Signed{key}, results);
-}
-
-BloomStatus BloomFilterInsertIsNew(BloomFilter *bf, const char *str, int *is_new) {
-  return InsertIsNew(bf, CString{str}, is_new);
-}
-
-BloomStatus BloomFilterInsertIsNewText(BloomFilter *bf, const char *text, size_t size,
-                                       int *is_new) {
-  return InsertIsNew(bf, Text{text, size}, is_new);
-}
-
-BloomStatus BloomFilterInsertIsNewBytes(BloomFilter *bf, const void *key, size_t size,
-                                        int *is_new) {
-  return InsertIsNew(bf, Bytes{key, size}, is_new);
-}
-
-BloomStatus BloomFilterInsertIsNewU64(BloomFilter *bf, uint64_t key, int *is_new) {
-  return InsertIsNew(bf, Unsigned{key}, is_new);
-}
-
-BloomStatus BloomFilterInsertIsNewI64(BloomFilter *bf, int64_t key, int *is_new) {
-  return InsertIsNew(bf, Signed{key}, is_new);
-}
-
-BloomStatus BloomFilterInsertIsNewDigest(BloomFilter *bf, const BloomDigest *digest, int *is_new) {
-  return InsertIsNew(bf, Hashed{digest}, is_new);
-}
-
-BloomStatus BloomFilterRemove(BloomFilter *bf, const char *str) { return Remove(bf, CString{str}); }
-
-BloomStatus BloomFilterRemoveText(BloomFilter *bf, const char *text, size_t size) {
-  return Remove(bf, Text{text, size});
-}
-
-BloomStatus BloomFilterRemoveBytes(BloomFilter *bf, const void *key, size_t size) {
-  return Remove(bf, Bytes{key, size});
-}
-
-BloomStatus BloomFilterRemoveU64(BloomFilter *bf, uint64_t key) {
-  return Remove(bf, Unsigned{key});
-}
-
-BloomStatus BloomFilterRemoveI64(BloomFilter *bf, int64_t key) { return Remove(bf, Signed{key}); }
-
-BloomStatus BloomFilterRemoveDigest(BloomFilter *bf, const BloomDigest *digest) {
-  return Remove(bf, Hashed{digest});
-}
-
-BloomStatus BloomFilterOccurrences(const BloomFilter *bf, const char *str, uint64_t *at_most) {
-  return Occurrences(bf, CString{str}, at_most);
-}
-
-BloomStatus BloomFilterOccurrencesText(const BloomFilter *bf, const char *text, size_t size,
-                                       uint64_t *at_most) {
-  return Occurrences(bf, Text{text, size}, at_most);
-}
-
-BloomStatus BloomFilterOccurrencesBytes(const BloomFilter *bf, const void *key, size_t size,
-                                        uint64_t *at_most) {
-  return Occurrences(bf, Bytes{key, size}, at_most);
-}
-
-BloomStatus BloomFilterOccurrencesU64(const BloomFilter *bf, uint64_t key, uint64_t *at_most) {
-  return Occurrences(bf, Unsigned{key}, at_most);
-}
-
-BloomStatus BloomFilterOccurrencesI64(const BloomFilter *bf, int64_t key, uint64_t *at_most) {
-  return Occurrences(bf, Signed{key}, at_most);
-}
-
-BloomStatus BloomFilterOccurrencesDigest(const BloomFilter *bf, const BloomDigest *digest,
-                                         uint64_t *at_most) {
-  return Occurrences(bf, Hashed{digest}, at_most);
-}
+DEFINE_IN_EACH(, CString{str}, const char *str)
+DEFINE_IN_EACH(Text, (Text{text, size}), const char *text, size_t size)
+DEFINE_IN_EACH(Bytes, (Bytes{key, size}), const void *key, size_t size)
+DEFINE_IN_EACH(U64, Unsigned{key}, uint64_t key)
+DEFINE_IN_EACH(I64, Signed{key}, int64_t key)
