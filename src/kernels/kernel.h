@@ -22,18 +22,19 @@ namespace bloomkit::core {
 
 // A function of two words, a and b.
 enum class WordOp : uint8_t {
-  kFirst,
-  kNot,
   kAnd,
   kOr,
   kXor,
   kAndNot,
+  // Only to combine:
+  kNot,
   kAdd,
-  // On words of sixteen 4-bit counters:
-  kLeastCounters,  // the smaller of each pair
-  kUsedCounters,   // a bit for each counter that is not 0 in a or b
-  kFullCounters,   // a bit for each of a's counters that is 15
-  kHighSums,       // a bit for each pair whose sum is 15 or more
+  kLeastCounters,  // of words of sixteen 4-bit counters, the smaller of each pair
+  // Only to count:
+  kFirst,
+  kUsedCounters,  // a bit for each counter that is not 0 in a or b
+  kFullCounters,  // a bit for each of a's counters that is 15
+  kHighSums,      // a bit for each pair whose sum is 15 or more
 };
 
 struct Kernel {
@@ -47,6 +48,7 @@ struct Kernel {
   // Moves `word` on, and returns how many it listed.
   size_t (*decode)(const uint8_t *bytes, size_t &word, size_t end, uint64_t *indexes, size_t room);
 
+  // With only the baseline's vectors, a batch of words would take 8% longer.
   bool (*offsets_ascend)(const uint64_t *offsets, size_t keys);
 
   // XXH3_64bits_withSeed of each key's eight little-endian bytes.

@@ -30,55 +30,50 @@ BLOOMKIT_INLINE Words Apply(const uint8_t *first, const uint8_t *second, size_t 
 template <WordOp kOp>
 using Constant = std::integral_constant<WordOp, kOp>;
 
-// Calls `run` with `op` as a constant, so that each operation gets a loop of its own.
-template <class Run>
+// Calls `run` with `op` as a constant, so that each operation gets a loop of its own. It must be
+// one of those listed.
+template <WordOp kOp, WordOp... kOthers, class Run>
 BLOOMKIT_INLINE auto WithConstant(WordOp op, const Run &run) {
-  switch (op) {
-    case WordOp::kFirst: break;
-    case WordOp::kNot: return run(Constant<WordOp::kNot>{});
-    case WordOp::kAnd: return run(Constant<WordOp::kAnd>{});
-    case WordOp::kOr: return run(Constant<WordOp::kOr>{});
-    case WordOp::kXor: return run(Constant<WordOp::kXor>{});
-    case WordOp::kAndNot: return run(Constant<WordOp::kAndNot>{});
-    case WordOp::kAdd: return run(Constant<WordOp::kAdd>{});
-    case WordOp::kLeastCounters: return run(Constant<WordOp::kLeastCounters>{});
-    case WordOp::kUsedCounters: return run(Constant<WordOp::kUsedCounters>{});
-    case WordOp::kFullCounters: return run(Constant<WordOp::kFullCounters>{});
-    case WordOp::kHighSums: return run(Constant<WordOp::kHighSums>{});
+  if constexpr (sizeof...(kOthers) > 0) {
+    if (op != kOp) return WithConstant<kOthers...>(op, run);
   }
-  return run(Constant<WordOp::kFirst>{});
+  return run(Constant<kOp>{});
 }
 
 template <class Isa>
 uint64_t Count(WordOp op, const uint8_t *a, const uint8_t *b, size_t words) {
-  return WithConstant(op, [=]<WordOp kOp>(Constant<kOp>) {
-    using Words = typename Isa::Words;
-    constexpr size_t kWidth = kWordsIn<Words>;
-    const auto count_at = [=](size_t i) { return Isa::PopCount(Apply<kOp, Words>(a, b, i)); };
-    Words sum{};
-    size_t i = 0;
-    for (; i + 4 * kWidth <= words; i += 4 * kWidth) {
-      // In pairs, so that the additions need not wait for each other.
-      sum += (count_at(i) + count_at(i + kWidth)) +
-             (count_at(i + 2 * kWidth) + count_at(i + 3 * kWidth));
-    }
-    std::array<uint64_t, kWidth> lanes{};
-    Store(lanes.data(), sum);
-    uint64_t total = 0;
-    for (const uint64_t lane : lanes) total += lane;
-    BLOOMKIT_NO_UNROLL
-    for (; i < words; ++i) total += Scalar::PopCount(Apply<kOp, uint64_t>(a, b, i));
-    return total;
-  });
+  using enum WordOp;
+  return WithConstant<kFirst, kAnd, kOr, kXor, kAndNot, kUsedCounters, kFullCounters, kHighSums>(
+      op, [=]<WordOp kOp>(Constant<kOp>) {
+        using Words = typename Isa::Words;
+        constexpr size_t kWidth = kWordsIn<Words>;
+        const auto count_at = [=](size_t i) { return Isa::PopCount(Apply<kOp, Words>(a, b, i)); };
+        Words sum{};
+        size_t i = 0;
+        for (; i + 4 * kWidth <= words; i += 4 * kWidth) {
+          // In pairs, so that the additions need not wait for each other.
+          sum += (count_at(i) + count_at(i + kWidth)) +
+                 (count_at(i + 2 * kWidth) + count_at(i + 3 * kWidth));
+        }
+        std::array<uint64_t, kWidth> lanes{};
+        Store(lanes.data(), sum);
+        uint64_t total = 0;
+        for (const uint64_t lane : lanes) total += lane;
+        BLOOMKIT_NO_UNROLL
+        for (; i < words; ++i) total += Scalar::PopCount(Apply<kOp, uint64_t>(a, b, i));
+        return total;
+      });
 }
 
 template <class Isa>
 void Combine(WordOp op, uint8_t *a, const uint8_t *b, size_t words) {
-  WithConstant(op, [=]<WordOp kOp>(Constant<kOp>) {
-    ForEachVector<Isa>(words, [=]<class Step>(Step, size_t i) {
-      StoreTable(a + 8 * i, Apply<kOp, typename Step::Words>(a, b, i));
-    });
-  });
+  using enum WordOp;
+  WithConstant<kNot, kAnd, kOr, kXor, kAndNot, kAdd, kLeastCounters>(
+      op, [=]<WordOp kOp>(Constant<kOp>) {
+        ForEachVector<Isa>(words, [=]<class Step>(Step, size_t i) {
+          StoreTable(a + 8 * i, Apply<kOp, typename Step::Words>(a, b, i));
+        });
+      });
 }
 
 // No object has 2^63 bytes, so a sign bit marks an offset that is too large or that goes down.
