@@ -94,9 +94,10 @@ static void Read(size_t thread, Race *race) {
 }
 
 TEST_ON_EACH_KERNEL(AnyObjectTakesManyReaders) {
-  FOR_EACH(Variant, variant, kVariants) {
+  FOR_EVERY_VARIANT(variant) {
     Race *race = NewRaceWithBitmap(MakeVariant(variant, 1000));
     assert_ok(InsertRange(&race->bf, 0, 1000));
+    FreezeIfStatic(&race->bf);
     RunRace(Read, race);
     FreeRace(race);
   }
