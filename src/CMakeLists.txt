@@ -189,8 +189,11 @@ if(NOT MSVC)
   set_property(SOURCE ${short_routines} APPEND PROPERTY COMPILE_OPTIONS -falign-functions=64)
 endif()
 
-# The few files whose loops do gain from -O3.
+# The few files whose loops do gain from -O3, and those that only set things up, which can be small.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  file(GLOB setting_up api/bloom_filter.cpp api/shared.cpp format/live.cpp format/thrift.cpp
+       kinds/growing/set_contents.cpp platform/*_posix.cpp)
+  set_property(SOURCE ${setting_up} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
   set_property(SOURCE hash/keys.cpp kernels/cuckoo/portable.cpp kinds/static/segment.cpp
                kinds/static/sort.cpp APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 endif()
