@@ -40,26 +40,26 @@ BLOOMKIT_NOINLINE inline Lags LagsFor(size_t groups, size_t rounds, size_t looka
 template <class Isa, class Probe, BlockOp kOp, uint32_t kRounds, class Source>
 class BatchRun {
  public:
-  static BLOOMKIT_NOINLINE BLOOMKIT_FLATTEN void Start(const Batch &batch, Source source) {
+  static BLOOMKIT_NOINLINE BLOOMKIT_FLATTEN void Start(const BlockJob &job, Source source) {
     alignas(kCacheLine) Ring ring;
-    BatchRun(batch, source, ring).Run();
+    BatchRun(job, source, ring).Run();
   }
 
  private:
   using Words = typename Isa::Words;
   static constexpr bool kHashes = std::is_same_v<Source, Integers>;
-  static constexpr size_t kGroupsAtOnce = Batch::kKeysAtOnce / kGroupKeys;
+  static constexpr size_t kGroupsAtOnce = BlockJob::kKeysAtOnce / kGroupKeys;
   static constexpr bool kUnrolls =
       !std::is_integral_v<typename Probe::Part> || (kHashes && kRounds == 1);
 
-  BLOOMKIT_INLINE BatchRun(const Batch &batch, Source source, Ring &ring)
-      : batch_(batch), source_(source), ring_(ring), stride_(std::bit_ceil(rounds())) {}
+  BLOOMKIT_INLINE BatchRun(const BlockJob &job, Source source, Ring &ring)
+      : job_(job), source_(source), ring_(ring), stride_(std::bit_ceil(rounds())) {}
 
   BLOOMKIT_INLINE void Run() {
-    const size_t whole_groups = batch_.keys / kGroupKeys;
-    const size_t groups = (batch_.keys + kGroupKeys - 1) / kGroupKeys;
-    const size_t groups_to_prefetch = batch_.lookahead > 0 ? groups : 0;
-    const Lags lags = LagsFor(groups, rounds(), batch_.lookahead);
+    const size_t whole_groups = job_.keys / kGroupKeys;
+    const size_t groups = (job_.keys + kGroupKeys - 1) / kGroupKeys;
+    const size_t groups_to_prefetch = job_.lookahead > 0 ? groups : 0;
+    const Lags lags = LagsFor(groups, rounds(), job_.lookahead);
     const size_t steps = groups + lags.probe;
 
     // Each turn of this loop fetches the input for some groups. The inner loop then calls no
@@ -71,7 +71,7 @@ class BatchRun {
       if (step < whole_groups) {
         input = Fetch(step, (end - step) * kGroupKeys);
       } else if (step < groups) {
-        const size_t few = batch_.keys - step * kGroupKeys;
+        const size_t few = job_.keys - step * kGroupKeys;
         input = Pad(Fetch(step, few), few, padded.data());
       }
       // After the last input, the steps go on until the pipeline is empty.
@@ -81,7 +81,7 @@ class BatchRun {
         if (step < groups) [[likely]]
           Enter(step, input.From(key));
         if (const size_t group = step - lags.probe; group < whole_groups) [[likely]]
-          GroupAt(group).ProbeAll(batch_.results, group * kGroupKeys);
+          GroupAt(group).ProbeAll(job_.results, group * kGroupKeys);
         if (const size_t group = step - Lags::kLocate; group < groups) [[likely]]
           Locate(group);
         if (const size_t group = step - lags.prefetch; group < groups_to_prefetch)
@@ -89,15 +89,15 @@ class BatchRun {
       }
     }
     GroupAt(whole_groups)
-        .ProbeInOrder(batch_.keys % kGroupKeys, batch_.results, whole_groups * kGroupKeys);
+        .ProbeInOrder(job_.keys % kGroupKeys, job_.results, whole_groups * kGroupKeys);
   }
 
-  BLOOMKIT_INLINE size_t rounds() const { return kRounds > 0 ? kRounds : batch_.blocks.rounds; }
+  BLOOMKIT_INLINE size_t rounds() const { return kRounds > 0 ? kRounds : job_.blocks.rounds; }
   BLOOMKIT_INLINE Row &row(size_t group, size_t round) const {
     return ring_[group * stride_ % ring_.size() + round];
   }
   BLOOMKIT_INLINE auto GroupAt(size_t group) const {
-    return Group<Isa, Probe, kOp, kRounds>(batch_.blocks, &row(group, 0));
+    return Group<Isa, Probe, kOp, kRounds>(job_.blocks, &row(group, 0));
   }
 
   // Digests, or in `lows` integers that are yet to be hashed.
@@ -159,19 +159,19 @@ class BatchRun {
   BLOOMKIT_INLINE Words AddressesOf(Words hashes) const {
     const Words offsets = OffsetsOf<Isa, Probe>(block_count_, hashes);
     const Words addresses = offsets + table_;
-    const Share &share = batch_.share;
+    const Share &share = job_.share;
     if (kOp != BlockOp::kInsert || share.is_whole_table()) [[likely]]
       return addresses;
     const Words spares = offsets % Share::kSpareBytes + reinterpret_cast<uintptr_t>(share.spare);
     return offsets - share.begin < share.size ? addresses : spares;
   }
 
-  const Batch batch_;  // a copy, which no store to the table can change
+  const BlockJob job_;  // a copy, which no store to the table can change
   const Source source_;
   Ring &ring_;
   const size_t stride_;  // in rows; a power of two, so that no group wraps around the ring
-  const Words block_count_ = Words{} + batch_.blocks.count;
-  const Words table_ = Words{} + reinterpret_cast<uintptr_t>(batch_.blocks.bytes);
+  const Words block_count_ = Words{} + job_.blocks.count;
+  const Words table_ = Words{} + reinterpret_cast<uintptr_t>(job_.blocks.bytes);
 };
 
 // The loop writes 0 for each key whose cells were all in use, and any other byte for the rest. This
@@ -183,14 +183,13 @@ BLOOMKIT_NOINLINE inline void MakeAnswers(std::span<uint8_t> results, bool answe
 // Runs the loop for kRounds if that is the table's number, and otherwise the one for kOtherRounds.
 template <class Isa, class Probe, BlockOp kOp, class Source, uint32_t kRounds,
           uint32_t kOtherRounds = kRounds>
-void RunBatch(const Batch &batch, Source source) {
-  if (kRounds == kOtherRounds || batch.blocks.rounds == kRounds) {
-    BatchRun<Isa, Probe, kOp, kRounds, Source>::Start(batch, source);
+void RunBatch(const BlockJob &job, Source source) {
+  if (kRounds == kOtherRounds || job.blocks.rounds == kRounds) {
+    BatchRun<Isa, Probe, kOp, kRounds, Source>::Start(job, source);
   } else {
-    BatchRun<Isa, Probe, kOp, kOtherRounds, Source>::Start(batch, source);
+    BatchRun<Isa, Probe, kOp, kOtherRounds, Source>::Start(job, source);
   }
-  if (kOp != BlockOp::kInsert)
-    MakeAnswers({batch.results, batch.keys}, kOp != BlockOp::kInsertIsNew);
+  if (kOp != BlockOp::kInsert) MakeAnswers({job.results, job.keys}, kOp != BlockOp::kInsertIsNew);
 }
 
 // Which versions of the loop are compiled, at a few kB each. Hashing integers inside the loop gains

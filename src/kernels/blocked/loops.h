@@ -67,7 +67,7 @@ enum class BlockOp : uint8_t { kInsert, kInsertIsNew, kTest, kRemove };
 constexpr bool Inserts(BlockOp op) { return op <= BlockOp::kInsertIsNew; }
 
 // The work for one run of a kernel's loop.
-struct Batch {
+struct BlockJob {
   static constexpr size_t kKeysAtOnce = 64;
   static constexpr size_t kMaxLookahead = 256;
 
@@ -90,8 +90,8 @@ struct Integers {
 
 // The loops for one BlockOp.
 struct BatchLoops {
-  void (*of_digests)(const Batch &, DigestSource);
-  void (*of_integers)(const Batch &, Integers) = nullptr;
+  void (*of_digests)(const BlockJob &, DigestSource);
+  void (*of_integers)(const BlockJob &, Integers) = nullptr;
   uint32_t integer_rounds = 0;  // the most that a table may have for of_integers
 };
 

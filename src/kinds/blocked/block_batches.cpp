@@ -34,7 +34,7 @@ struct TwoPassScratch {
 
 }  // namespace
 
-Batch BlockTable::BatchOf(size_t keys, uint8_t *results) const {
+BlockJob BlockTable::JobFor(size_t keys, uint8_t *results) const {
   return {
       .blocks = blocks_, .keys = keys, .lookahead = LookaheadFor(bits_.size()), .results = results};
 }
@@ -44,14 +44,13 @@ const BatchLoops &BlockTable::LoopsOf(BlockOp op) const {
   return atomic_ && Inserts(op) ? kAtomicInserts.batches[index] : loops_->batches[index];
 }
 
-void BlockTable::HashAndRun(BlockOp op, const Batch &batch, const Keys &keys) const {
+void BlockTable::HashAndRun(BlockOp op, const BlockJob &job, const Keys &keys) const {
   const BatchLoops &loops = LoopsOf(op);
   const uint64_t *const integers = keys.plain_integers();
   if (integers != nullptr && rounds() <= loops.integer_rounds)
-    return loops.of_integers(batch, {integers, keys.hasher.seed, keys.remixed});
-  DigestArrays<Batch::kKeysAtOnce> some;
-  loops.of_digests(batch,
-                   [&](size_t first, size_t count) { return keys.Hash(first, count, some); });
+    return loops.of_integers(job, {integers, keys.hasher.seed, keys.remixed});
+  DigestArrays<BlockJob::kKeysAtOnce> some;
+  loops.of_digests(job, [&](size_t first, size_t count) { return keys.Hash(first, count, some); });
 }
 
 void BlockTable::TestMany(const Keys &keys, uint8_t *results, uint32_t threads) const {
@@ -62,7 +61,7 @@ void BlockTable::TestMany(const Keys &keys, uint8_t *results, uint32_t threads) 
                             count >= TwoPassScratch::kWorthItFrom;
     Storage scratch;
     if (!two_passes || scratch.Resize(sizeof(TwoPassScratch)) != BLOOM_OK)
-      return HashAndRun(BlockOp::kTest, BatchOf(count, results + first), keys.Part(first, count));
+      return HashAndRun(BlockOp::kTest, JobFor(count, results + first), keys.Part(first, count));
     for (const size_t end = first + count; first < end; first += TwoPassScratch::kKeys) {
       const Keys some = keys.Part(first, std::min(TwoPassScratch::kKeys, end - first));
       TestInTwoPasses(some, results + first, scratch);
@@ -75,10 +74,10 @@ void BlockTable::TestMany(const Keys &keys, uint8_t *results, uint32_t threads) 
 void BlockTable::TestInTwoPasses(const Keys &keys, uint8_t *results, Storage &scratch) const {
   auto &kept = *reinterpret_cast<TwoPassScratch *>(scratch.data());
   const auto test = LoopsOf(BlockOp::kTest).of_digests;
-  Batch batch = BatchOf(keys.count, results);
-  batch.blocks.rounds = 1;
+  BlockJob job = JobFor(keys.count, results);
+  job.blocks.rounds = 1;
   Digests all{};
-  test(batch, [&](size_t first, size_t count) {
+  test(job, [&](size_t first, size_t count) {
     const Digests some =
         keys.Hash(first, count, &kept.digests.lows[first], &kept.digests.highs[first]);
     if (first == 0) all = some;
@@ -92,10 +91,10 @@ void BlockTable::TestInTwoPasses(const Keys &keys, uint8_t *results, Storage &sc
     passed += results[i];
   }
 
-  batch = BatchOf(passed, kept.answers.data());
-  batch.blocks.rounds = rounds() - 1;
-  DigestArrays<Batch::kKeysAtOnce> some;
-  test(batch, [&](size_t first, size_t count) {
+  job = JobFor(passed, kept.answers.data());
+  job.blocks.rounds = rounds() - 1;
+  DigestArrays<BlockJob::kKeysAtOnce> some;
+  test(job, [&](size_t first, size_t count) {
     const Digests next{some.lows.data(), all.highs == nullptr ? nullptr : some.highs.data()};
     for (size_t i = 0; i < count; ++i) {
       some.lows[i] = all.lows[kept.positions[first + i]];
@@ -139,8 +138,8 @@ void BlockTable::InsertInShares(const Keys &keys, size_t threads) {
   const auto lines = static_cast<size_t>(DivideUp(bits_.size() / 8, kCacheLine));
   SplitAmongThreads(lines, threads, [&](size_t first, size_t count) {
     alignas(kCacheLine) std::array<uint8_t, Share::kSpareBytes> spare{};
-    Batch own = BatchOf(keys.count, nullptr);
-    own.lookahead = std::min(threads * own.lookahead, Batch::kMaxLookahead);
+    BlockJob own = JobFor(keys.count, nullptr);
+    own.lookahead = std::min(threads * own.lookahead, BlockJob::kMaxLookahead);
     own.share = {first * kCacheLine, count * kCacheLine, spare.data()};
     HashAndRun(BlockOp::kInsert, own, keys);
   });

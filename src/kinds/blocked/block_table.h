@@ -62,7 +62,7 @@ class BlockTable {
 
   // On the calling thread. `results` gets a byte for each key, unless `op` is kInsert.
   void Apply(BlockOp op, const Keys &keys, uint8_t *results) {
-    HashAndRun(op, BatchOf(keys.count, results), keys);
+    HashAndRun(op, JobFor(keys.count, results), keys);
   }
   void InsertIsNewMany(const Keys &keys, uint8_t *is_new) {
     Apply(BlockOp::kInsertIsNew, keys, is_new);
@@ -99,9 +99,9 @@ class BlockTable {
     return layout_ == BlockLayout::kCounters ? WordOp::kUsedCounters : WordOp::kOr;
   }
 
-  Batch BatchOf(size_t keys, uint8_t *results) const;
+  BlockJob JobFor(size_t keys, uint8_t *results) const;
   const BatchLoops &LoopsOf(BlockOp op) const;
-  void HashAndRun(BlockOp op, const Batch &batch, const Keys &keys) const;
+  void HashAndRun(BlockOp op, const BlockJob &job, const Keys &keys) const;
   void TestInTwoPasses(const Keys &keys, uint8_t *results, Storage &scratch) const;
   void InsertOnThreads(const Keys &keys, size_t shares);
   void InsertInShares(const Keys &keys, size_t threads);
