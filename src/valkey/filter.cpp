@@ -77,6 +77,7 @@ Error Filter::Create(const BloomFilterOptions &options, const Extras &given) {
   NoteChange();
   extras_ = given;
   window_ = options.window;
+  kind_ = options.kind;
   BLOOMKIT_CHECK(ErrorOf(BloomFilterInitWithOptions(&filter_, &options)));
   return window_ == 0 ? nullptr : ErrorOf(BloomFilterSetLabel(&filter_, kClockLabel));
 }
@@ -92,7 +93,7 @@ Error Filter::Load(BloomReader reader, void *context, const Extras *given) {
   const BloomFilterStats stats = Survey();
   window_ = stats.window;
   time_ = stats.time;
-  is_frozen_ = stats.kind == BLOOM_KIND_STATIC;
+  kind_ = stats.kind;
   if (given != nullptr) {
     extras_ = *given;
   } else {
@@ -114,12 +115,13 @@ Error Filter::CopyFrom(const Filter &other) {
   extras_ = other.extras_;
   window_ = other.window_;
   time_ = other.time_;
-  is_frozen_ = other.is_frozen_;
+  kind_ = other.kind_;
   return ErrorOf(BloomFilterCopy(&filter_, &other.filter_));
 }
 
 Error Filter::Merge(const Filter &other, bool keeps_rate) {
   const Charge charge(bytes_);
+  const uint64_t before = EstimatedItems(Survey());
   const BloomStatus status = BloomFilterMerge(&filter_, &other.filter_);
   if (status == BLOOM_UNSUPPORTED || status == BLOOM_READ_ONLY) {
     return "ERR windows and static filters cannot be merged";
@@ -132,16 +134,17 @@ Error Filter::Merge(const Filter &other, bool keeps_rate) {
   if (keeps_rate && (status == BLOOM_OVERFULL || (stats.flags & BLOOM_FLAG_OVERFULL) != 0)) {
     return "ERR the result would lose its error rate: reserve each filter for the total count";
   }
-  const uint64_t ours = extras_.items;
+  // Only the gain is estimated, so a merge that brings nothing new cannot fill a filter.
+  const uint64_t gain = std::max(EstimatedItems(stats), before) - before;
   const uint64_t theirs = other.extras_.items;
-  extras_.items = std::max({ours, theirs, std::min(EstimatedItems(stats), ours + theirs)});
+  extras_.items = std::max(theirs, extras_.items + std::min(gain, theirs));
   return nullptr;
 }
 
 // ---- Items ----
 
 Error Filter::CheckAddable(Items items) const {
-  if (is_frozen_) return "ERR a static filter takes no more items";
+  if (kind_ == BLOOM_KIND_STATIC) return "ERR a static filter takes no more items";
   const uint32_t type = BloomFilterGetKeyType(&filter_);
   size_t parsed = 0;
   if (BloomParseKeys(type, items.data(), items.size(), nullptr, &parsed) == BLOOM_OK) {
@@ -165,7 +168,8 @@ Error Filter::Add(Items items, uint8_t *is_new) {
     if (is_new_integer == 0) is_new[i] = 0;
   }
   extras_.items += added;
-  if (added > 0 || window_ > 0) NoteChange();
+  // The other kinds renew an item that they have already, or count it again.
+  if (added > 0 || (kind_ != BLOOM_KIND_GROWING && kind_ != BLOOM_KIND_BLOCKED)) NoteChange();
   return nullptr;
 }
 

@@ -82,7 +82,7 @@ class Filter {
   uint64_t time_ = 0;
   size_t bytes_ = 0;
   uint32_t revision_ = 0;
-  bool is_frozen_ = false;
+  uint32_t kind_ = 0;
 };
 
 }  // namespace bloomkit::valkey

@@ -216,6 +216,16 @@ def test_merge(server, options):
     assert server("TTL", 0) > 0 and server("BF.CARD", 1) <= 1000
 
 
+def test_a_merge_that_brings_nothing_new_leaves_the_count(server):
+    for seed in range(20):
+        server("BF.INSERT", seed, "CAPACITY", 1000, "NONSCALING", "SEED", seed, "ITEMS", "a")
+        server("BF.MADD", seed, *items(0, 990))
+        count = server("BF.CARD", seed)
+        server("BF.MERGE", seed, seed)
+        assert server("BF.CARD", seed) == count
+        server("BF.MADD", seed, *items(990, 999))
+
+
 @pytest.mark.parametrize("options", [[], ["NONSCALING"]])
 def test_a_refused_merge_changes_nothing(server, options):
     def make(key, capacity, first, *more):
