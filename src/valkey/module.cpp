@@ -59,17 +59,18 @@ constexpr Command kCommands[] = {
 
 // Writes go to the replicas and the log as these, after the prefix BLOOMKIT, so a log still loads
 // when the other prefix changes. Logs must load in every later release: a new meaning takes a new
-// name.
+// name. They are in the ACL category @dangerous, as RESTORE is, since ADDAT takes any time and
+// ignores the capacity.
 constexpr char kForReplay[] = "For replication and the append-only file.";
 constexpr Command kLoggedCommands[] = {
     {"reserve", Run<Reserve>, -4, kInserts, false, kForReplay},
-    {"addat", Run<AddAt>, -3, kInserts, false, kForReplay},
+    {"addat", Run<AddAt>, -3, kUpdates, false, kForReplay},
     {"merge", Run<Merge>, -3, kUpdates, false, kForReplay},
     {"load", Run<Load>, -3, kUpdates, false, kForReplay},
     {"loadchunk", Run<LoadChunk>, 4, kUpdates, false, kForReplay},
 };
 
-// `category` is the module's own ACL category.
+// `category` is an ACL category, besides those that follow from the command's flags.
 bool Register(server::Context *context, const char *prefix, const Command &command,
               const char *category) {
   const bool reads = command.key_flags == kReads;
@@ -143,7 +144,7 @@ Error Start(const Call &call) {
     if (!Register(call.context, prefix, command, category)) return kTaken;
   }
   for (const Command &command : kLoggedCommands) {
-    if (!Register(call.context, "bloomkit", command, category)) {
+    if (!Register(call.context, "bloomkit", command, "dangerous")) {
       return "the PREFIX cannot be BLOOMKIT";
     }
   }

@@ -38,7 +38,7 @@ def test_small_filters_are_small(server, count, limit):
         server("BF.MADD", key, *items(0, count))
         server("COPY", key, f"copied{key}")
         server("RESTORE", f"restored{key}", 0, server("DUMP", key))
-    assert max(server("MEMORY USAGE", key) for key in server.client.keys()) < limit
+    assert max(server("MEMORY USAGE", key) for key in server.client.scan_iter()) < limit
 
 
 def test_a_size_past_maxmemory_is_refused(start):
@@ -148,6 +148,17 @@ def test_watch_and_client_tracking(server, command, changes):
     listener.disconnect()
 
 
+@pytest.mark.parametrize("kind", ["--cuckoo", "--counting"])
+def test_watch_sees_an_item_counted_again(server, kind):
+    server("BF.LOAD", "f", built(kind, "--keys", "9000"))
+    before = server("BF.DUMP", "f")
+    with server.connect().pipeline() as watcher, pytest.raises(redis.WatchError):
+        watcher.watch("f")
+        assert server("BF.ADD", "f", 7) == 0 and server("BF.DUMP", "f") != before
+        watcher.multi()
+        watcher.ping().execute()
+
+
 def test_acl(start):
     server = start()
     server("BF.INSERT", "theirs", "SEED", 1, "ITEMS", "a")
@@ -165,13 +176,16 @@ def test_acl(start):
 
     if server.info("redis_version").startswith("7.0."):
         return  # it gives a module's commands no categories
-    assert user("bloom", "+@bloom", "~*")("BF.ADD", "f", "a") == 1
+    # With a time of its own choice, a client could empty a window and stop its clock.
+    for allowed in [user("bloom", "+@bloom", "~*"), user("safe", "+@all", "-@dangerous", "~*")]:
+        assert allowed("BF.INSERT", "f", "WINDOW", HOUR, "ITEMS", "a")
+        with pytest.raises(redis.exceptions.NoPermissionError):
+            allowed("BLOOMKIT.ADDAT", "f", 2**59)
     reader = user("reader", "+@read", "~*")
     assert reader("BF.EXISTS", "f", "a") == 1
     for denied in [reader, user("other", "+@all", "-@bloom", "~*")]:
-        for command in ["BF.ADD f b", "BLOOMKIT.ADDAT f 0 b"]:
-            with pytest.raises(redis.exceptions.NoPermissionError):
-                denied(*command.split())
+        with pytest.raises(redis.exceptions.NoPermissionError):
+            denied("BF.ADD", "f", "b")
 
 
 def test_a_replica_refuses_writes(start):
