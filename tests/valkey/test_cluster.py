@@ -100,11 +100,13 @@ class Site(http.server.BaseHTTPRequestHandler):
 
     def do_GET(self):
         self.visits.append(self.path)
+        if len(self.visits) == 1:
+            return self.rfile.read()  # no answer, until the worker is killed
         if self.path == "/missing":
             return self.send_error(404)
         page = int(self.path[1:])
         links = [f"{(page * step + 1) % 300}#top" for step in range(1, 8)]
-        links += ["/0", "/missing", "mailto:nobody@example.org"]
+        links += ["/0", "/missing", "/a space", "/é", "mailto:nobody@example.org"]
         self.send_response(200)
         self.end_headers()
         self.wfile.write("".join(f'<a href="{link}">' for link in links).encode())
@@ -113,14 +115,28 @@ class Site(http.server.BaseHTTPRequestHandler):
         pass
 
 
-def test_the_crawlers_of_the_manual_fetch_each_page_once(cluster, example):
+def test_the_crawlers_of_the_manual_fetch_each_page_once_though_one_restarts(cluster, example):
     visits = []
     with http.server.ThreadingHTTPServer((HOST, 0), functools.partial(Site, visits)) as site:
         threading.Thread(target=site.serve_forever, daemon=True).start()
         command = [sys.executable, example("crawler").__file__]
-        command += [f"redis://{HOST}:{cluster[0].port}", f"http://{HOST}:{site.server_port}/0"]
-        workers = [subprocess.Popen(command, stdout=subprocess.DEVNULL) for _ in range(3)]
-        assert [worker.wait() for worker in workers] == [0, 0, 0]
-        site.shutdown()
-    assert Counter(visits) == Counter(["/missing", *(f"/{page}" for page in range(300))])
+        command += [f"redis://{HOST}:{cluster[0].port}"]
+        first_page = f"http://{HOST}:{site.server_port}/0"
+        workers = []
+        try:
+            for name in "abca":
+                if name == "a" and workers:
+                    workers[0].kill()
+                    workers.pop(0).wait()
+                workers.append(subprocess.Popen([*command, name, first_page]))
+                wait_until(lambda: visits)
+            wait_until(lambda: len(visits) >= 302)
+            wait_until(lambda: not any(node.client.keys("{frontier}*") for node in cluster[:3]))
+            assert [worker.poll() for worker in workers] == [None] * 3
+        finally:
+            for worker in workers:
+                worker.kill()
+                worker.wait()
+            site.shutdown()
+    assert Counter(visits) == Counter(["/0", "/missing", *(f"/{page}" for page in range(300))])
     assert all(primary.client.keys("seen:*") for primary in cluster[:3])
