@@ -19,6 +19,8 @@ if [[ ${1:-} == quick ]]; then
   set -- -m "not slow" "${@:2}"
 else
   need_conda redis redis-server
+  (source scripts/lib/python.sh && install_package)
+  export PYTHONPATH=$build/python/site
   BLOOMKIT_SERVERS+=:$build/conda/redis/bin/redis-server
 fi
 "$python" -m pytest -q -c tests/valkey/pytest.ini tests/valkey "$@"

@@ -207,5 +207,22 @@ def test_what_release_1_3_stored(start, tmp_path, name):
     file = server("BF.DUMP", "static")
     send(server, "partial", [*cut(file, 200)[1:], (0, "")])
     assert server("BF.DUMP", "partial") == file
-    if logged == "no":  # a later release may plan other tables when it replays a log
+    if logged == "no":  # a later release may plan other growing tables when it replays a log
         assert false_positives(server) == json.loads((GOLDEN / "1.3.json").read_text())
+
+
+@pytest.mark.parametrize(
+    "rate, capacity, size",
+    [
+        (0.1, 1, 64),
+        (0.01, 100, 192),
+        (0.01, 1000000, 1269760),
+        (0.0001, 5000, 12864),
+        (1e-06, 100000, 395264),
+        (1e-18, 1000, 11776),
+    ],
+)
+def test_a_fixed_filter_gets_the_size_that_release_1_3_gave_it(server, rate, capacity, size):
+    """A log may merge a filter that it reserves into one that it stores, and sizes must agree."""
+    server("BLOOMKIT.RESERVE", "f", rate, capacity, "EXPANSION", 0)
+    assert f" bytes:{size} ".encode() in server("BF.DEBUG", "f")[1]

@@ -1,9 +1,11 @@
 """Whole filters going in and out, sound and damaged."""
 
 import json
+import os
 import random
 import struct
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -53,6 +55,44 @@ def test_the_command_opens_a_dump(server, tmp_path, options):
     assert found == bloomkit("query", tmp_path / "f", lines=asked).decode().split()
     info = json.loads(bloomkit("info", "--json", tmp_path / "f"))
     assert info["key_type"] == ("u64" if "u64" in options else "text")
+
+
+C_READER = r"""
+#include <bloomkit/bloom.h>
+#include <stdio.h>
+#include <string.h>
+int main(int count, char **words) {
+  BloomFilter filter = {0};
+  if (BloomFilterLoad(&filter, words[1]) != BLOOM_OK) return 1;
+  for (int i = 2; i < count; ++i) {
+    printf("%d\n", BloomFilterIsExistText(&filter, words[i], strlen(words[i])));
+  }
+}
+"""
+PYTHON_READER = """
+import sys, bloomkit
+seen = bloomkit.BloomFilter.load(sys.argv[1])
+for word in sys.argv[2:]:
+    print(int(word in seen))
+"""
+
+
+@pytest.mark.parametrize("language", ["c", pytest.param("python", marks=pytest.mark.slow)])
+def test_a_program_opens_a_dump(server, tmp_path, language):
+    reader = [sys.executable, "-c", PYTHON_READER]
+    if language == "c":
+        reader = [tmp_path / "reader"]
+        archive = Path(os.environ["BLOOMKIT_MODULE"]).with_name("libbloomkit.a")
+        flags = [f"-I{Path(__file__).parents[2]}/include", "-xnone", archive, "-lm", "-pthread"]
+        subprocess.run(
+            ["cc", "-o", *reader, "-xc", "-", *flags], input=C_READER.encode(), check=True
+        )
+    for options in ["", "CAPACITY 500 NONSCALING", "KEYS casefold", "WINDOW 36000000"]:
+        server("BF.INSERT", options, "ERROR", 0.2, *options.split(), "ITEMS", *items(0, 500))
+        (tmp_path / "f").write_bytes(server("BF.DUMP", options))
+        answers = subprocess.check_output([*reader, tmp_path / "f", *items(0, 2000)]).split()
+        assert list(map(int, answers)) == server("BF.MEXISTS", options, *items(0, 2000))
+        assert answers[:500] == [b"1"] * 500 and b"0" in answers
 
 
 def test_a_window_of_the_command_loads_and_one_with_another_clock_does_not(server, tmp_path):
@@ -219,12 +259,11 @@ def test_a_file_of_over_512_mb(start, tmp_path, example):
     assert server("MEMORY USAGE", "f") > 512 << 20
 
 
-def test_the_manuals_line_for_the_shell(server):
-    command = ["redis-cli", "-h", HOST, "-p", str(server.port), "-X", "FILE"]
-    subprocess.run(
-        [*command, "BF.LOAD", "f", "FILE", "REPLACE"], input=built("--static"), check=True
-    )
-    assert server("BF.DUMP", "f") == built("--static")
+def test_the_manuals_lines_for_the_shell(server):
+    cli = f"redis-cli -h {HOST} -p {server.port}"
+    file = built("--static")
+    subprocess.run(f"{cli} -X FILE BF.LOAD f FILE REPLACE", shell=True, input=file, check=True)
+    assert subprocess.check_output(f"{cli} --raw BF.DUMP f | head -c -1", shell=True) == file
 
 
 def test_the_manuals_upload(server, tmp_path, example):
