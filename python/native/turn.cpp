@@ -10,6 +10,7 @@
 
 namespace bloomkit::python {
 
+// A turn's place in the list, which runs from `newest_` through each entry's `older`.
 struct Turn::Entry {
   bool Uses(PyObject *candidate) const {
     if (object == candidate || others == nullptr) return object == candidate;
@@ -22,11 +23,11 @@ struct Turn::Entry {
                                       (other.access == Access::kWrite && Uses(other.object)));
   }
 
-  // A turn may overtake one that is waiting, or threads would hand the GIL over at every call. It
-  // may not overtake an overdue one, or readers could starve a writer. But a turn within another of
-  // its own thread overtakes them all, since they may be waiting for that outer turn.
+  // A turn waits for every conflicting turn that has begun. It also waits for an older, overdue
+  // one, so that readers cannot starve a writer, unless its own thread holds an outer turn, which
+  // the overdue one may be waiting for. It overtakes other waiters, which saves passing the GIL.
   bool MustWait() const {
-    if (Py_IsInitialized() == 0) ForgetOtherThreads();  // at exit, they will never run again
+    if (Py_IsInitialized() == 0) ForgetOtherThreads();  // at exit, other threads never run again
     bool is_within_another = false;
     bool would_overtake = false;
     for (const Entry *other = older; other != nullptr; other = other->older) {
@@ -44,7 +45,7 @@ struct Turn::Entry {
   PyObject *others;
   Entry *older = newest_;
   unsigned long thread = PyThread_get_thread_ident();
-  enum { kWaiting, kOverdue, kBegun } state = kWaiting;  // overdue once it must wait a second time
+  enum { kWaiting, kOverdue, kBegun } state = kWaiting;  // overdue after its first sleep
   std::counting_semaphore<> wakes{0};
 };
 
@@ -53,7 +54,7 @@ Turn::Turn(PyObject *object, Access access, PyObject *others)
   if (!entry_) return;
   newest_ = entry_.get();
   while (entry_->MustWait()) {
-    // Only for a moment, so as to handle Ctrl-C.
+    // The sleep is short, so that Ctrl-C is handled soon.
     WithoutGil([&] { return entry_->wakes.try_acquire_for(std::chrono::milliseconds(50)); });
     if (PyErr_CheckSignals() != 0) return;
     entry_->state = Entry::kOverdue;
@@ -92,7 +93,7 @@ void Turn::ForgetOtherThreads() {
 void Turn::WatchForks() {
 #ifndef _WIN32
   pthread_atfork(AwaitComputing, nullptr, [] {
-    computing_ = 0;  // it may have risen again, if C code forked without the GIL
+    computing_ = 0;  // if C code forked without the GIL, a thread may have begun to compute
     ForgetOtherThreads();
   });
 #endif

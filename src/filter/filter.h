@@ -82,8 +82,8 @@ struct Filter {
   uint64_t hash_check;
   double rate;
   Label label;
-  // Null unless threads of this process alone share it. A blocked filter takes it itself. For the
-  // kinds that grow, their callers do: kinds/operations.cpp and calls/routes.cpp.
+  // Only a concurrent filter that is not shared between processes has a lock. A blocked filter
+  // takes it itself. For the kinds that grow, kinds/operations.cpp and calls/routes.cpp take it.
   Owned<FairLock> lock;
   Storage mapping;  // of the file that the tables borrow from, if any
 };

@@ -60,7 +60,7 @@ BloomStatus Make(const Blueprint &blueprint, const Settings &settings, Filter *&
   });
 }
 
-// Whether the calls here must take its lock.
+// Whether the functions in this file must lock the filter. A blocked filter locks itself.
 bool NeedsLock(const Filter &filter) {
   return filter.lock != nullptr && TraitsOf(filter.kind).grows;
 }
@@ -279,7 +279,8 @@ BloomStatus TestMany(const Filter &filter, const Keys &keys, uint8_t *results) {
                                         });
                                       });
   };
-  // The kinds that grow cannot fail here, and leave their threads to be started outside the lock.
+  // Other kinds start their own threads. For those that grow, which cannot fail here, each thread
+  // must take the lock for itself.
   if (!TraitsOf(filter.kind).grows) return test(0, keys.count);
   SplitAmongThreads(keys.count, UsefulThreads(keys.count, filter.threads),
                     [&](size_t start, size_t count) { test(start, count); });

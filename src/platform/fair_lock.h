@@ -11,7 +11,7 @@
 // and then reads the slots. These steps are sequentially consistent, so one side sees the other.
 //
 // A thread that has to wait claims the next turn, and no Writing or Pausing starts ahead of it.
-// There is no longer queue, because a queue stalls whenever its first thread has no CPU.
+// Other waiters are not queued, because a queue stalls whenever its first thread has no CPU.
 //
 // Writers that never rest would then alternate, and every call would fetch the filter from another
 // core's cache, at up to ten times the cost. So after a few such handovers in a row, a writer
@@ -63,14 +63,14 @@ class FairLock {
   struct Reading : SlotGuard {
     explicit Reading(FairLock &lock) : SlotGuard(lock, lock.SlotOfThisThread()) {}
   };
-  // The parts are the slots, so `part` is under kSlots, and such a lock does not serve Reading.
+  // `part` is a slot's number. One lock must not be used for both WritingPart and Reading.
   struct WritingPart : SlotGuard {
     WritingPart(FairLock &lock, uint32_t part) : SlotGuard(lock, lock.UseSlot(part)) {}
   };
   using Pausing = StateGuard<State::kPaused>;
   using Writing = StateGuard<State::kWriting>;
 
-  // A slot that serves no guard, as a plain lock to take within one.
+  // Lends a slot that no guard uses, as a plain lock to take while holding a guard.
   SpinLock &SpareSlot(uint32_t slot) { return slots_[slot].lock; }
 
  private:
@@ -151,8 +151,7 @@ class FairLock {
     constexpr uint32_t kMostHandovers = 3;
     constexpr uint32_t kMicroseconds = 250;
     if (handovers_ < kMostHandovers) return;
-    // Longer if others sleep too, so that the holder is disturbed no more often by many than by
-    // one.
+    // Each sleeper lengthens the sleep, so that many disturb the holder no more often than one.
     SleepFor(kMicroseconds * std::min(++sleepers_, 64U));
     --sleepers_;
   }
@@ -164,7 +163,7 @@ class FairLock {
     Padding padding{};
   };
 
-  std::array<std::atomic<uint8_t>, 256> slot_numbers_{};  // by thread; from 1, or 0 for none yet
+  std::array<std::atomic<uint8_t>, 256> slot_numbers_{};  // by thread: its slot + 1, or 0 if new
   std::atomic<uint32_t> threads_seen_ = 0;
   [[maybe_unused]] Padding before_slots_{};
   std::array<Slot, kSlots> slots_;
@@ -172,7 +171,7 @@ class FairLock {
   SpinLock next_turn_;
   std::atomic<uint32_t> used_slots_ = 0;  // a bit for each slot that Writing must look at
   uint32_t last_holder_ = 0;
-  std::atomic<uint32_t> handovers_ = 0;  // to a waiting thread, since one had two turns in a row
+  std::atomic<uint32_t> handovers_ = 0;  // to waiters, since a thread last had two turns in a row
   std::atomic<uint32_t> sleepers_ = 0;
   [[maybe_unused]] Padding after_state_{};
 };

@@ -1,9 +1,10 @@
 // The batch loop, for any Prober. Part of generic.h.
 //
 // A probe mostly waits for memory, so the loop is a pipeline, through which keys go in groups of
-// eight. Each step does one stage to each of four different groups:
+// eight. A group in the pipeline has one Row (see group.h) for each round of probes, in a ring
+// buffer. Each step of the loop takes four different groups through one stage each:
 //
-//   Enter     puts the next group's hashes in a ring of rows
+//   Enter     puts the next group's hashes in the ring
 //   Locate    finds the blocks of the group before that one
 //   Prefetch  asks for the blocks of an earlier group
 //   Probe     sets or tests the cells of a still earlier group, whose blocks have now arrived
@@ -36,7 +37,7 @@ BLOOMKIT_NOINLINE inline Lags LagsFor(size_t groups, size_t rounds, size_t looka
 }
 
 // kRounds is the table's number of rounds, or 0 to read that at run time. The Source is a
-// DigestSource, or Integers, which the loop hashes itself: it begins in Enter and ends in Locate.
+// DigestSource or Integers. The loop hashes Integers itself, half in Enter and half in Locate.
 template <class Isa, class Probe, BlockOp kOp, uint32_t kRounds, class Source>
 class BatchRun {
  public:
@@ -47,10 +48,10 @@ class BatchRun {
 
  private:
   using Words = typename Isa::Words;
-  static constexpr bool kHashes = std::is_same_v<Source, Integers>;
+  static constexpr bool kHashesKeys = std::is_same_v<Source, Integers>;
   static constexpr size_t kGroupsAtOnce = BlockJob::kKeysAtOnce / kGroupKeys;
   static constexpr bool kUnrolls =
-      !std::is_integral_v<typename Probe::Part> || (kHashes && kRounds == 1);
+      !std::is_integral_v<typename Probe::Part> || (kHashesKeys && kRounds == 1);
 
   BLOOMKIT_INLINE BatchRun(const BlockJob &job, Source source, Ring &ring)
       : job_(job), source_(source), ring_(ring), stride_(std::bit_ceil(rounds())) {}
@@ -62,11 +63,11 @@ class BatchRun {
     const Lags lags = LagsFor(groups, rounds(), job_.lookahead);
     const size_t steps = groups + lags.probe;
 
-    // Each turn of this loop fetches the input for some groups. The inner loop then calls no
+    // The outer loop fetches the input for the steps up to `end`. The inner loop then calls no
     // function, and so keeps its constants in registers.
     std::array<uint64_t, 2 * kGroupKeys> padded;
     for (size_t step = 0; step < steps;) {
-      size_t end = kHashes ? whole_groups : std::min(whole_groups, step + kGroupsAtOnce);
+      size_t end = kHashesKeys ? whole_groups : std::min(whole_groups, step + kGroupsAtOnce);
       Digests input{};
       if (step < whole_groups) {
         input = Fetch(step, (end - step) * kGroupKeys);
@@ -100,10 +101,10 @@ class BatchRun {
     return Group<Isa, Probe, kOp, kRounds>(job_.blocks, &row(group, 0));
   }
 
-  // Digests, or in `lows` integers that are yet to be hashed.
+  // Returns the keys' digests. For Integers, `lows` points to the unhashed keys instead.
   BLOOMKIT_INLINE Digests Fetch(size_t first_group, size_t count) const {
     const size_t first = first_group * kGroupKeys;
-    if constexpr (kHashes) {
+    if constexpr (kHashesKeys) {
       return {source_.values + first, nullptr};
     } else {
       return source_(first, count);
@@ -121,7 +122,7 @@ class BatchRun {
   // The group's first row gets the digests' low halves, or the half-made hashes of integers. Its
   // second row, if it has one, keeps the high halves until Locate needs them.
   BLOOMKIT_INLINE void Enter(size_t group, Digests input) const {
-    if constexpr (kHashes) {
+    if constexpr (kHashesKeys) {
       PrefetchPast(input.lows, kKeyBytesAhead);
       ForEachIndex<kUnrolls, kWordsIn<Words>>(kGroupKeys, [&](size_t i) {
         Store(&row(group, 0).hashes[i], BeginIntegers<Isa>(input.lows + i, source_.seed));
@@ -141,7 +142,7 @@ class BatchRun {
     ForEachIndex<kUnrolls, kWordsIn<Words>>(kGroupKeys, [&](size_t i) {
       auto hash = Load<Words>(&row(group, 0).hashes[i]);
       Words high{};
-      if constexpr (kHashes) {
+      if constexpr (kHashesKeys) {
         hash = FinishIntegers<Isa>(hash);
         if (source_.remixed) hash = NextHash(hash, high);
       } else if (rounds() > 1) {
@@ -174,8 +175,8 @@ class BatchRun {
   const Words table_ = Words{} + reinterpret_cast<uintptr_t>(job_.blocks.bytes);
 };
 
-// The loop writes 0 for each key whose cells were all in use, and any other byte for the rest. This
-// turns those into answers of 0 or 1, in vectors, which is cheaper than doing so inside the loop.
+// The loop writes 0 for a key whose cells were all in use, and a non-zero byte for any other key.
+// Turning those bytes into answers of 0 or 1 afterwards vectorises, and so costs less.
 BLOOMKIT_NOINLINE inline void MakeAnswers(std::span<uint8_t> results, bool answer_if_used) {
   for (uint8_t &result : results) result = (result == 0) == answer_if_used ? 1 : 0;
 }
@@ -192,9 +193,9 @@ void RunBatch(const BlockJob &job, Source source) {
   if (kOp != BlockOp::kInsert) MakeAnswers({job.results, job.keys}, kOp != BlockOp::kInsertIsNew);
 }
 
-// Which versions of the loop are compiled, at a few kB each. Hashing integers inside the loop gains
-// up to a quarter with one round or two, which serve rates down to about 1e-7. With that and a
-// fixed number of rounds, counting filters at 1% are 1.1 to 1.7 times as fast.
+// Chooses the versions of the loop to compile, at a few kB each. Hashing integers in the loop gains
+// up to a quarter with one or two rounds, which serve rates down to about 1e-7. Together with a
+// constant number of rounds, it makes counting filters at 1% 1.1 to 1.7 times as fast.
 template <class Isa, class Probe, BlockOp kOp>
 constexpr BatchLoops MakeBatchLoops() {
   if constexpr (Probe::kLayout == BlockLayout::kParquet) {  // which has another hash

@@ -38,8 +38,8 @@ bool FillWatch::IsOverfull(const BlockTable::Survey &survey) const {
 BloomStatus FillWatch::CountInsert(Digest digest) {
   const auto hash_of = [=](size_t /*insert*/) { return digest.low; };
   if (!filter_.concurrent) return CountQuietInsert() ? BLOOM_OK : CountAndCheck(1, hash_of);
-  // One key in `weight` counts, for about 4,096 writes to the tally while the table fills. The pick
-  // is unrelated to the key's block, and whoever chooses the keys does not know this address.
+  // One key in `weight` is counted, so filling the table writes to the tally about 4,096 times.
+  // Mixing in this object's address stops anyone from choosing keys that are never picked.
   const uint64_t pick = (digest.low ^ reinterpret_cast<uintptr_t>(this)) * 0xd6e8feb86659fd93;
   const uint64_t weight = std::max<uint64_t>(1, capacity_ / 4096);
   const bool picked = MultiplyHigh64(pick, weight) == 0;
@@ -63,7 +63,7 @@ BloomStatus FillWatch::CountAndCheck(uint64_t inserts, HashOfInsert hash_of) {
   if (FindsCrowding(before, inserts, hash_of)) return tally_.MarkOverfull();
   BLOOMKIT_TRY(MeasureIfDue(after));
   if (!filter_.concurrent) {
-    quiet_left_ = quiet_granted_ = std::min(InsertsUntilLook(after), measure_at_ - after - 1);
+    quiet_left_ = quiet_granted_ = std::min(InsertsUntilSpotCheck(after), measure_at_ - after - 1);
   }
   return BLOOM_OK;
 }
@@ -74,7 +74,7 @@ void FillWatch::EndQuietInserts() {
   quiet_left_ = quiet_granted_ = 0;
 }
 
-// Enough removals lift the warning.
+// An overfull table is measured again after every so many removals, and may then give BLOOM_OK.
 void FillWatch::CountRemovals(size_t count) {
   if (tally_.Read() < Tally::kOverfull) return;
   removals_ += count;
@@ -83,26 +83,26 @@ void FillWatch::CountRemovals(size_t count) {
   if (!gauge_->IsPastALimit()) Start(capacity_);
 }
 
-// ---- Looks ----
+// ---- Spot checks ----
 
 // Often enough to notice keys that crowd into a sixteenth of the table, at little cost for each.
-uint64_t FillWatch::InsertsBetweenLooks() const {
+uint64_t FillWatch::InsertsBetweenSpotChecks() const {
   if (capacity_ == 0) return INT32_MAX;
   return std::max({capacity_ / 256, std::min<uint64_t>(capacity_ / 8, 1024), uint64_t{1}});
 }
 
-// An insert gets a look if the tally before it is a multiple of InsertsBetweenLooks.
-uint64_t FillWatch::InsertsUntilLook(uint64_t tally) const {
-  return RoundUp(tally, InsertsBetweenLooks()) - tally;
+// An insert gets a spot check if the tally before it is a multiple of the interval.
+uint64_t FillWatch::InsertsUntilSpotCheck(uint64_t tally) const {
+  return RoundUp(tally, InsertsBetweenSpotChecks()) - tally;
 }
 
 bool FillWatch::FindsCrowding(uint64_t tally_before, uint64_t inserts, HashOfInsert hash_of) const {
-  const uint64_t between = InsertsBetweenLooks();
+  const uint64_t between = InsertsBetweenSpotChecks();
   const uint32_t blocks = table_.blocks().count;
-  // For so large a batch, one scan is cheaper than its looks.
+  // If the batch's spot checks would read as many blocks as the table has, scan it once instead.
   if (inserts >= between * DivideUp(blocks, FillGauge::kRunBlocks))
     return gauge_->IsCrowdedAnywhere();
-  for (uint64_t i = InsertsUntilLook(tally_before); i < inserts; i += between) {
+  for (uint64_t i = InsertsUntilSpotCheck(tally_before); i < inserts; i += between) {
     if (gauge_->IsCrowdedAt(MultiplyHigh(hash_of(static_cast<size_t>(i)), blocks))) return true;
   }
   return false;
@@ -116,15 +116,15 @@ BloomStatus FillWatch::MeasureIfDue(uint64_t tally) {
   return PlanNextMeasurement(tally, gauge_->SampleKeys());
 }
 
-// The tally was read before the `keys` were measured, and writers add to it after their inserts. So
-// the new `measure_at_` is safe however late it is stored.
+// The caller read `tally` before measuring `keys`, and writers add to the tally after inserting. So
+// `keys` includes all that `tally` counts, and a race cannot make the next measurement late.
 BloomStatus FillWatch::PlanNextMeasurement(uint64_t tally, double keys) {
   const double room = gauge_->most_keys() - keys;
   if (room < 0) return tally_.MarkOverfull();
   uint64_t inserts = std::max(static_cast<uint64_t>(room), InsertsBetweenChecks(capacity_));
-  // Several writers measure again after a third of the room, as their count is sampled. The room
-  // holds 128 samples or more on average, and under a third of that less than once in 10^16 times.
-  // The margin also covers inserts that a killed process never counted.
+  // A sampled tally can lag, so concurrent writers measure after a third of these inserts. They
+  // include at least 128 picked keys on average, and the chance of under a third as many is below
+  // 1e-16. The margin also covers inserts that a killed process never counted.
   if (filter_.concurrent) inserts /= 3;
   measure_at_.store(tally + inserts + 1, std::memory_order_relaxed);
   return BLOOM_OK;
@@ -132,7 +132,7 @@ BloomStatus FillWatch::PlanNextMeasurement(uint64_t tally, double keys) {
 
 BloomStatus FillWatch::MeasureAfterMerge() {
   EndQuietInserts();
-  const uint64_t before = tally_.Add(2 * capacity_);  // so many that other processes measure too
+  const uint64_t before = tally_.Add(2 * capacity_);  // this makes other processes measure too
   const uint64_t blocks_apart = std::max(FillGauge::kRunBlocks, table_.blocks().count / 32);
   if (before >= Tally::kOverfull || gauge_->IsCrowdedAnywhere(blocks_apart))
     return tally_.MarkOverfull();

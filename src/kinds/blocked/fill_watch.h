@@ -1,12 +1,12 @@
 // Notices when a table of fixed size has lost its rate, by deciding when to read its FillGauge.
 //
-// An insert cannot cheaply tell a new key from a repeat, so inserts are only counted. There are two
-// checks. Now and then a *look* tests the blocks around the latest key, in case the keys crowd into
-// one part of the table. A *measurement* of the whole table's fill comes only at the first moment
-// that it could be too high.
+// An insert cannot cheaply tell a new key from a repeat, so inserts are only counted, in a Tally.
+// The count sets off two checks. A *spot check* comes at regular intervals, and tests the blocks
+// around the latest key, in case the keys crowd into one part of the table. A *measurement*
+// estimates the whole table's fill, and comes once enough inserts have passed to overfill it.
 //
-// Single inserts seldom touch the count. A sole writer is granted the inserts up to the next check,
-// which are called *quiet*. Where there are several writers, one key in many counts for the others.
+// Single inserts seldom write to the tally. A sole writer counts down the *quiet* inserts that
+// remain before the next check. Concurrent writers sample: one key in n adds n to the tally.
 #pragma once
 
 #include <atomic>
@@ -46,14 +46,14 @@ class FillWatch {
 
   // So many more inserts need no check, and give BLOOM_OK. Always 0 in a concurrent filter.
   uint64_t quiet_inserts() const { return quiet_left_; }
-  // Counts one of those, if there is one.
+  // Uses up one quiet insert, or returns false if none is left.
   bool CountQuietInsert() {
     if (quiet_left_ == 0) return false;
     --quiet_left_;
     return true;
   }
 
-  // These come after the change to the table.
+  // Call these after changing the table.
   BloomStatus CountInsert(Digest digest);
   BloomStatus CountInserts(const Keys &keys);
   void CountRemovals(size_t count);
@@ -67,8 +67,8 @@ class FillWatch {
 
   BloomStatus CountAndCheck(uint64_t inserts, HashOfInsert hash_of);
   void EndQuietInserts();
-  uint64_t InsertsBetweenLooks() const;
-  uint64_t InsertsUntilLook(uint64_t tally) const;
+  uint64_t InsertsBetweenSpotChecks() const;
+  uint64_t InsertsUntilSpotCheck(uint64_t tally) const;
   bool FindsCrowding(uint64_t tally_before, uint64_t inserts, HashOfInsert hash_of) const;
   BloomStatus MeasureIfDue(uint64_t tally);
   BloomStatus PlanNextMeasurement(uint64_t tally, double keys);
@@ -80,8 +80,8 @@ class FillWatch {
   uint64_t capacity_ = 0;
   std::optional<FillGauge> gauge_;  // empty in a read-only filter, which then opens sooner
   Tally tally_;
-  std::atomic<uint64_t> measure_at_ = 0;  // a tally; each process has its own
-  uint64_t removals_ = 0;                 // since it was last found to be overfull
+  std::atomic<uint64_t> measure_at_ = 0;  // the tally at this process's next measurement
+  uint64_t removals_ = 0;                 // since the table was last found overfull
 };
 
 }  // namespace bloomkit::core

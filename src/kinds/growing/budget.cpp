@@ -50,7 +50,7 @@ uint32_t GrowthBudget::CheckWidth() const {
   return width;
 }
 
-bool GrowthBudget::NeedsMoreThan(uint32_t width) const {
+bool GrowthBudget::NeedsWiderChecks(uint32_t width) const {
   const double rate_left = rate_ - spent_;
   return rate_left > 0 && rate_left < 2 * RateOfDoubling(width);
 }

@@ -1,8 +1,8 @@
-// How a growing set keeps its rate. Each table adds to the rate, and so does each key in the
-// fingerprints. The budget sums a bound on all that, which is the rate that is *spent*. Keys are
-// *admitted* once their share is in the sum, which is done ahead of time for a whole step of
-// growth. When little of the rate is left, the budget asks for longer checks, which make each share
-// smaller.
+// How a growing set keeps its rate. Each blocked table adds to the false-positive rate, and so does
+// each key in the fingerprints. The budget keeps a bound on the sum, which is the rate *spent*. It
+// charges for a whole step of growth before the keys come, and those keys are then *admitted*. When
+// little of the promised rate is left, the budget asks for wider checks (see
+// kernels/fingerprints/buckets.h), which make each later key cost less.
 #pragma once
 
 #include <bloomkit/status.h>
@@ -18,19 +18,19 @@ class GrowthBudget {
 
   GrowthBudget(double rate, bool wide_hash) : rate_(rate), wide_hash_(wide_hash) {}
 
-  // The rate to plan a guess's table for, and the most that such a table may take.
+  // The rate that a guess is planned for, and the highest that it may reach when full.
   double GuessRate() const;
-  double MostForGuess() const { return 0.31 * rate_; }
+  double MostGuessRate() const { return 0.31 * rate_; }
   // How many bits of check new keys should get, and whether `width` will soon be too few.
   uint32_t CheckWidth() const;
-  bool NeedsMoreThan(uint32_t width) const;
+  bool NeedsWiderChecks(uint32_t width) const;
 
   // ---- Keys in the fingerprints ----
   uint64_t keys() const { return keys_; }
   uint64_t admitted() const { return admitted_; }
   uint64_t room() const { return keys_ < admitted_ ? admitted_ - keys_ : 0; }
   void Count(uint64_t added) { keys_ += added; }
-  // Pays for the keys up to `total`, as if all went into a table of this shape.
+  // Charges for the keys up to `total`, as if all went into a table of this shape.
   void Admit(uint64_t total, uint32_t buckets, uint32_t check_width);
 
   // ---- The rate ----
@@ -39,7 +39,7 @@ class GrowthBudget {
   double rate() const { return rate_; }
   void SetRate(double rate) { rate_ = rate; }
   void SetSpent(double spent);
-  void Restart(uint64_t keys, uint64_t admitted, double spent);  // which forgets a failure
+  void Restart(uint64_t keys, uint64_t admitted, double spent);  // this also undoes Fail
   // The filter could not grow, and is overfull from now on.
   void Fail();
   bool has_failed() const { return failed_; }

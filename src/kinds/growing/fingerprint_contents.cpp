@@ -40,12 +40,12 @@ void ForEachDescendant(Fingerprint entry, uint32_t buckets, const Visitor &visit
 }  // namespace
 
 BloomStatus FingerprintTable::CopyFrom(const FingerprintTable &other) {
-  BLOOMKIT_TRY(Init(other.count_, other.check_width()));
+  BLOOMKIT_TRY(Init(other.buckets_, other.check_width()));
   if (other.packed_ != nullptr) {
     CopyRowsFrom(*other.packed_);
   } else {
-    slots_.CopyFrom(other.slots_, count_);
-    if (check_width() > 0) checks_.CopyFrom(other.checks_, count_);
+    slots_.CopyFrom(other.slots_, buckets_);
+    if (check_width() > 0) checks_.CopyFrom(other.checks_, buckets_);
   }
   saturated_ = other.saturated_;
   return overflow_.CopyFrom(other.overflow_);
@@ -88,16 +88,16 @@ BloomStatus FingerprintTable::Write(TableSink &sink) const {
 }
 
 BloomStatus FingerprintTable::Open(std::span<const TableEntry, 3> entries, TableSource *source) {
-  count_ = BucketsIn(entries[0]);
+  buckets_ = BucketsIn(entries[0]);
   const uint32_t width = entries[1].width;
-  if (source == nullptr) return Init(count_, width);
+  if (source == nullptr) return Init(buckets_, width);
   BLOOMKIT_TRY(slots_.Read(entries[0], *source));
   checks_ = RowArray(CheckRow::BytesFor(width));
   if (width > 0) BLOOMKIT_TRY(checks_.Read(entries[1], *source));
   UpdateView();
   return overflow_.Read(entries[2], *source, [&](Fingerprint entry) {
     const uint32_t node = entry.node;
-    return node >= count_ && node - count_ < count_ && entry.check >> width == 0 &&
+    return node >= buckets_ && node - buckets_ < buckets_ && entry.check >> width == 0 &&
            SlotAt(view_.Slots(RowOf(node)), kLineSlots - 1) != 0;
   });
 }

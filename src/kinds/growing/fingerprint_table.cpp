@@ -32,19 +32,19 @@ void FingerprintTable::UpdateView() {
   view_.slot_chunks = slots_.chunks();
   view_.check_chunks = checks_.chunks();
   view_.check_width = checks_.row_bytes() / CheckRow::BytesFor(1);
-  view_.SetCount(count_);
+  view_.SetCount(buckets_);
   if (packed_ == nullptr) calls_ = view_.check_width == 0 ? loops_.plain : loops_.checked;
 }
 
 BloomStatus FingerprintTable::Init(uint32_t buckets, uint32_t check_width) {
-  count_ = buckets;
+  buckets_ = buckets;
   checks_ = RowArray(CheckRow::BytesFor(check_width));
   return Reserve(buckets);
 }
 
 uint64_t FingerprintTable::byte_size() const {
   if (packed_ != nullptr) return packed_->byte_size() + overflow_.byte_size();
-  return uint64_t{count_} * (kCacheLine + checks_.row_bytes()) + overflow_.byte_size();
+  return uint64_t{buckets_} * (kCacheLine + checks_.row_bytes()) + overflow_.byte_size();
 }
 
 // ---- Keys ----
@@ -61,7 +61,7 @@ uint32_t FingerprintTable::Candidates(uint32_t row, uint16_t slot) const {
          static_cast<uint32_t>(uint64_t{1} << packed_->Length(row));
 }
 
-// Whether one entry matches every key that this one does. If not, and `adds`, it is added.
+// Returns whether a stored entry matches every key that `entry` does. If not, `adds` stores it.
 bool FingerprintTable::Search(Fingerprint entry, bool adds) const {
   const uint32_t row = RowOf(entry.node);
   uint32_t candidates = Candidates(row, entry.slot);
@@ -76,6 +76,7 @@ bool FingerprintTable::Search(Fingerprint entry, bool adds) const {
   return false;
 }
 
+// Stores the entry in its bucket's first empty slot. The rows must not be packed.
 void FingerprintTable::Append(Fingerprint entry) {
   const uint8_t *const bucket = view_.Slots(RowOf(entry.node));
   uint32_t candidates = loops_.candidates(bucket, 1);
@@ -91,7 +92,7 @@ void FingerprintTable::Put(Fingerprint entry, uint32_t i) const {
   TryPut({entry.node, kVoidSlot, 0}, 0);
 }
 
-// In slot `i` of its bucket, or if that is kLineSlots, in the overflow. Slot 0 needs no memory.
+// Stores the entry in slot `i`, or in the overflow if `i` is kLineSlots. Slot 0 cannot fail.
 BloomStatus FingerprintTable::TryPut(Fingerprint entry, uint32_t i) const {
   if (i == kLineSlots) return overflow_.Add(entry);
   const uint32_t row = RowOf(entry.node);
@@ -112,10 +113,10 @@ BloomStatus FingerprintTable::Reserve(uint32_t buckets) {
 
 BloomStatus FingerprintTable::GrowTo(uint32_t buckets) {
   constexpr uint32_t kLookahead = 16;
-  if (buckets <= count_) return BLOOM_OK;
+  if (buckets <= buckets_) return BLOOM_OK;
   BLOOMKIT_TRY(Unpack());
   BLOOMKIT_TRY(Reserve(buckets));
-  for (uint32_t node = count_; node < buckets; ++node) {
+  for (uint32_t node = buckets_; node < buckets; ++node) {
     if (node < buckets - kLookahead) {
       const uint32_t row = RowOf(node + kLookahead);
       core::Prefetch(view_.Slots(row));
@@ -125,7 +126,7 @@ BloomStatus FingerprintTable::GrowTo(uint32_t buckets) {
     }
     Split(node);
   }
-  count_ = buckets;
+  buckets_ = buckets;
   UpdateView();
   return BLOOM_OK;
 }
@@ -148,7 +149,7 @@ BloomStatus FingerprintTable::Widen(uint32_t check_width) {
   if (check_width <= view_.check_width) return BLOOM_OK;
   BLOOMKIT_TRY(Unpack());
   RowArray wider(CheckRow::BytesFor(check_width));
-  BLOOMKIT_TRY(wider.Reserve(count_));
+  BLOOMKIT_TRY(wider.Reserve(buckets_));
   const FingerprintView after{.check_chunks = wider.chunks(), .check_width = check_width};
   for (uint32_t row = 0, rows = buckets(); view_.check_width > 0 && row < rows; ++row) {
     for (uint32_t i = 0; i < kLineSlots; ++i) after.Checks(row).Set(i, view_.Checks(row).Get(i));
@@ -159,7 +160,7 @@ BloomStatus FingerprintTable::Widen(uint32_t check_width) {
 }
 
 void FingerprintTable::Clear(uint32_t buckets) {
-  count_ = buckets;
+  buckets_ = buckets;
   slots_.Zero();
   checks_.Zero();
   overflow_.Clear();

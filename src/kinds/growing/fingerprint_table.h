@@ -1,5 +1,6 @@
-// A table of fingerprints that grows a bucket at a time. kernels/fingerprints/buckets.h explains
-// its layout. Its owner decides when it grows.
+// A table of fingerprints that grows a bucket at a time, when its owner says so. A bucket has two
+// numbers: its *node* in the tree of splits, and its *row* in memory. An *entry* is one stored
+// Fingerprint. kernels/fingerprints/buckets.h explains the layout.
 #pragma once
 
 #include "kinds/growing/overflow_table.h"
@@ -26,7 +27,7 @@ class FingerprintTable {
   // ---- One of these follows the constructor ----
   [[nodiscard]] BloomStatus Init(uint32_t buckets, uint32_t check_width);
   [[nodiscard]] BloomStatus CopyFrom(const FingerprintTable &other);
-  // With no source, it is empty.
+  // With no source, the table is empty.
   [[nodiscard]] BloomStatus Open(std::span<const TableEntry, 3> entries, TableSource *source);
 
   // ---- In a file it is three tables: the slots, their checks and the overflow ----
@@ -36,7 +37,7 @@ class FingerprintTable {
   std::array<TableEntry, 3> Describe() const;
   [[nodiscard]] BloomStatus Write(TableSink &sink) const;
 
-  uint32_t buckets() const { return count_; }
+  uint32_t buckets() const { return buckets_; }
   uint32_t check_width() const { return view_.check_width; }
   uint64_t byte_size() const;
   Survey TakeSurvey() const;
@@ -46,7 +47,7 @@ class FingerprintTable {
   bool saturated() const { return saturated_; }
   void ForgetSaturation() { saturated_ = false; }
 
-  // ---- Keys, as in FingerprintLoops ----
+  // ---- Keys. These are FingerprintLoops' calls, except that Add returns the opposite ----
   int Test(Digest digest) const { return calls_.test(view_, digest); }
   int Add(Digest digest) { return 1 - calls_.add(view_, digest); }  // whether the key was new
   void Prefetch(Digest digest) const {
@@ -65,13 +66,13 @@ class FingerprintTable {
   void Clear(uint32_t buckets);                           // leaves that many, and needs no memory
   void Fill();                                            // makes every key match; it must be empty
 
-  // If it has the fewest buckets, it keeps them in little memory until it next changes its size.
-  // Its answers and its file stay the same. A copy is not packed. Clear, Fill and Absorb need one
-  // that is not.
+  // Moves a table of kFewestBuckets into PackedRows, if memory allows, until it grows or widens.
+  // Its answers and its file stay the same. A copy is never packed. Do not call Clear, Fill or
+  // Absorb on a packed table.
   void Pack();
 
-  // Takes the other's keys too, and adds to `keys`, its own count, those that it lacked. After a
-  // failure it is fit only to be destroyed.
+  // Adds the entries of `other` that this table lacks, and raises `keys`, the count of this table's
+  // keys, by as many. After a failure the table can only be destroyed.
   [[nodiscard]] BloomStatus Absorb(const FingerprintTable &other, uint64_t &keys);
 
  private:
@@ -80,7 +81,7 @@ class FingerprintTable {
   BloomStatus Unpack();
   void CopyRowsFrom(const PackedRows &packed);
 
-  // These three serve packed rows too.
+  // These three work whether or not the rows are packed.
   uint16_t SlotIn(uint32_t row, uint32_t i) const {
     if (packed_ == nullptr) return SlotAt(view_.Slots(row), i);
     return i < packed_->Length(row) ? SlotAt(packed_->Slots(row), i) : uint16_t{0};
@@ -103,12 +104,12 @@ class FingerprintTable {
   FingerprintLoops::Calls calls_{};
   const FingerprintLoops &loops_ = ActiveLoops<FingerprintLoops>();
 
-  uint32_t count_ = 0;
+  uint32_t buckets_ = 0;
   RowArray slots_{kCacheLine};
   RowArray checks_{0};
-  Owned<PackedRows> packed_;  // in place of those two, or null
+  Owned<PackedRows> packed_;  // if not null, it replaces `slots_` and `checks_`
 
-  // The kernels change these through SearchFully, which serves look-ups too.
+  // Inserts change these in Search, which is const because look-ups call it too.
   mutable bool saturated_ = false;
   mutable OverflowTable overflow_;
 };

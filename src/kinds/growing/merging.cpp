@@ -165,7 +165,7 @@ double GrowingSet::MeasureRate() const {
 void GrowingSet::RestartBudget(double present_rate) {
   if (fingerprints_ != nullptr) fingerprints_->ForgetSaturation();
   if (room_in_guess() > 0) {
-    const double when_full = stages_.first().LimitRateTo(budget_.MostForGuess(), hasher_->wide());
+    const double when_full = stages_.first().LimitRateTo(budget_.MostGuessRate(), hasher_->wide());
     if (room_in_guess() > 0) present_rate = std::max(present_rate, when_full);
   }
   // Rounding must not tip a rate that is just met over the promise.

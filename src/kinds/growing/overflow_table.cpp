@@ -117,7 +117,7 @@ void OverflowTable::ForEachOf(uint32_t node, Visit visit) const {
   }
 }
 
-// Any runs of a sorted list are sorted, so erasing from one does no harm.
+// Erasing moves the bounds of the runs, so the whole list is sorted first, which suits any bounds.
 void OverflowTable::TakeAllOf(uint32_t node, Visit visit) {
   List *const list = ListOf(node);
   if (list == nullptr) return;

@@ -1,6 +1,6 @@
 // The fingerprints that full buckets had no room for.
 //
-// Neighbouring buckets share a sorted list, which seldom has more than a few entries. But whoever
+// Sixteen adjacent nodes share a sorted list, which seldom has more than a few entries. But whoever
 // picks the keys can send them all to one bucket. So a long list is kept as several sorted runs,
 // one for each bit of its size, which makes both adding and searching take logarithmic time. See
 // Bentley and Saxe's "logarithmic method", 1980.

@@ -11,7 +11,7 @@ BloomStatus PackedRows::Init(uint32_t check_width) {
   return BLOOM_OK;
 }
 
-// In equal steps, so that the size depends only on the keys, and a loaded filter has the same.
+// The capacity grows in equal steps, so a filter takes the same memory after a save and a load.
 BloomStatus PackedRows::Reserve(uint32_t slots) {
   constexpr uint32_t kSlotsInStep = 64;
   if (slots <= capacity_) return BLOOM_OK;
@@ -32,7 +32,7 @@ BloomStatus PackedRows::Lengthen(uint32_t row) {
   };
   open_gap(2 * size_t{place}, 2);
   open_gap(CheckOffset(place), check_bytes_);
-  // Through all rows, since a loop of a fixed length vectorises without a remainder.
+  // This row and all later ones end one slot later. Looping over every row vectorises best.
   const auto first = static_cast<uint16_t>(row);
   uint16_t *const ends = &starts_[1];
   for (uint16_t i = 0; i < kRows; ++i) ends[i] = static_cast<uint16_t>(ends[i] + (i >= first));

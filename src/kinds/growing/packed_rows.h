@@ -2,7 +2,7 @@
 // 14 KiB, however few keys it has. Packed, it takes about 1 KiB and two bytes for each key.
 //
 // The rows lie end to end, so lengthening one moves all that follow. Each has at least one slot,
-// which may be empty. So with no more memory, any row can still be made to match every key.
+// which may be empty, so that FingerprintTable::Put can saturate any row without allocating.
 #pragma once
 
 #include "kernels/fingerprints/buckets.h"

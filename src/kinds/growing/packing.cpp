@@ -34,11 +34,11 @@ size_t AddManyPacked(const FingerprintView &view, Digests digests, size_t count,
 
 void FingerprintTable::Pack() {
   Owned<PackedRows> packed;
-  if (packed_ != nullptr || count_ != PackedRows::kRows || MakeOwned(packed) != BLOOM_OK ||
+  if (packed_ != nullptr || buckets_ != PackedRows::kRows || MakeOwned(packed) != BLOOM_OK ||
       packed->Init(check_width()) != BLOOM_OK) {
     return;
   }
-  for (uint32_t row = 0; row < count_; ++row) {
+  for (uint32_t row = 0; row < buckets_; ++row) {
     for (uint32_t i = 0; i < kLineSlots && SlotIn(row, i) != 0; ++i) {
       if (packed->Set(row, i, SlotIn(row, i), CheckIn(row, i)) != BLOOM_OK) return;
     }
@@ -51,7 +51,7 @@ void FingerprintTable::Pack() {
 
 BloomStatus FingerprintTable::Unpack() {
   if (packed_ == nullptr) return BLOOM_OK;
-  BLOOMKIT_TRY(Reserve(count_));
+  BLOOMKIT_TRY(Reserve(buckets_));
   const Owned<PackedRows> packed = std::move(packed_);
   UpdateView();
   CopyRowsFrom(*packed);
@@ -59,7 +59,7 @@ BloomStatus FingerprintTable::Unpack() {
 }
 
 void FingerprintTable::CopyRowsFrom(const PackedRows &packed) {
-  for (uint32_t row = 0; row < count_; ++row) {
+  for (uint32_t row = 0; row < buckets_; ++row) {
     std::copy_n(packed.Slots(row), 2 * packed.Length(row), view_.Slots(row));
     for (uint32_t i = 0; check_width() > 0 && i < packed.Length(row); ++i) {
       view_.Checks(row).Set(i, packed.CheckAt(row, i));

@@ -23,7 +23,7 @@ std::span<uint8_t> RowArray::Chunk(uint32_t first_row, uint32_t rows) const {
           size_t{std::min(kChunkRows, rows - first_row)} * row_bytes_};
 }
 
-// A host counts every byte, and may take long to zero them. So its memory comes in small steps.
+// A host's allocator counts every byte and may be slow to zero them, so its steps are small.
 uint64_t RowArray::CapacityFor(uint32_t rows) const {
   const auto at_least = [&](uint32_t step) {
     return std::max(rows, std::min(capacity_ + step, kMaxRows));

@@ -1,8 +1,8 @@
 // A set of keys that grows, and keeps its rate.
 //
-// A guess of their number gets a blocked table, the smallest and fastest way to hold keys. Once
-// that is full, or has any other table beside it, new keys go to a table of fingerprints, which
-// grows. A key is present if any table has it.
+// If the caller guesses the number of keys, the set starts with a blocked table for that many,
+// which is called *the guess*. Once the guess is full, or a merge has put a table beside it, new
+// keys go to a table of fingerprints, which grows. A key is present if any table has it.
 #pragma once
 
 #include "kinds/growing/budget.h"
@@ -12,8 +12,8 @@
 
 namespace bloomkit::core {
 
-// For each run of kRunKeys, calls visit(digests, count, the run's part of `answers`), which it has
-// zeroed.
+// Hashes the batch in *runs* of up to kRunKeys keys. For each run, zeroes its part of `answers` and
+// calls visit(digests, count, that part).
 void ForEachRun(const Keys &keys, uint8_t *answers,
                 FunctionRef<void(Digests, size_t, uint8_t *)> visit);
 
@@ -24,7 +24,7 @@ inline void Invert(uint8_t *answers, size_t count) {
 
 class GrowingSet {
  public:
-  // It has no table yet, and must have one before it takes keys.
+  // A new set has no table. Open or CopyFrom must give it one before it takes keys.
   GrowingSet(const KeyHasher &hasher, double rate)
       : hasher_(&hasher), budget_(rate, hasher.wide()) {}
 
@@ -59,7 +59,7 @@ class GrowingSet {
   BloomStatus InsertIsNewMany(const Keys &keys, uint8_t *is_new);
   // Sets `found` for the keys of a run that are present, and leaves it for the others.
   void FindRun(Digests digests, size_t count, uint8_t *found) const;
-  // Likewise, and adds the others. It starts with `found` zeroed.
+  // Does the same, and adds the keys that were absent. The caller must zero `found` first.
   void AddRun(Digests digests, size_t count, uint8_t *found);
 
   // ---- set_contents.cpp ----
@@ -75,7 +75,7 @@ class GrowingSet {
 
   void Clear();
   void Fill();
-  // Gives back what memory it can, as it will take no more keys.
+  // Frees what memory it can. The set must take no more keys afterwards.
   void Trim();
 
   // ---- merging.cpp ----
@@ -112,8 +112,8 @@ class GrowingSet {
   void RestartBudget(double present_rate);
 
   const KeyHasher *hasher_;
-  Owned<FingerprintTable> fingerprints_;  // null until it is needed
-  uint32_t first_buckets_ = 0;            // of the fingerprints; Clear goes back to it
+  Owned<FingerprintTable> fingerprints_;  // null until a key needs it
+  uint32_t first_buckets_ = 0;            // the fingerprints' first size, for Clear
   GrowthBudget budget_;
   Stages stages_;
 };

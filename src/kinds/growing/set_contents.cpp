@@ -39,19 +39,19 @@ BloomStatus GrowingSet::CopyFrom(const GrowingSet &other) {
 
 BloomStatus GrowingSet::Describe(Directory &tables) const {
   Summary summary{.spent = budget_.SpentToStore()};
-  std::array<TableEntry, 3> own{};
+  std::array<TableEntry, 3> entries{};
   if (fingerprints_ != nullptr) {
-    own = fingerprints_->Describe();
-    // The counts include any keys that there was no memory for.
-    summary.keys = std::min(budget_.keys(), Summary::MostKeysIn(own));
-    summary.admitted = std::min(budget_.admitted(), Summary::MostKeysIn(own));
+    entries = fingerprints_->Describe();
+    // After a failure to grow, the counts may be higher than a reader accepts.
+    summary.keys = std::min(budget_.keys(), Summary::MostKeysIn(entries));
+    summary.admitted = std::min(budget_.admitted(), Summary::MostKeysIn(entries));
     summary.first_buckets = first_buckets_;
     if (fingerprints_->saturated()) summary.spent = 1;
   }
   tables.Add(summary.entry());
   for (const Owned<Stage> &stage : stages_.all()) tables.Add(stage->Describe());
   if (fingerprints_ == nullptr) return BLOOM_OK;
-  for (const TableEntry &entry : own) tables.Add(entry);
+  for (const TableEntry &entry : entries) tables.Add(entry);
   return BLOOM_OK;
 }
 
@@ -105,7 +105,7 @@ void GrowingSet::SurveyAll(std::span<const GrowingSet> sets, BloomFilterStats &s
 
 // ---- Starting afresh ----
 
-// It keeps one table: the guess if it had one, and otherwise the fingerprints.
+// The set keeps one table: the guess if it had one, and otherwise the fingerprints.
 void GrowingSet::Clear() {
   const bool keeps_guess =
       stages_.size() > 0 && (stages_.first().capacity > 0 || fingerprints_ == nullptr);
@@ -114,7 +114,7 @@ void GrowingSet::Clear() {
   if (keeps_guess) {
     fingerprints_.reset();
     stages_.first().Clear();
-    budget_.SetSpent(stages_.first().LimitRateTo(budget_.MostForGuess(), hasher_->wide()));
+    budget_.SetSpent(stages_.first().LimitRateTo(budget_.MostGuessRate(), hasher_->wide()));
   } else if (fingerprints_ != nullptr) {
     const uint32_t check_width = std::min(budget_.CheckWidth(), fingerprints_->check_width());
     if (MakeFingerprints(first_buckets_, check_width) != BLOOM_OK)

@@ -19,12 +19,12 @@ struct Summary {
 
   static Summary Of(const TableEntry &entry);
   TableEntry entry() const;
-  // Its counts say how far to grow, so they must not be more than the tables could hold.
+  // A loose limit on `keys` and `admitted`, so that a small file cannot ask for a huge table.
   static uint64_t MostKeysIn(std::span<const TableEntry> fingerprints);
 };
 
 struct SetEntries {
-  // Adds those of an empty set, with a table for the `guess`, or with fingerprints if that is 0.
+  // Adds an empty set's entries: a blocked table for `guess` keys, or fingerprints if that is 0.
   [[nodiscard]] static BloomStatus Plan(uint64_t guess, double rate, bool wide_hash,
                                         Directory &tables);
 

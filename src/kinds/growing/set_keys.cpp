@@ -63,7 +63,7 @@ void GrowingSet::AddToGuess(const Keys &keys, uint8_t *is_new) {
   stages_.first().keys += std::accumulate(is_new, is_new + keys.count, uint32_t{0});
 }
 
-// Grows at the very key where single calls would, so that both give the same tables.
+// The table grows at the same key as it would with single inserts, so both give the same file.
 void GrowingSet::AddRun(Digests digests, size_t count, uint8_t *found) {
   if (room_in_guess() >= count) {
     AddToGuess({digests, *hasher_, count}, found);
@@ -85,7 +85,7 @@ void GrowingSet::AddRun(Digests digests, size_t count, uint8_t *found) {
 }
 
 BloomStatus GrowingSet::InsertIsNewMany(const Keys &keys, uint8_t *is_new) {
-  // The guess's own loop needs no runs, and hashes as it goes.
+  // Keys that fit in the guess skip ForEachRun, since a blocked table hashes them as it goes.
   constexpr size_t kAnswersInCache = 1 << 14;
   size_t done = 0;
   while (done < keys.count) {

@@ -38,7 +38,7 @@ struct Stage {
 
 class Stages {
  public:
-  static constexpr size_t kMostInAFile = BLOOM_MAX_MERGED_TABLES + 2;
+  static constexpr size_t kMostInAFile = BLOOM_MAX_MERGED_TABLES + 2;  // see docs/format.md
 
   size_t size() const { return size_; }
   std::span<const Owned<Stage>> all() const { return {stages_.data(), size()}; }
@@ -55,7 +55,7 @@ class Stages {
   // Sets `found` for the keys of a run that are present, and leaves it for the others.
   void FindMany(const Keys &keys, uint8_t *found) const;
 
-  // Takes the other's keys too, or after a failure is as it was. See merging.cpp.
+  // Adds the other's keys. A failure changes nothing. See merging.cpp.
   [[nodiscard]] BloomStatus Merge(const Stages &other);
 
  private:

@@ -131,26 +131,26 @@ BloomStatus WindowFilter::TestMany(const Keys &keys, uint8_t *results) const {
 }
 
 BloomStatus WindowFilter::Insert(Digest digest) {
-  if (TakesUndatedKeys()) undated_.Insert(digest);
+  if (PrepareUndated()) undated_.Insert(digest);
   newest().Insert(digest);
   return status();
 }
 
 BloomStatus WindowFilter::InsertIsNew(Digest digest, int &is_new) {
-  if (TakesUndatedKeys()) undated_.Insert(digest);
+  if (PrepareUndated()) undated_.Insert(digest);
   newest().InsertIsNew(digest, is_new);
   for (const GrowingSet &each : older()) is_new &= 1 - each.Test(digest);
   return status();
 }
 
 BloomStatus WindowFilter::InsertMany(const Keys &keys) {
-  if (keys.count > 0 && TakesUndatedKeys()) undated_.InsertMany(keys);
+  if (keys.count > 0 && PrepareUndated()) undated_.InsertMany(keys);
   newest().InsertMany(keys);
   return status();
 }
 
 BloomStatus WindowFilter::InsertIsNewMany(const Keys &keys, uint8_t *is_new) {
-  if (keys.count > 0 && TakesUndatedKeys()) undated_.InsertMany(keys);
+  if (keys.count > 0 && PrepareUndated()) undated_.InsertMany(keys);
   ForEachRun(keys, is_new, [&](Digests digests, size_t count, uint8_t *answers) {
     newest().AddRun(digests, count, answers);
     for (const GrowingSet &each : older()) each.FindRun(digests, count, answers);
@@ -169,7 +169,7 @@ void WindowFilter::Clear() {
 }
 
 void WindowFilter::Fill() {
-  if (TakesUndatedKeys()) undated_.Fill();
+  if (PrepareUndated()) undated_.Fill();
   newest().Fill();
 }
 
@@ -188,7 +188,7 @@ size_t WindowFilter::QuartersUntil(uint64_t now) const {
   return static_cast<size_t>(std::min<uint64_t>(quarters, kGenerations));
 }
 
-// Goes by the smaller of the last two quarters that took keys, so that one burst is ignored.
+// The guess follows the smaller of the last two quarters that took keys, to ignore a single burst.
 // A guess that is too low only sends some keys to the fingerprints.
 uint64_t WindowFilter::GuessNextQuarter() const {
   uint64_t least = UINT64_MAX;
@@ -221,7 +221,7 @@ bool WindowFilter::StartUndated() {
   return false;
 }
 
-// Drops so many of the oldest generations, and starts one for the present quarter.
+// Drops the `quarters` oldest generations, and starts one for the present quarter.
 BloomStatus WindowFilter::PassQuarters(size_t quarters) {
   const uint64_t guess = quarters == kGenerations || newest().keys() == 0 ? 0 : GuessNextQuarter();
   GrowingSet next = std::exchange(undated_, NoTables());

@@ -4,7 +4,7 @@
 //
 // A file may be much older than the keys that are inserted after it is opened. Until the first
 // Advance such keys are *undated*: they go into the newest generation, and also into a set of their
-// own. If that Advance begins a quarter, the set becomes its generation.
+// own. If that Advance reaches a new quarter, that set becomes the new quarter's generation.
 #pragma once
 
 #include "filter/filter.h"
@@ -56,9 +56,9 @@ class WindowFilter : public Filter {
   static constexpr size_t kGenerations = 5;
 
   enum class Clock : uint8_t {
-    kUnset,   // the next Advance drops no generation
-    kStored,  // the time is a file's, and new keys are undated
-    kRunning,
+    kUnset,    // no time is known, so the next Advance drops no generation
+    kStored,   // the time is a file's, and new keys are undated
+    kRunning,  // Advance has been called
   };
 
   GrowingSet NoTables() const { return {hasher, rate / kGenerations}; }
@@ -70,8 +70,8 @@ class WindowFilter : public Filter {
     return older_overfull_ ? BLOOM_OVERFULL : generations_.back().status();
   }
   void NoteOlderStatus();
-  // Whether inserts must go to `undated_` too, which is then ready for them.
-  bool TakesUndatedKeys() { return clock_ == Clock::kStored && StartUndated(); }
+  // Returns whether inserts must go to `undated_` too, and if so makes sure that it has a table.
+  bool PrepareUndated() { return clock_ == Clock::kStored && StartUndated(); }
   bool StartUndated();
 
   BloomStatus Open(const Blueprint &blueprint, TableSource *source);
@@ -83,7 +83,7 @@ class WindowFilter : public Filter {
   // The oldest is first.
   std::array<GrowingSet, kGenerations> generations_{NoTables(), NoTables(), NoTables(), NoTables(),
                                                     NoTables()};
-  GrowingSet undated_ = NoTables();  // look-ups have no need of it
+  GrowingSet undated_ = NoTables();  // look-ups skip it, as newest() has its keys too
   bool older_overfull_ = false;
   uint64_t window_ = 0;
   uint64_t time_ = 0;
