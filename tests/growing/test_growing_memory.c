@@ -89,7 +89,9 @@ static void AssertAnswersAsItsView(const BloomFilter *bf, const BloomDigest *dig
   free(bytes);
 }
 
-/* The crowded digests are remixed to the first 1/64 of the line, so their buckets overflow. */
+/* Whether the digest is remixed to the first 1/64 of the line. Such digests overflow a bucket. */
+static bool IsCrowded(uint64_t low) { return (low ^ low >> 32) * 0x9e3779b97f4a7c15 >> 58 == 0; }
+
 TEST_ON_EACH_KERNEL(PackedRowsAnswerAsWholeOnes) {
   enum { kHeld = 600, kAsked = 20000 };
   UseCountingAllocator();
@@ -98,8 +100,8 @@ TEST_ON_EACH_KERNEL(PackedRowsAnswerAsWholeOnes) {
   FOR_EACH(double, rate, rates) for (int crowded = 0; crowded < 2; ++crowded) {
     uint64_t seed = 1;
     for (size_t i = 0; i < kAsked;) {
-      const uint64_t low = digests[i].low = NextRandom(&seed);
-      i += !crowded || (low ^ low >> 32) * 0x9e3779b97f4a7c15 >> 58 == 0;
+      digests[i].low = NextRandom(&seed);
+      i += !crowded || IsCrowded(digests[i].low);
     }
     BloomFilter bf = FILTER(.kind = BLOOM_KIND_GROWING, .keys = 10, .rate = *rate);
     assert_ok(BloomFilterInsertManyDigests(&bf, digests, kHeld));
@@ -107,6 +109,39 @@ TEST_ON_EACH_KERNEL(PackedRowsAnswerAsWholeOnes) {
     AssertAnswersAsItsView(&bf, digests, kAsked);
     BloomFilterDestroy(&bf);
   }
+}
+
+/* No writer leaves an empty slot within a full row, but a reader accepts one. */
+TEST(AFileWithAGapInAFullRowCanBeSavedAndLoadedAgain) {
+  enum { kRows = 224, kRowBytes = 64, kTablesAt = 128 + 5 * 64 };
+  UseCountingAllocator();
+  BloomFilter bf = FILTER(.kind = BLOOM_KIND_GROWING, .keys = 10);
+  const size_t rows_at = kTablesAt + (size_t)BloomFilterByteSize(&bf); /* after the guess */
+  for (uint64_t seed = 1, held = 0; held < 600;) {
+    const BloomDigest digest = {NextRandom(&seed), 0};
+    if (!IsCrowded(digest.low)) continue;
+    assert_ok(BloomFilterInsertDigest(&bf, &digest));
+    ++held;
+  }
+  const size_t size = (size_t)BloomFilterSavedSize(&bf);
+  uint8_t *bytes = SavedBytes(&bf);
+  BloomFilterDestroy(&bf);
+  size_t gaps = 0;
+  for (size_t row = 0; row < kRows; ++row) {
+    uint8_t *slots = bytes + rows_at + row * kRowBytes;
+    if ((slots[kRowBytes - 2] | slots[kRowBytes - 1]) == 0) continue;
+    slots[10] = slots[11] = 0;
+    ++gaps;
+  }
+  assert_between(gaps, 1, 8);
+  const BloomOpenOptions options = {sizeof options, .flags = BLOOM_FLAG_SKIP_CHECKSUM};
+  assert_ok(BloomFilterLoadBuffer(&bf, bytes, size, &options));
+  Replace(&bf, Reopened(&bf));
+  assert_ok(InsertRange(&bf, 0, 10000));
+  Replace(&bf, Reopened(&bf));
+  assert_holds(&bf, 0, 10000);
+  BloomFilterDestroy(&bf);
+  free(bytes);
 }
 
 /* As a server's replica does. The keys repeat, and the original takes them one at a time. */

@@ -42,6 +42,8 @@ void FingerprintTable::Pack() {
     for (uint32_t i = 0; i < kLineSlots && SlotIn(row, i) != 0; ++i) {
       if (packed->Set(row, i, SlotIn(row, i), CheckIn(row, i)) != BLOOM_OK) return;
     }
+    // A file may have a gap in a full row. Cutting the row there would strand its overflow.
+    if (packed->Length(row) < kLineSlots && SlotIn(row, kLineSlots - 1) != 0) return;
   }
   packed_ = std::move(packed);
   slots_ = RowArray(slots_.row_bytes());
