@@ -11,6 +11,8 @@ find_package(Threads REQUIRED)
 add_library(test_support STATIC support/main.c support/support.c)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(test_support SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR})
+# Plain declarations suit the static library, and a DLL's import library too.
+target_compile_definitions(test_support PRIVATE BLOOM_STATIC)
 target_link_libraries(test_support PUBLIC ${CMOCKA_LIBRARY} Threads::Threads $<$<NOT:$<BOOL:${WIN32}>>:m>)
 
 # add_suite(NAME [STATIC] [LABELS ...] [SOURCES ...]): the CMocka program test_NAME.c.

@@ -31,13 +31,16 @@ BLOOMKIT_INLINE auto AsRouted(const Filter &filter, Key key) {
 // The digest of a key, with any hash but a classic filter's, and any key type. As HashConverted.
 template <Given kGiven, class Key>
 [[nodiscard]] BLOOMKIT_INLINE BloomStatus DigestOf(const Filter &filter, Key key, Digest &digest) {
-  if (!Converts(filter.key_type, kGiven)) {
-    digest = filter.hasher(key);
+  const bool converts = Converts(filter.key_type, kGiven);
+  if constexpr (std::is_same_v<Key, BloomSlice>) {
+    if (converts) return HashConverted(filter.key_type, filter.hasher, key, digest);
   } else if constexpr (std::is_same_v<Key, uint64_t>) {
-    digest = HashDigits(filter.hasher, key, kGiven == Given::kSigned);
-  } else if constexpr (std::is_same_v<Key, BloomSlice>) {
-    return HashConverted(filter.key_type, filter.hasher, key, digest);
+    if (converts) {
+      digest = HashDigits(filter.hasher, key, kGiven == Given::kSigned);
+      return BLOOM_OK;
+    }
   }
+  digest = filter.hasher(key);
   return BLOOM_OK;
 }
 
