@@ -157,8 +157,8 @@ class Filter : public detail::Owner<BloomFilter> {
   static void test_in_each(std::span<const Filter> filters, KeyView key,
                            std::span<std::uint8_t> results) {
     detail::check_room(filters.size(), results);
-    if constexpr (!(std::is_empty_v<Hashes> &&
-                    ...)) {  // each filter's functors may give another key
+    // Functors with state may make another key for each filter.
+    if constexpr (!(std::is_empty_v<Hashes> && ...)) {
       for (std::size_t i = 0; i < filters.size(); ++i) results[i] = filters[i].test(key) ? 1 : 0;
       return;
     }
@@ -268,7 +268,11 @@ class Filter : public detail::Owner<BloomFilter> {
 
   template <class Calls>
   static auto for_integers(Calls calls) {
-    return std::get < kSigned ? 1 : 0 > (std::pair(calls.u64, calls.i64));
+    if constexpr (kSigned) {
+      return calls.i64;
+    } else {
+      return calls.u64;
+    }
   }
 
   template <class Calls, class Handle, class... Outputs>
