@@ -15,10 +15,10 @@ from urllib.request import urlopen
 
 from redis import RedisCluster
 
+FRONTIER = "{frontier}"  # keys with the same text in braces are on one shard
 SHARDS = 64  # more than the cluster will ever have primaries
 WEEK = 7 * 24 * 3600 * 1000
 OPTIONS = ["ERROR", 1e-9, "WINDOW", WEEK, "NORENEW"]
-FRONTIER = "{frontier}"  # keys with the same text in braces are on one shard
 
 
 def claim(cluster: RedisCluster, urls: list[str]) -> list[str]:
