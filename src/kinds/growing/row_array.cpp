@@ -42,7 +42,10 @@ BloomStatus RowArray::AddExtent(uint32_t first_row, Storage storage) {
   BLOOMKIT_TRY(directory_.Resize(directory_bytes, Density::kGradual));
   Owned<Extent> extent;
   BLOOMKIT_TRY(MakeOwned(extent));
-  if (capacity_ > first_row) std::ranges::copy(Chunk(first_row, capacity_), storage.data());
+  if (capacity_ > first_row) {
+    const auto rows = Chunk(first_row, capacity_);
+    std::copy(rows.begin(), rows.end(), storage.data());
+  }
   auto *chunk = reinterpret_cast<uint8_t **>(directory_.data()) + first_row / kChunkRows;
   for (size_t at = 0; at < storage.size(); at += size_t{kChunkRows} * row_bytes_) {
     *chunk++ = storage.data() + at;

@@ -52,7 +52,8 @@ SetEntries::SetEntries(std::span<const TableEntry> entries) : rest(entries) {
     return std::exchange(rest, rest.subspan(count)).first(count);
   };
   if (!rest.empty() && rest[0] == Summary::Of(rest[0]).entry()) summary = Summary::Of(take(1)[0]);
-  stages = take(static_cast<size_t>(std::ranges::find_if_not(rest, Stage::IsSound) - rest.begin()));
+  stages = take(static_cast<size_t>(std::find_if_not(rest.begin(), rest.end(), Stage::IsSound) -
+                                    rest.begin()));
   if (rest.size() >= 3 && FingerprintTable::IsSound(rest.first<3>())) fingerprints = take(3);
 }
 
@@ -67,7 +68,7 @@ bool SetEntries::IsSound() const {
 
 bool SetEntries::IsOfRelease1() const {
   return !summary && fingerprints.empty() && stages.size() <= BLOOM_MAX_MERGED_TABLES &&
-         std::ranges::all_of(stages, [](const TableEntry &entry) {
+         std::all_of(stages.begin(), stages.end(), [](const TableEntry &entry) {
            return entry.layout == TableLayout::kMain && entry.capacity > 0;
          });
 }

@@ -176,8 +176,9 @@ void WindowFilter::Fill() {
 // ---- Time ----
 
 void WindowFilter::NoteOlderStatus() {
-  older_overfull_ = std::ranges::any_of(
-      older(), [](const GrowingSet &each) { return each.status() != BLOOM_OK; });
+  const auto sets = older();
+  older_overfull_ = std::any_of(sets.begin(), sets.end(),
+                                [](const GrowingSet &each) { return each.status() != BLOOM_OK; });
 }
 
 // How many quarters begin between the filter's time and `now`, up to kGenerations.
