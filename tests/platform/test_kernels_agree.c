@@ -18,6 +18,7 @@ static void AssertKernelsAgree(const char *name, void (*scenario)(const void *),
   uint64_t best = 0;
   for (size_t i = 0; BloomKernelAvailable(i) != NULL; ++i) {
     assert_ok(BloomKernelSelect(BloomKernelAvailable(i)));
+    print_message("kernel: %s\n", BloomKernelName()); /* scripts/cross.sh checks which ran */
     transcript = 0;
     scenario(input);
     if (i == 0) best = transcript;
