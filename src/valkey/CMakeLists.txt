@@ -7,7 +7,7 @@ target_compile_options(bloomkit_valkey PRIVATE -fno-exceptions -fno-rtti)
 # The library is linked in and hidden, so that its allocator is this module's alone.
 target_link_libraries(bloomkit_valkey PRIVATE bloomkit::static)
 target_link_options(bloomkit_valkey PRIVATE
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--as-needed)
+  -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map -Wl,--as-needed)
 
 if(BLOOMKIT_INSTALL)
   # Valkey and Redis load only a module that is executable.
