@@ -82,7 +82,7 @@ class PackedBuffer {
   }
 
   std::array<uint64_t, kMostKeys + 1> offsets_{};
-  std::array<uint8_t, 8192> bytes_;
+  std::array<uint8_t, 3 * kMostConvertedBytes> bytes_;
 };
 
 template <class Form>
